@@ -1,0 +1,29 @@
+//! Finds the LLVM and MLIR tools that serve as oracles.
+
+use std::env;
+use std::path::PathBuf;
+
+use super::process::Process;
+
+/// A tool of LLVM 22, such as `opt`, `llvm-as` or `mlir-translate`.
+pub fn llvm(tool: &str) -> Process {
+    Process::new(find(tool, 22))
+}
+
+/// `mlir-opt` of version 19 or 22, on one thread so that a CPU limit means the same everywhere.
+pub fn mlir_opt(version: u32) -> Process {
+    Process::new(find("mlir-opt", version)).arg("--mlir-disable-threading")
+}
+
+/// Looks in the folder `$CYCLENS_LLVM_<version>`, or else for `<tool>-<version>` on the `PATH`.
+pub fn find(tool: &str, version: u32) -> PathBuf {
+    let variable = format!("CYCLENS_LLVM_{version}");
+    let versioned = format!("{tool}-{version}");
+    let candidates: Vec<PathBuf> = match env::var_os(&variable) {
+        Some(folder) => vec![PathBuf::from(folder).join(tool)],
+        None => env::split_paths(&env::var_os("PATH").unwrap_or_default()).map(|path| path.join(&versioned)).collect(),
+    };
+    candidates.into_iter().find(|path| path.is_file()).unwrap_or_else(|| {
+        panic!("this test needs {tool} {version}: put `{versioned}` on the PATH, or set {variable} to its folder")
+    })
+}
