@@ -1,0 +1,9 @@
+//! The two fronts of Cyclens, both thin layers over the analysis: the command line and the language server.
+
+mod cli;
+mod lsp;
+
+pub use cli::run;
+
+/// The most bytes that a file or a protocol message may have.
+const SIZE_LIMIT: u64 = 1 << 30;

@@ -1,0 +1,80 @@
+//! Turns a path, or `-`, into text, and refuses what cannot be textual IR.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::SIZE_LIMIT;
+
+const TOO_LARGE: &str = "it is larger than the limit of 1 GiB";
+
+pub struct Input {
+    pub text: String,
+    /// Some bytes did not decode and were replaced, so nothing may be written from the text.
+    pub lossy: bool,
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Reads a whole file. An error names the path.
+pub fn read(path: &Path) -> Result<Input> {
+    let stream = open(path)?;
+    let size = if is_stdin(path) { 0 } else { path.metadata().map_or(0, |metadata| metadata.len()) };
+    read_all(stream, size).map(decode).with_context(|| cannot_read(path))
+}
+
+/// Opens a file as a stream of any length, having checked that it starts like text. An error names the path.
+pub fn open(path: &Path) -> Result<impl Read + use<>> {
+    let open = || {
+        let mut stream: Box<dyn Read> =
+            if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut head = Vec::new();
+        stream.by_ref().take(1024).read_to_end(&mut head)?;
+        refuse_binary(&head)?;
+        anyhow::Ok(Cursor::new(head).chain(stream))
+    };
+    open().with_context(|| cannot_read(path))
+}
+
+fn cannot_read(path: &Path) -> String {
+    if is_stdin(path) { "cannot read stdin".to_owned() } else { format!("cannot read {}", path.display()) }
+}
+
+fn refuse_binary(head: &[u8]) -> Result<()> {
+    match head {
+        [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..] => {
+            bail!("it is LLVM bitcode; turn it into text with `llvm-dis`")
+        }
+        [b'M', b'L', 0xEF, b'R', ..] => bail!("it is MLIR bytecode; turn it into text with `mlir-opt`"),
+        _ if head.contains(&0) && Encoding::for_bom(head).is_none() => {
+            bail!("it is a binary file, not text in UTF-8 or in UTF-16 with a byte-order mark")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read_all(stream: impl Read, expected_size: u64) -> Result<Vec<u8>> {
+    ensure!(expected_size <= SIZE_LIMIT, TOO_LARGE);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected_size as usize)?;
+    let mut limited = stream.take(SIZE_LIMIT);
+    limited.read_to_end(&mut bytes)?;
+    ensure!(limited.limit() > 0 || limited.into_inner().read(&mut [0])? == 0, TOO_LARGE);
+    Ok(bytes)
+}
+
+fn decode(bytes: Vec<u8>) -> Input {
+    let (text, _, lossy) = UTF_8.decode(&bytes);
+    let text = match text {
+        // SAFETY: `decode` lends out only valid UTF-8, and this loan is the whole of `bytes`.
+        Cow::Borrowed(whole) if whole.len() == bytes.len() => unsafe { String::from_utf8_unchecked(bytes) },
+        text => text.into_owned(),
+    };
+    Input { text, lossy }
+}

@@ -1,0 +1,46 @@
+//! The command line. Each subcommand is a file with its arguments and a `run` method.
+
+mod completions;
+mod input;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The exit status for a wrong call or an unreadable file.
+const TROUBLE: u8 = 2;
+
+/// Shows the cycles in LLVM IR and MLIR.
+#[derive(Parser)]
+#[command(name = "cyclens", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the language server over stdin and stdout
+    Lsp {
+        /// Accepted for the editors that pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+pub fn run() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Lsp { .. } => crate::lsp::serve(),
+        Command::Completions(args) => args.run(),
+    };
+    result.unwrap_or_else(|error| {
+        if output::is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        output::report(&error);
+        ExitCode::from(TROUBLE)
+    })
+}

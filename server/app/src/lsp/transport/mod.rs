@@ -1,0 +1,97 @@
+//! Drives a tower-lsp service over stdin and stdout, in place of `tower_lsp::Server`.
+//!
+//! That server reorders handlers, hangs on `exit`, ends on bad JSON, dies on a panic and caps no message. Here the
+//! calling thread reads each message and runs its handler up to the first `.await` before it reads the next, so what
+//! a handler does first happens in the client's order. The rest runs on a second thread, which also writes the
+//! responses: the reader never waits for a client that is itself busy writing.
+
+mod frames;
+
+use std::io;
+use std::panic::AssertUnwindSafe;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use futures::{FutureExt, SinkExt, StreamExt};
+use serde::Serialize;
+use tokio::task::JoinSet;
+use tower::Service;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Request, Response};
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+use frames::{Incoming, Reader};
+
+/// How long requests that are still running may hold up the end of the server.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// Serves until `exit` or the end of the input.
+pub fn serve<S: LanguageServer>(service: &mut LspService<S>, socket: ClientSocket) -> io::Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    let _inside_runtime = handle.enter();
+    std::thread::Builder::new()
+        .name("protocol".into())
+        .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+
+    let (to_client, mut from_client) = socket.split();
+    tokio::spawn(to_client.for_each(async |message| frames::write(&message)));
+
+    let mut reader = Reader::new(io::stdin().lock());
+    let mut unanswered = JoinSet::new();
+    let mut exit_code = ExitCode::FAILURE;
+    while let Some(message) = reader.next() {
+        match message {
+            Incoming::Request(request) if request.method() == "exit" => break,
+            Incoming::Request(request) => {
+                if request.method() == "shutdown" {
+                    exit_code = ExitCode::SUCCESS;
+                }
+                let mut reply = Box::pin(call(service, request));
+                match reply.as_mut().now_or_never() {
+                    Some(None) => {}
+                    Some(Some(response)) => _ = unanswered.spawn(async move { frames::write(&response) }),
+                    None => _ = unanswered.spawn(reply.map(|reply| reply.iter().for_each(frames::write))),
+                }
+            }
+            // This panics if the task that sent the request was dropped, which must not end the server.
+            Incoming::Response(response) => {
+                _ = AssertUnwindSafe(from_client.send(response)).catch_unwind().now_or_never()
+            }
+            Incoming::Refused(response) => _ = unanswered.spawn(async move { frames::write(&response) }),
+        }
+        while unanswered.try_join_next().is_some() {}
+    }
+    _ = handle.block_on(tokio::time::timeout(GRACE, async { while unanswered.join_next().await.is_some() {} }));
+    Ok(exit_code)
+}
+
+/// Every request gets a response, even if its handler panics.
+fn call<S: LanguageServer>(
+    service: &mut LspService<S>,
+    request: Request,
+) -> impl Future<Output = Option<Response>> + use<S> {
+    let id = request.id().cloned();
+    AssertUnwindSafe(service.call(request)).catch_unwind().map(|outcome| match outcome {
+        Ok(Ok(Some(response))) => Some(response),
+        // tower-lsp leaves an unknown `$/` request unanswered.
+        Ok(_) => Some(Response::from_error(id?, Error::method_not_found())),
+        Err(panic) => Some(Response::from_error(id?, panic_error(&*panic))),
+    })
+}
+
+fn panic_error(panic: &(dyn std::any::Any + Send)) -> Error {
+    let cause = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+    let message = format!("a bug in Cyclens failed this request: {}", cause.unwrap_or("see the server's log"));
+    Error { code: ErrorCode::InternalError, message: message.into(), data: None }
+}
+
+/// Writes a notification from the calling thread, with no hop through the runtime and no JSON tree in between.
+pub fn notify(method: &str, params: impl Serialize) {
+    #[derive(Serialize)]
+    struct Notification<'a, P> {
+        jsonrpc: &'a str,
+        method: &'a str,
+        params: P,
+    }
+    frames::write(&Notification { jsonrpc: "2.0", method, params });
+}
