@@ -19,6 +19,7 @@ pub struct Process {
     folder: PathBuf,
     stdin: Vec<u8>,
     cpu_seconds: u32,
+    cpu_hundredths: Option<u32>,
     wall_seconds: u64,
     memory_mib: u64,
 }
@@ -48,6 +49,7 @@ impl Process {
             folder: super::project_root().into(),
             stdin: Vec::new(),
             cpu_seconds: 60,
+            cpu_hundredths: None,
             wall_seconds: 180,
             memory_mib: 4096,
         }
@@ -80,6 +82,11 @@ impl Process {
         Process { cpu_seconds, ..self }
     }
 
+    /// A CPU limit finer than the kernel's own, which takes over where there is no `/proc`.
+    pub fn cpu_hundredths(self, hundredths: u32) -> Process {
+        Process { cpu_seconds: hundredths.div_ceil(100), cpu_hundredths: Some(hundredths), ..self }
+    }
+
     pub fn wall_seconds(self, wall_seconds: u64) -> Process {
         Process { wall_seconds, ..self }
     }
@@ -109,7 +116,8 @@ impl Process {
             .unwrap();
         let deadline = Instant::now() + Duration::from_secs(self.wall_seconds);
         while child.try_wait().unwrap().is_none() {
-            if Instant::now() > deadline {
+            let spent = self.cpu_hundredths.is_some_and(|limit| cpu_hundredths_used(child.id()) > Some(limit));
+            if spent || Instant::now() > deadline {
                 child.kill().unwrap();
             }
             std::thread::sleep(Duration::from_millis(2));
@@ -124,6 +132,12 @@ impl Process {
         };
         Run { outcome, stdout, stderr }
     }
+}
+
+fn cpu_hundredths_used(process: u32) -> Option<u32> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    let user_and_system = status.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+    user_and_system.map(|ticks| ticks.parse::<u32>().ok()).sum()
 }
 
 fn contents(mut file: File) -> String {
