@@ -1,0 +1,51 @@
+//! The two languages, and telling them apart.
+
+use crate::{BoundaryKind, boundary_kind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    Llvm,
+    Mlir,
+}
+
+impl Language {
+    /// How much of the start of a text [`Language::from_text`] looks at.
+    pub const SAMPLE: usize = 1 << 16;
+
+    pub fn from_extension(extension: &str) -> Option<Language> {
+        match extension.to_ascii_lowercase().as_str() {
+            "ll" | "llir" => Some(Language::Llvm),
+            "mlir" | "ttir" | "ttgir" | "fir" | "cir" => Some(Language::Mlir),
+            _ => None,
+        }
+    }
+
+    /// Decides by the first line that only one language would have. LLVM IR if there is none.
+    pub fn from_text(text: &str) -> Language {
+        let sample = &text[..text.floor_char_boundary(Language::SAMPLE)];
+        sample.trim_start_matches('\u{feff}').split(['\n', '\r']).find_map(language_of_line).unwrap_or(Language::Llvm)
+    }
+
+    pub fn comment_marker(self) -> &'static str {
+        match self {
+            Language::Llvm => ";",
+            Language::Mlir => "//",
+        }
+    }
+}
+
+fn language_of_line(line: &str) -> Option<Language> {
+    const LLVM: [&str; 7] = [";", "define ", "declare ", "target ", "source_filename", "module asm", "@"];
+    let line = line.trim_start();
+    let is_banner = matches!(boundary_kind(line, Language::Llvm), Some(BoundaryKind::Banner));
+    if is_banner || line.contains(" = type ") || LLVM.iter().any(|start| line.starts_with(start)) {
+        return Some(Language::Llvm);
+    }
+    let is_alias = line.starts_with('#') && line.contains(" = ");
+    let is_op = line.ends_with('{') && crate::mlir::begins_item(line) || line.starts_with('"') && line.contains("\"(");
+    let is_result = line.split_once(" = ").is_some_and(|(results, op)| {
+        results.starts_with('%') && op.split([' ', '(']).next().is_some_and(|name| name.contains('.'))
+    });
+    (line.starts_with("//") || line.starts_with("func.func") || is_alias || is_op || is_result)
+        .then_some(Language::Mlir)
+}

@@ -1,0 +1,202 @@
+//! Tokens, and the scanning that the two languages' lexers share.
+
+use crate::{Language, Span, boundary_kind, line_end};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    /// A keyword, type or op name.
+    Word,
+    Number,
+    String,
+    /// LLVM's `name:`, with its colon: a block's label, or a field of a metadata node.
+    Label,
+    /// `%name`.
+    Percent,
+    /// `@name`.
+    At,
+    /// `^name`.
+    Caret,
+    /// `!name`, `!7`, or a lone `!`.
+    Bang,
+    /// `#name` or `#7`.
+    Hash,
+    /// LLVM's `$name`.
+    Dollar,
+    OpenParen,
+    CloseParen,
+    OpenSquare,
+    CloseSquare,
+    OpenBrace,
+    CloseBrace,
+    Less,
+    Greater,
+    Comma,
+    Equals,
+    Colon,
+    Arrow,
+    /// Any other punctuation that the language has.
+    Operator,
+    /// MLIR's `{-# ... #-}`.
+    Trailer,
+    Comment,
+    /// A whole line that is a separator or a banner.
+    Boundary,
+    /// A string that its line does not close.
+    Unterminated,
+    /// Characters that begin no token.
+    Invalid,
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub span: Span,
+    /// The width of the space before it if it is first on its line, else `u32::MAX`.
+    pub(crate) indent: u32,
+}
+
+impl Token {
+    pub(crate) const START: Token = Token { kind: TokenKind::End, span: Span { start: 0, end: 0 }, indent: 0 };
+
+    pub fn starts_line(&self) -> bool {
+        self.indent != u32::MAX
+    }
+}
+
+/// The tokens of any stretch of text, comments included.
+pub fn tokens(text: &str, language: Language) -> impl Iterator<Item = Token> {
+    let mut lexer = Lexer::new(text);
+    std::iter::from_fn(move || {
+        let token = match language {
+            Language::Llvm => lexer.llvm_token(),
+            Language::Mlir => lexer.mlir_token(),
+        };
+        (token.kind != TokenKind::End).then_some(token)
+    })
+}
+
+/// As much of the line from `offset` as may decide whether an item starts there.
+pub(crate) fn line_head(text: &str, offset: usize) -> &str {
+    const LONGEST: usize = 512;
+    let bounded = &text[offset..text.floor_char_boundary(offset + LONGEST)];
+    &bounded[..line_end(bounded, 0)]
+}
+
+/// A table of the bytes for which a rule holds.
+pub(crate) const fn byte_set(alphanumeric: bool, others: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        set[byte] = alphanumeric && (byte as u8).is_ascii_alphanumeric();
+        byte += 1;
+    }
+    let mut index = 0;
+    while index < others.len() {
+        set[others[index] as usize] = true;
+        index += 1;
+    }
+    set
+}
+
+pub(crate) static DIGITS: [bool; 256] = byte_set(false, b"0123456789");
+
+#[derive(Clone)]
+pub(crate) struct Lexer<'a> {
+    pub text: &'a str,
+    pub position: usize,
+    /// The end of the farthest search for a closing mark that was not there.
+    pub searched_to: usize,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Lexer<'a> {
+        Lexer { text, position: 0, searched_to: 0 }
+    }
+
+    /// The byte at `offset`, or 0 past the end.
+    #[inline(always)]
+    pub fn byte(&self, offset: usize) -> u8 {
+        self.text.as_bytes().get(offset).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub fn run_end(&self, mut offset: usize, set: &[bool; 256]) -> usize {
+        let bytes = self.text.as_bytes();
+        while offset < bytes.len() && set[bytes[offset] as usize] {
+            offset += 1;
+        }
+        offset
+    }
+
+    /// The next byte on this line that is not a space.
+    #[inline]
+    pub fn next_byte(&self) -> u8 {
+        static SPACES: [bool; 256] = byte_set(false, b" \t");
+        self.byte(self.run_end(self.position, &SPACES))
+    }
+
+    /// Skips white space; the result is the next token's `indent`.
+    #[inline(always)]
+    pub fn skip_space(&mut self) -> u32 {
+        let bytes = self.text.as_bytes();
+        let mut at = self.position;
+        let mut line = if at == 0 { 0 } else { usize::MAX };
+        while let Some(&byte) = bytes.get(at) {
+            match byte {
+                b' ' => at += 1,
+                b'!'..=0xEE => break,
+                b'\n' | b'\r' => {
+                    at += 1;
+                    line = at;
+                }
+                b'\t' | 0 | 0x0B | 0x0C => at += 1,
+                // An editor may leave the byte-order mark in the buffer.
+                0xEF if bytes[at..].starts_with("\u{feff}".as_bytes()) => {
+                    line = if line == at { at + 3 } else { line };
+                    at += 3;
+                }
+                _ => break,
+            }
+        }
+        self.position = at;
+        if line == usize::MAX { u32::MAX } else { (at - line) as u32 }
+    }
+
+    #[inline(always)]
+    pub fn token(&mut self, kind: TokenKind, end: usize, indent: u32) -> Token {
+        let span = Span::new(self.position, end);
+        self.position = end;
+        Token { kind, span, indent }
+    }
+
+    pub fn at_boundary(&self, indent: u32, language: Language) -> bool {
+        indent != u32::MAX && boundary_kind(line_head(self.text, self.position), language).is_some()
+    }
+
+    /// The kind and end of a token that runs to the end of the line.
+    pub fn rest_of_line(&self, kind: TokenKind) -> (TokenKind, usize) {
+        (kind, line_end(self.text, self.position))
+    }
+
+    /// The kind and end of the single-character token here.
+    #[inline(always)]
+    pub fn punctuation(&self, operators: &[u8]) -> (TokenKind, usize) {
+        let kind = match self.byte(self.position) {
+            b'(' => TokenKind::OpenParen,
+            b')' => TokenKind::CloseParen,
+            b'[' => TokenKind::OpenSquare,
+            b']' => TokenKind::CloseSquare,
+            b'{' => TokenKind::OpenBrace,
+            b'}' => TokenKind::CloseBrace,
+            b'<' => TokenKind::Less,
+            b'>' => TokenKind::Greater,
+            b',' => TokenKind::Comma,
+            b'=' => TokenKind::Equals,
+            b':' => TokenKind::Colon,
+            byte if operators.contains(&byte) => TokenKind::Operator,
+            _ => return (TokenKind::Invalid, self.text.ceil_char_boundary(self.position + 1)),
+        };
+        (kind, self.position + 1)
+    }
+}

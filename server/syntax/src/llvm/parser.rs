@@ -1,0 +1,146 @@
+//! The parser's state, its token stream, and where an item ends.
+
+use super::operands::Bracket;
+use crate::builder::{Builder, is_landmark};
+use crate::lexer::{Lexer, line_head};
+use crate::{Language, NameId, NameKind, OpId, Role, Span, Text, Token, TokenKind, Tree};
+
+pub(super) struct Parser<'a> {
+    pub lexer: Lexer<'a>,
+    pub token: Token,
+    pub previous: Token,
+    /// The token that ended the item, after which the stream gives only `End`.
+    stop: Option<Token>,
+    pub out: Builder,
+    /// The op that names and errors belong to.
+    pub op: OpId,
+    pub brackets: Vec<Bracket>,
+    /// The operand being read has its type, so a `%name` is now a value.
+    pub has_type: bool,
+    /// The operand being read is wrapped in metadata.
+    pub in_metadata: bool,
+}
+
+pub(crate) fn read_item(text: &Text) -> Tree {
+    let mut out = Builder::new(Language::Llvm);
+    let lexer = out.start(text);
+    let start = lexer.position;
+    let mut root = out.open_region(None, start as u32);
+    let token = Token { span: Span::new(start, start), ..Token::START };
+    let (brackets, op) = (Vec::new(), OpId::new(0));
+    let mut parser =
+        Parser { lexer, token, previous: token, stop: None, out, op, brackets, has_type: false, in_metadata: false };
+    parser.advance();
+    while parser.token.kind != TokenKind::End {
+        parser.entity(&mut root);
+    }
+    let last = parser.previous.span.end;
+    parser.out.close_region(&root, last);
+    parser.out.finish(text, &parser.lexer, last, parser.stop.unwrap_or(parser.token))
+}
+
+/// Whether a line, from its first token on, begins an item: every `define`, and landmarks among the other entities.
+pub(crate) fn begins_item(head: &str) -> bool {
+    let after = |keyword| head.strip_prefix(keyword).filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']));
+    match head.as_bytes().first() {
+        Some(b'd') if after("define").is_some() => true,
+        Some(b'd') => after("declare").is_some_and(is_landmark),
+        Some(b'a') => after("attributes").is_some_and(is_landmark),
+        Some(b'@' | b'!' | b'$' | b'%' | b'^') => {
+            head.split_once('=').is_some_and(|(name, rest)| is_definition(name, rest) && is_landmark(name.trim_end()))
+        }
+        _ => false,
+    }
+}
+
+fn is_definition(name: &str, after_equals: &str) -> bool {
+    (!name.starts_with('%') || after_equals.starts_with(" type ")) && !name.trim_end().contains([' ', '"'])
+}
+
+impl<'a> Parser<'a> {
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        if self.stop.is_some() {
+            return;
+        }
+        self.previous = self.token;
+        self.token = self.lexer.llvm_token();
+        if self.token.starts_line() || matches!(self.token.kind, TokenKind::Comment | TokenKind::End) {
+            self.skip_comments_and_check_end();
+        }
+    }
+
+    fn skip_comments_and_check_end(&mut self) {
+        while self.token.kind == TokenKind::Comment {
+            self.token = self.lexer.llvm_token();
+        }
+        let has_code = self.previous.kind != TokenKind::End;
+        if self.token.kind == TokenKind::End
+            || self.token.kind == TokenKind::Boundary
+            || has_code && self.ends_item(self.token)
+        {
+            self.stop = Some(self.token);
+            let end = self.previous.span.end;
+            self.token = Token { span: Span { start: end, end }, ..Token::START };
+        }
+    }
+
+    fn ends_item(&self, token: Token) -> bool {
+        let may_begin = match token.kind {
+            TokenKind::Word => matches!(self.text(token), "define" | "declare" | "attributes"),
+            TokenKind::Percent => self.lexer.text[token.span.end as usize..].starts_with(" = type"),
+            TokenKind::At | TokenKind::Bang | TokenKind::Dollar | TokenKind::Caret => is_landmark(self.text(token)),
+            _ => false,
+        };
+        may_begin && token.starts_line() && begins_item(line_head(self.lexer.text, token.span.start as usize))
+    }
+
+    /// The tokens after the current one, up to the end of the item.
+    pub fn ahead(&self) -> impl Iterator<Item = Token> + use<'_, 'a> {
+        let mut lexer = self.lexer.clone();
+        let tokens =
+            std::iter::repeat_with(move || lexer.llvm_token()).filter(|token| token.kind != TokenKind::Comment);
+        tokens.take_while(|&token| {
+            self.stop.is_none() && !matches!(token.kind, TokenKind::End | TokenKind::Boundary) && !self.ends_item(token)
+        })
+    }
+
+    pub fn peek(&self) -> TokenKind {
+        self.ahead().next().map_or(TokenKind::End, |token| token.kind)
+    }
+
+    #[inline]
+    pub fn before_equals(&self) -> bool {
+        match self.lexer.next_byte() {
+            b'=' => true,
+            b'\n' | b'\r' | b';' | b'/' => self.next_line_may_start_with_equals() && self.peek() == TokenKind::Equals,
+            _ => false,
+        }
+    }
+
+    /// Spares the lookahead after each name that ends its line.
+    fn next_line_may_start_with_equals(&self) -> bool {
+        let mut lexer = self.lexer.clone();
+        lexer.skip_space();
+        matches!(lexer.byte(lexer.position), b'=' | b';' | b'/')
+    }
+
+    #[inline(always)]
+    pub fn text(&self, token: Token) -> &'a str {
+        &self.lexer.text[token.span]
+    }
+
+    pub fn at_word(&self, word: &str) -> bool {
+        self.token.kind == TokenKind::Word && self.text(self.token) == word
+    }
+
+    /// Records the current token as a name.
+    #[inline]
+    pub fn name(&mut self, kind: NameKind, role: Role) -> NameId {
+        self.out.name(self.token.span, self.op, kind, role)
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.out.error(self.op, span, message);
+    }
+}

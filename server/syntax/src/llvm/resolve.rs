@@ -1,0 +1,130 @@
+//! Numbers a function's unnamed values and blocks, and links each local name to its definition.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashMapExt};
+
+use crate::names::{key, number, number_key};
+use crate::*;
+
+/// Whether we know which instructions take a number.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Numbering {
+    Exact,
+    Guessed,
+}
+
+/// Values and blocks share one namespace.
+#[derive(Clone, Copy)]
+enum Local {
+    Value(ValueId),
+    Block(BlockId),
+}
+
+struct Locals<'a> {
+    text: &'a str,
+    /// The locals numbered 0, 1, 2 and so on with no gap: nearly all, in compiler output.
+    in_order: Vec<Local>,
+    others: HashMap<u64, Local>,
+    next_number: u32,
+    numbering: Numbering,
+}
+
+pub(super) fn function(
+    tree: &mut Tree,
+    text: &str,
+    op: OpId,
+    body: RegionId,
+    first_value: usize,
+    numbering: Numbering,
+) {
+    let mut locals = Locals { text, in_order: Vec::new(), others: HashMap::new(), next_number: 0, numbering };
+    let mut values = (first_value..tree.values.len()).map(ValueId::new).peekable();
+    for index in 0..tree.blocks_of(body).len() {
+        let block = tree.blocks_of(body)[index];
+        let first_op = tree[block].ops.start;
+        while let Some(value) =
+            values.next_if(|&value| !matches!(tree[value].origin, Origin::Result(op) if op >= first_op))
+        {
+            locals.define(tree, Local::Value(value));
+        }
+        locals.define(tree, Local::Block(block));
+    }
+    values.for_each(|value| locals.define(tree, Local::Value(value)));
+    for name in &mut tree.names[tree.ops[op.index()].names.start.index()..] {
+        locals.resolve(name);
+    }
+}
+
+impl Locals<'_> {
+    fn define(&mut self, tree: &mut Tree, local: Local) {
+        let name = local.name(tree);
+        if let (Some(name), Local::Block(block)) = (name, local) {
+            tree.names[name.index()].target = block.index() as u32;
+        }
+        let spelling = name.map(|name| &self.text[tree[name].span]).filter(|name| !matches!(*name, "%\"\"" | "\"\""));
+        let key = match spelling.map(|spelling| (spelling, number(spelling))) {
+            Some((spelling, None)) => key(spelling, NameKind::Value, Language::Llvm),
+            written => {
+                let number = written.and_then(|(_, number)| number).unwrap_or(self.next_number);
+                match (name, local) {
+                    (Some(name), _) if number < self.next_number && self.numbering == Numbering::Exact => {
+                        tree.low_numbers.push(LowNumber { name, next_free: self.next_number });
+                    }
+                    (None, Local::Value(value)) => tree.values[value.index()].number = Some(number),
+                    (None, Local::Block(block)) => tree.blocks[block.index()].number = Some(number),
+                    _ => {}
+                }
+                self.next_number = self.next_number.max(number.saturating_add(1));
+                if number as usize == self.in_order.len() && number + 1 == self.next_number {
+                    return self.in_order.push(local);
+                }
+                if let Some(first) = self.in_order.get(number as usize) {
+                    return tree
+                        .clashes
+                        .extend(first.name(tree).zip(name).map(|(first, second)| Clash { first, second }));
+                }
+                number_key(number, NameKind::Value)
+            }
+        };
+        match self.others.entry(key) {
+            Entry::Vacant(entry) => drop(entry.insert(local)),
+            Entry::Occupied(first) => {
+                tree.clashes.extend(first.get().name(tree).zip(name).map(|(first, second)| Clash { first, second }))
+            }
+        }
+    }
+
+    #[inline]
+    fn resolve(&self, name: &mut Name) {
+        let may_be_value = name.kind == NameKind::Type && name.uncertain;
+        let is_local = matches!(name.kind, NameKind::Value | NameKind::Block) || may_be_value;
+        if !is_local || matches!(name.role, Role::Definition | Role::Address) {
+            return;
+        }
+        let spelling = &self.text[name.span];
+        let number = number(spelling);
+        let local = number
+            .and_then(|number| self.in_order.get(number as usize))
+            .or_else(|| self.others.get(&key(spelling, NameKind::Value, Language::Llvm)));
+        name.uncertain |= number.is_some() && self.numbering == Numbering::Guessed;
+        match (local, name.kind) {
+            (Some(Local::Value(value)), NameKind::Value | NameKind::Type) => {
+                (name.kind, name.target) = (NameKind::Value, value.index() as u32);
+            }
+            (Some(Local::Block(block)), NameKind::Block) => name.target = block.index() as u32,
+            // An operand of type `label` need not repeat the type: `phi label [ %a, %b ]`.
+            (Some(Local::Block(_)), NameKind::Value) => name.uncertain = true,
+            _ => {}
+        }
+    }
+}
+
+impl Local {
+    fn name(self, tree: &Tree) -> Option<NameId> {
+        match self {
+            Local::Value(value) => tree[value].name,
+            Local::Block(block) => tree[block].label,
+        }
+    }
+}

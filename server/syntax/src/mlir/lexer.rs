@@ -1,0 +1,80 @@
+//! The tokens of MLIR.
+
+use memchr::{memchr_iter, memchr3};
+
+use crate::lexer::{DIGITS, Lexer, byte_set};
+use crate::{Language, Token, TokenKind};
+
+static WORD: [bool; 256] = byte_set(true, b"$._");
+static SUFFIX: [bool; 256] = byte_set(true, b"$._-");
+
+impl Lexer<'_> {
+    #[inline(always)]
+    pub(crate) fn mlir_token(&mut self) -> Token {
+        let indent = self.skip_space();
+        let at = self.position;
+        let Some(&first) = self.text.as_bytes().get(at) else { return self.token(TokenKind::End, at, indent) };
+        let (kind, end) = match first {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, self.run_end(at + 1, &WORD)),
+            b'0'..=b'9' => (TokenKind::Number, self.run_end(at + 1, &WORD)),
+            b'%' => self.suffix(TokenKind::Percent),
+            b'^' => self.suffix(TokenKind::Caret),
+            b'#' => self.suffix(TokenKind::Hash),
+            b'!' => self.suffix(TokenKind::Bang),
+            b'@' => match self.byte(at + 1) {
+                b'"' => self.quoted(at + 1, TokenKind::At),
+                byte if WORD[byte as usize] => (TokenKind::At, self.run_end(at + 1, &WORD)),
+                _ => (TokenKind::Invalid, at + 1),
+            },
+            b'"' => self.quoted(at, TokenKind::String),
+            b'-' if self.byte(at + 1) == b'>' => (TokenKind::Arrow, at + 2),
+            b'/' if self.byte(at + 1) == b'/' => {
+                let is_boundary = self.at_boundary(indent, Language::Mlir);
+                self.rest_of_line(if is_boundary { TokenKind::Boundary } else { TokenKind::Comment })
+            }
+            b'{' if self.byte(at + 1) == b'-' && self.byte(at + 2) == b'#' => self.trailer(),
+            _ => self.punctuation(b"*|+-?./"),
+        };
+        self.token(kind, end, indent)
+    }
+
+    #[inline(always)]
+    fn suffix(&self, kind: TokenKind) -> (TokenKind, usize) {
+        let name = self.position + 1;
+        match self.byte(name) {
+            b'0'..=b'9' => (kind, self.run_end(name, &DIGITS)),
+            byte if SUFFIX[byte as usize] => (kind, self.run_end(name, &SUFFIX)),
+            _ => (TokenKind::Invalid, name),
+        }
+    }
+
+    fn quoted(&self, quote: usize, kind: TokenKind) -> (TokenKind, usize) {
+        let bytes = self.text.as_bytes();
+        let mut from = quote + 1;
+        loop {
+            let stop = memchr3(b'"', b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |at| from + at);
+            if self.byte(stop) != b'"' {
+                return (TokenKind::Unterminated, stop);
+            }
+            if bytes[from..stop].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
+                return (kind, stop + 1);
+            }
+            from = stop + 1;
+        }
+    }
+
+    #[cold]
+    fn trailer(&mut self) -> (TokenKind, usize) {
+        let from = self.position + 3;
+        let rest = &self.text.as_bytes()[from..];
+        // Stopping at the next opener keeps a run of unclosed ones linear.
+        let mark = memchr_iter(b'#', rest).find(|&at| rest[at..].starts_with(b"#-}") || rest[..at].ends_with(b"{-"));
+        match mark {
+            Some(at) if rest[at..].starts_with(b"#-}") => (TokenKind::Trailer, from + at + 3),
+            _ => {
+                self.searched_to = self.searched_to.max(mark.map_or(self.text.len(), |at| from + at + 3));
+                (TokenKind::Invalid, from)
+            }
+        }
+    }
+}

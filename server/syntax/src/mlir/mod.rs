@@ -1,0 +1,15 @@
+//! MLIR in any dialect, in custom and generic syntax.
+//!
+//! Custom syntax is open-ended, so ops are read by their shape alone: results, a name, then tokens up to whatever
+//! begins the next op. Only what no dialect could accept is an error.
+
+mod lexer;
+mod lines;
+mod ops;
+mod parser;
+mod resolve;
+mod shapes;
+
+pub(crate) use lines::begins_item;
+pub use lines::is_function_op;
+pub(crate) use parser::read_item;

@@ -1,0 +1,296 @@
+//! One op: its results and name, the names and brackets among its tokens, and the symbol that it defines.
+
+use super::lines;
+use super::parser::{Bracket, Parser};
+use crate::builder::{bad_token_message, closer_of, unclosed_message};
+use crate::*;
+
+/// An op that is being read.
+#[derive(Clone, Copy)]
+pub(super) struct OpenOp {
+    pub id: OpId,
+    /// The indentation of its first line.
+    pub indent: u32,
+    /// How many open brackets belong to the ops round it.
+    pub brackets: usize,
+    /// Open `<`. They are only a hint, since `<` and `>` also compare.
+    pub angles: u32,
+    /// The count of `<` at which the body of a dialect's attribute or type began. Anything may stand in one.
+    pub opaque_from: Option<u32>,
+    pub header_end: Option<u32>,
+    pub has_results: bool,
+    pub is_generic: bool,
+    /// A `(` follows its symbol.
+    pub has_signature: bool,
+    pub is_module: bool,
+    /// What follows a module's `}`: its `(` was in another item.
+    is_tail: bool,
+    /// Only keywords have followed its name.
+    is_at_keywords: bool,
+    is_kernel: bool,
+    wants_callee: bool,
+    symbol: Option<NameId>,
+}
+
+impl Parser<'_> {
+    fn open_op(&mut self) -> OpenOp {
+        OpenOp {
+            id: self.out.open_op(&mut self.region, self.token.span.start, Opcode::Dialect),
+            indent: self.line_indent,
+            brackets: self.brackets.len(),
+            angles: 0,
+            opaque_from: None,
+            header_end: None,
+            has_results: false,
+            is_generic: false,
+            has_signature: false,
+            is_module: false,
+            is_tail: false,
+            is_at_keywords: false,
+            is_kernel: false,
+            wants_callee: false,
+            symbol: None,
+        }
+    }
+
+    /// Reads an op's results and name.
+    pub fn begin_op(&mut self, may_continue: bool) {
+        let mut op = self.open_op();
+        self.out.op_mut(op.id).may_continue = may_continue;
+        op.has_results = self.token.kind == TokenKind::Percent;
+        self.op = Some(op);
+        if op.has_results && !self.results(op.id) {
+            return;
+        }
+        let span = self.token.span;
+        let name = match self.token.kind {
+            TokenKind::Word => span,
+            TokenKind::String => Span { start: span.start + 1, end: span.end - 1 },
+            TokenKind::Trailer | TokenKind::Invalid | TokenKind::Unterminated => return self.op_token(),
+            _ if op.has_results => return self.out.error(op.id, self.previous.span, "An op must follow `=`."),
+            _ => {
+                self.out.error(op.id, span, "An op or a block's label must begin here.");
+                return self.op_token();
+            }
+        };
+        self.out.op_mut(op.id).name = name;
+        op.is_generic = self.token.kind == TokenKind::String;
+        op.is_at_keywords = !op.is_generic && !op.has_results;
+        op.wants_callee = lines::is_call_op(&self.lexer.text[name]);
+        self.op = Some(op);
+        self.advance();
+    }
+
+    /// Reads `%a, %b:2 =`, and tells whether the `=` is there.
+    fn results(&mut self, op: OpId) -> bool {
+        while self.token.kind == TokenKind::Percent {
+            let name = self.out.name(self.token.span, op, NameKind::Value, Role::Definition);
+            self.out.value(Some(name), Origin::Result(op));
+            self.advance();
+            if self.token.kind == TokenKind::Colon && self.peek() == TokenKind::Number {
+                self.advance();
+                self.advance();
+            }
+            if self.token.kind != TokenKind::Comma {
+                break;
+            }
+            self.advance();
+        }
+        let has_equals = self.token.kind == TokenKind::Equals;
+        if has_equals {
+            self.advance();
+        } else {
+            self.out.error(op, self.previous.span, "`=` and an op must follow the results.");
+        }
+        has_equals
+    }
+
+    /// Reads `#name =` or `!name =`.
+    pub fn alias(&mut self) {
+        let mut op = self.open_op();
+        let name = self.alias_name(op.id, Role::Definition);
+        op.symbol = Some(name);
+        self.op = Some(op);
+        self.advance();
+    }
+
+    /// Takes the `}` of something that began elsewhere as the start of an op that holds whatever follows it.
+    pub fn tail(&mut self) {
+        self.op = Some(OpenOp { is_tail: true, ..self.open_op() });
+        self.advance();
+    }
+
+    /// Takes one more token of the open op.
+    #[inline(always)]
+    pub fn op_token(&mut self) {
+        let Some(op) = &mut self.op else { return self.advance() };
+        let (id, span) = (op.id, self.token.span);
+        let was_at_keywords = std::mem::take(&mut op.is_at_keywords);
+        match self.token.kind {
+            TokenKind::Word => {
+                op.is_at_keywords = was_at_keywords;
+                if !op.has_results {
+                    self.keyword();
+                }
+            }
+            TokenKind::String => op.is_at_keywords = was_at_keywords,
+            TokenKind::Percent if op.opaque_from.is_none() => {
+                let in_braces = self.brackets[op.brackets..].last().is_some_and(|bracket| bracket.opener == b'{');
+                let name = self.out.name(span, id, NameKind::Value, Role::Use);
+                self.out.name_mut(name).uncertain = in_braces;
+            }
+            TokenKind::Caret if op.opaque_from.is_none() => {
+                drop(self.out.name(span, id, NameKind::Block, Role::Successor))
+            }
+            TokenKind::At => self.symbol_name(was_at_keywords),
+            TokenKind::Hash | TokenKind::Bang => {
+                let is_opaque = op.opaque_from.is_some();
+                if self.lexer.byte(span.end as usize) == b'<' {
+                    op.opaque_from.get_or_insert(op.angles);
+                }
+                self.alias_use(id, is_opaque);
+            }
+            TokenKind::Less => {
+                let is_comparison =
+                    matches!(self.lexer.byte(span.end as usize), b' ' | b'=') && self.previous.span.end < span.start;
+                op.angles += u32::from(!is_comparison);
+            }
+            TokenKind::Greater => {
+                let floor = self.brackets[op.brackets..].last().map_or(0, |bracket| bracket.angles);
+                op.angles = op.angles.saturating_sub(1).max(floor);
+                op.opaque_from = op.opaque_from.filter(|&from| from < op.angles);
+            }
+            TokenKind::OpenBrace | TokenKind::OpenParen | TokenKind::OpenSquare => return self.open_bracket(),
+            TokenKind::CloseBrace | TokenKind::CloseParen | TokenKind::CloseSquare => self.close_bracket(),
+            TokenKind::Invalid if op.opaque_from.is_some() => {}
+            TokenKind::Invalid | TokenKind::Unterminated => {
+                self.out.error(id, span, bad_token_message(self.token.kind, self.text(self.token)));
+            }
+            _ => {}
+        }
+        self.advance();
+    }
+
+    fn keyword(&mut self) {
+        let word = self.text(self.token);
+        let symbol = (word == "sym_name").then(|| self.ahead().nth(1)).flatten();
+        let Some(op) = &mut self.op else { return };
+        op.is_kernel |=
+            matches!(word, "kernel" | "gpu.kernel" | "nvvm.kernel" | "rocdl.kernel") || word.ends_with("_kernelcc");
+        let is_own = self.brackets.len() == op.brackets + 1 && op.symbol.is_none();
+        if let Some(symbol) = symbol.filter(|token| token.kind == TokenKind::String && is_own) {
+            op.symbol = Some(self.out.name(symbol.span, op.id, NameKind::Global, Role::Use));
+        }
+    }
+
+    fn symbol_name(&mut self, follows_keywords: bool) {
+        let Some(op) = &mut self.op else { return };
+        let (before, after) = self.lexer.text.split_at(self.token.span.start as usize);
+        let is_qualifier = after[self.token.span.range().len()..].starts_with("::");
+        let is_callee = !is_qualifier && std::mem::take(&mut op.wants_callee);
+        let name =
+            self.out.name(self.token.span, op.id, NameKind::Global, if is_callee { Role::Callee } else { Role::Use });
+        let follows_name =
+            self.out.tree.names.iter().nth_back(1).is_some_and(|name| name.span.end + 2 == self.token.span.start);
+        self.out.name_mut(name).qualified = follows_name && before.ends_with("::");
+        if follows_keywords && !is_qualifier && !lines::only_refers(&self.lexer.text[self.out.tree[op.id].name]) {
+            op.symbol = Some(name);
+            op.has_signature = matches!(self.lexer.next_byte(), b'(' | b'<');
+        }
+    }
+
+    /// A `#name` or `!name` is an alias unless it has a dialect's dot or body, or is the `#1` of `%r#1`.
+    pub fn alias_use(&mut self, op: OpId, is_uncertain: bool) {
+        let name = self.text(self.token).as_bytes();
+        if !name[1].is_ascii_digit() && !name.contains(&b'.') && self.lexer.byte(self.token.span.end as usize) != b'<' {
+            let name = self.alias_name(op, Role::Use);
+            self.out.name_mut(name).uncertain = is_uncertain;
+        }
+    }
+
+    fn alias_name(&mut self, op: OpId, role: Role) -> NameId {
+        let digits = self.text(self.token).strip_prefix("#loc").filter(|digits| !digits.starts_with('0'));
+        let number = digits.and_then(names::number).filter(|&number| number != Name::UNRESOLVED);
+        let name =
+            self.out.name(self.token.span, op, if number.is_some() { NameKind::Node } else { NameKind::Alias }, role);
+        self.out.name_mut(name).target = number.unwrap_or(Name::UNRESOLVED);
+        name
+    }
+
+    fn open_bracket(&mut self) {
+        let Some(op) = self.op else { return };
+        if self.token.kind == TokenKind::OpenBrace && self.at_region(op) {
+            self.op = None;
+            return self.open_region(op);
+        }
+        if self.brackets.len() - op.brackets >= MAX_NESTING {
+            return self.refuse_depth(op);
+        }
+        let offset = self.token.span.start;
+        self.brackets.push(Bracket { opener: self.lexer.byte(offset as usize), offset, angles: op.angles });
+        self.advance();
+    }
+
+    fn close_bracket(&mut self) {
+        let Some(op) = &mut self.op else { return };
+        let span = self.token.span;
+        let closer = self.lexer.byte(span.start as usize) as char;
+        let own = &self.brackets[op.brackets..];
+        let Some(index) = own.iter().rposition(|bracket| closer_of(bracket.opener) == closer) else {
+            if !op.is_tail {
+                self.out.error(op.id, span, bad_token_message(self.token.kind, &self.lexer.text[span]));
+            }
+            return;
+        };
+        if let Some(&Bracket { opener, offset, .. }) = own.get(index + 1) {
+            self.out.error(op.id, Span { start: offset, end: offset + 1 }, unclosed_message(opener));
+        }
+        op.angles = own[index].angles;
+        op.opaque_from = op.opaque_from.filter(|&from| from < op.angles);
+        self.brackets.truncate(op.brackets + index);
+    }
+
+    /// Ends the open op, if there is one, at the previous token.
+    pub fn end_op(&mut self) {
+        let Some(op) = self.op.take() else { return };
+        if let Some(&Bracket { opener, offset, .. }) = self.brackets[op.brackets..].last() {
+            self.out.error(op.id, Span { start: offset, end: offset + 1 }, unclosed_message(opener));
+            self.brackets.truncate(op.brackets);
+        }
+        self.out.close_op(op.id, self.previous.span.end);
+        if let Some(name) = op.symbol.filter(|_| !op.is_tail) {
+            self.define_symbol(op, name);
+        }
+    }
+
+    fn define_symbol(&mut self, op: OpenOp, name: NameId) {
+        let tree = &self.out.tree;
+        let Op { span, has_regions, .. } = tree[op.id];
+        let header = Span { start: span.start, end: op.header_end.unwrap_or(span.end) };
+        if tree[name].kind != NameKind::Global {
+            self.out.symbol(name, SymbolKind::Declaration, header);
+            return;
+        }
+        let op_name = &self.lexer.text[tree[op.id].name];
+        let (is_function, is_global) = (lines::is_function_op(op_name), lines::is_global_op(op_name));
+        let is_certain = is_function || is_global || op.is_module || op.is_generic;
+        // Inside code, `name @symbol` with no region is a reference.
+        let in_code = self.outer.last().is_some_and(|(_, parent)| {
+            parent.has_signature
+                || parent.symbol.is_none() && !lines::is_module_op(&self.lexer.text[tree[parent.id].name])
+        });
+        if !is_certain && !has_regions && in_code {
+            return;
+        }
+        let kind = match () {
+            _ if op.is_module || lines::is_module_op(op_name) => SymbolKind::Module,
+            _ if is_function || !is_global && (has_regions || op.has_signature) => SymbolKind::Function,
+            _ => SymbolKind::Variable,
+        };
+        let has_body = tree[op.id].end.index() > op.id.index() + 1;
+        self.out.name_mut(name).uncertain = !is_certain;
+        let symbol = self.out.symbol(name, kind, header);
+        symbol.is_defined = kind != SymbolKind::Function || has_body;
+        symbol.is_kernel = op.is_kernel && kind == SymbolKind::Function;
+    }
+}

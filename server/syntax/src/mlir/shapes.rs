@@ -1,0 +1,243 @@
+//! Looks ahead to tell, with no dialect's help, where an op or block begins and what a `{` opens.
+
+use super::lines;
+use super::ops::OpenOp;
+use super::parser::Parser;
+use crate::Token;
+use crate::TokenKind::{self, *};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    /// The current op goes on.
+    Nothing,
+    /// Where it is not sure, this may also be more of the current op.
+    Op {
+        is_sure: bool,
+    },
+    Alias,
+    Label,
+    RegionEnd,
+}
+
+/// Keywords that the upstream dialects put on a line of their own, in the middle of an op.
+const CLAUSES: [&str; 16] = [
+    "else",
+    "do",
+    "attributes",
+    "ins",
+    "outs",
+    "loc",
+    "iter_args",
+    "to",
+    "step",
+    "case",
+    "default",
+    "cond",
+    "reducer",
+    "into",
+    "in",
+    "shared_outs",
+];
+
+fn wants_more(previous: TokenKind) -> bool {
+    matches!(previous, Comma | Equals | Colon | Arrow | Less | Operator | OpenParen | OpenSquare)
+}
+
+impl Parser<'_> {
+    #[inline(always)]
+    pub fn start_here(&mut self) -> Start {
+        let Some(op) = self.op else { return self.start_in_empty_place() };
+        let in_brackets = self.brackets.len() > op.brackets;
+        match self.token.kind {
+            CloseBrace if !self.brackets[op.brackets..].iter().any(|bracket| bracket.opener == b'{') => {
+                Start::RegionEnd
+            }
+            Percent | Word | String | Caret if in_brackets => {
+                if self.token.indent <= op.indent {
+                    self.start_after_unclosed_bracket()
+                } else {
+                    Start::Nothing
+                }
+            }
+            Percent => {
+                let may_start = self.token.starts_line() || !wants_more(self.previous.kind) && !self.after_op_name(op);
+                if may_start && self.at_results(!self.token.starts_line()) {
+                    Start::Op { is_sure: true }
+                } else {
+                    Start::Nothing
+                }
+            }
+            Word | String if self.token.starts_line() || !wants_more(self.previous.kind) && op.angles == 0 => {
+                self.start_at_name(op)
+            }
+            Caret if self.at_label(op) => Start::Label,
+            Hash | Bang if !in_brackets && self.at_alias() => Start::Alias,
+            _ => Start::Nothing,
+        }
+    }
+
+    fn start_in_empty_place(&self) -> Start {
+        match self.token.kind {
+            CloseBrace => Start::RegionEnd,
+            Caret => Start::Label,
+            Hash | Bang if self.at_alias() => Start::Alias,
+            _ => Start::Op { is_sure: true },
+        }
+    }
+
+    /// Inside brackets, only what no attribute or operand list could hold.
+    fn start_after_unclosed_bracket(&mut self) -> Start {
+        let starts_op = match self.token.kind {
+            Percent => self.at_results(true),
+            Word => self.text(self.token).contains('.') && matches!(self.lexer.next_byte(), b'%' | b'^' | b'@'),
+            Caret if !wants_more(self.previous.kind) && self.label_colon().is_some() => return Start::Label,
+            _ => false,
+        };
+        if starts_op { Start::Op { is_sure: true } } else { Start::Nothing }
+    }
+
+    fn at_alias(&self) -> bool {
+        self.outer.is_empty() && self.lexer.next_byte() == b'='
+    }
+
+    fn after_op_name(&self, op: OpenOp) -> bool {
+        self.out.tree[op.id].name == self.previous.span
+    }
+
+    fn start_at_name(&self, op: OpenOp) -> Start {
+        let name = self.text(self.token);
+        let is_aligned = self.token.indent <= op.indent;
+        let goes_on = !is_aligned && (wants_more(self.previous.kind) || op.angles > 0);
+        if goes_on || self.token.kind == String && self.lexer.next_byte() != b'(' || self.lexer.next_byte() == b'=' {
+            return Start::Nothing;
+        }
+        let is_op = if name.contains('.') {
+            self.token.starts_line() || self.text(self.previous) != "applies" && self.lexer.next_byte() != b'<'
+        } else if matches!(name, "return" | "module") || name == "call" && self.lexer.next_byte() == b'@' {
+            self.token.starts_line() || name != "module" || self.previous.kind == CloseBrace
+        } else {
+            is_aligned && !wants_more(self.previous.kind) && op.angles == 0 && !CLAUSES.contains(&name)
+        };
+        if !is_op {
+            return Start::Nothing;
+        }
+        Start::Op { is_sure: self.token.starts_line() && (name.contains('.') || name == "return") }
+    }
+
+    /// `%a, %b:2 = name`. With `needs_dialect`, the name must have a dot, as `%i = max #map` has not.
+    fn at_results(&mut self, needs_dialect: bool) -> bool {
+        if self.token.span.start < self.operands_until {
+            return false;
+        }
+        match self.name_after_results(self.ahead()) {
+            Ok(Some(name)) if matches!(name.kind, Word | String) => {
+                let name = self.text(name);
+                name.contains('.') || !needs_dialect && !matches!(name, "max" | "min")
+            }
+            // `%x =` alone on its line is a half-typed op.
+            Ok(name) => !needs_dialect && name.is_none_or(|name| name.starts_line()),
+            Err(end) => {
+                self.operands_until = end;
+                false
+            }
+        }
+    }
+
+    /// Given the tokens after a first `%name`: the one after the `=`, or else the offset at which the list ends.
+    fn name_after_results(&self, mut tokens: impl Iterator<Item = Token>) -> Result<Option<Token>, u32> {
+        let mut previous = Percent;
+        while let Some(token) = tokens.next() {
+            match (previous, token.kind) {
+                (Percent | Number, Equals) => return Ok(tokens.next()),
+                (Percent | Number, Comma) | (Comma, Percent) | (Percent, Colon) | (Colon, Number) => {
+                    previous = token.kind
+                }
+                _ => return Err(token.span.start),
+            }
+        }
+        Err(0)
+    }
+
+    /// `^bb :` may also be a successor before the op's types.
+    fn at_label(&self, op: OpenOp) -> bool {
+        let is_operand = wants_more(self.previous.kind) || self.after_op_name(op);
+        if op.opaque_from.is_some() || is_operand && !self.token.starts_line() {
+            return false;
+        }
+        if self.token.indent < op.indent && !is_operand {
+            return true;
+        }
+        let Some((colon, after)) = self.label_colon() else { return false };
+        let ends_line = after.is_none_or(|next| next.starts_line());
+        let before_op = after.is_some_and(|next| match next.kind {
+            Percent | String | Caret | CloseBrace => true,
+            Word => self.text(next).contains('.') || matches!(self.text(next), "return" | "call"),
+            _ => false,
+        });
+        let is_tight = self.lexer.byte(colon.span.start as usize - 1) != b' ';
+        before_op
+            || ends_line && (self.token.indent <= op.indent || is_tight || self.token.starts_line() && !is_operand)
+    }
+
+    /// The colon after `^name` or `^name(...)`, and the token after it.
+    fn label_colon(&self) -> Option<(Token, Option<Token>)> {
+        let mut tokens = self.ahead();
+        let mut depth = 0u32;
+        while let Some(token) = tokens.next() {
+            match token.kind {
+                OpenParen => depth += 1,
+                CloseParen => depth = depth.checked_sub(1)?,
+                Colon if depth == 0 => return Some((token, tokens.next())),
+                kind if depth == 0 || kind == Caret => return None,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Whether the current `{` opens a region, rather than a dictionary or a dialect's own list.
+    pub fn at_region(&self, op: OpenOp) -> bool {
+        let in_dictionary = self.brackets[op.brackets..].iter().any(|bracket| bracket.opener != b'(');
+        if in_dictionary
+            || op.opaque_from.is_some()
+            || self.previous.kind == Less
+            || self.text(self.previous) == "attributes"
+        {
+            return false;
+        }
+        let mut tokens = self.ahead();
+        let Some(first) = tokens.next() else { return op.angles == 0 };
+        match first.kind {
+            Caret => true,
+            Percent => self
+                .name_after_results(tokens)
+                .is_ok_and(|name| name.is_none_or(|name| matches!(name.kind, Word | String) || name.starts_line())),
+            String => tokens.next().is_some_and(|next| next.kind == OpenParen),
+            CloseBrace => op.angles == 0 && self.may_be_empty_region(op, tokens.next()),
+            Word => {
+                let name = self.text(first);
+                match tokens.next().map(|next| next.kind) {
+                    Some(Equals | Comma) => false,
+                    Some(CloseBrace) => {
+                        op.angles == 0
+                            && (first.starts_line()
+                                || name.ends_with("return")
+                                || name.ends_with("yield")
+                                || name.ends_with("nreachable"))
+                    }
+                    Some(Colon) => name.contains('.'),
+                    _ => op.angles == 0,
+                }
+            }
+            _ => false,
+        }
+    }
+
+    /// `{}` is an empty dictionary if it comes before a type or a region, or among a function's parameters.
+    fn may_be_empty_region(&self, op: OpenOp, next: Option<Token>) -> bool {
+        let is_generic = matches!(self.previous.kind, OpenParen | Comma) && op.is_generic;
+        let is_last = next.is_none_or(|next| !matches!(next.kind, Colon | OpenBrace | Arrow));
+        let name = &self.lexer.text[self.out.tree[op.id].name];
+        is_generic || self.brackets.len() == op.brackets && is_last && !(op.is_generic && lines::is_module_op(name))
+    }
+}

@@ -1,0 +1,89 @@
+//! What a spelled name means: `@"a\62"`, `@"ab"` and `@ab` are one name.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
+use crate::{Language, NameKind};
+
+/// A name with no sigil, quotes or escapes.
+pub fn bare(spelling: &str, language: Language) -> Cow<'_, str> {
+    match unquote(without_sigil(spelling), language) {
+        Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
+        Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+    }
+}
+
+/// The N of `%N`, `@N` or the label `N:`. A quoted number is a name like any other.
+pub fn number(spelling: &str) -> Option<u32> {
+    let digits = without_sigil(spelling);
+    let digit = |byte: u8| byte.is_ascii_digit().then(|| u32::from(byte - b'0'));
+    let mut bytes = digits.bytes();
+    let first = digit(bytes.next()?)?;
+    bytes.try_fold(first, |number, byte| number.checked_mul(10)?.checked_add(digit(byte)?))
+}
+
+/// A 64-bit identity for a name of some kind, equal for all its spellings. Tables hold these and no strings, so
+/// nothing has to be interned.
+pub fn key(spelling: &str, kind: NameKind, language: Language) -> u64 {
+    let hasher = FixedState::with_seed(kind as u64);
+    match (kind, language) {
+        // `#a` and `!a` are different aliases, and `%01` is not `%1` in MLIR.
+        (NameKind::Alias | NameKind::Value | NameKind::Block, Language::Mlir) => hasher.hash_one(spelling),
+        // The label `$a:` has no sigil to strip.
+        (NameKind::Comdat, _) => hasher.hash_one(unquote(spelling.get(1..).unwrap_or(""), language)),
+        _ => match number(spelling) {
+            Some(number) => number_key(number, kind),
+            None => hasher.hash_one(unquote(without_sigil(spelling), language)),
+        },
+    }
+}
+
+pub(crate) fn number_key(number: u32, kind: NameKind) -> u64 {
+    FixedState::with_seed(kind as u64).hash_one(number)
+}
+
+fn without_sigil(spelling: &str) -> &str {
+    match spelling.as_bytes().first() {
+        Some(b'%' | b'@' | b'^' | b'!' | b'#') => &spelling[1..],
+        _ => spelling,
+    }
+}
+
+fn unquote(name: &str, language: Language) -> Cow<'_, [u8]> {
+    let Some(quoted) = name.strip_prefix('"') else { return name.as_bytes().into() };
+    let mut rest = quoted.strip_suffix('"').unwrap_or(quoted).as_bytes();
+    if !rest.contains(&b'\\') {
+        return rest.into();
+    }
+    let hex = |byte: u8| (byte as char).to_digit(16).map(|digit| digit as u8);
+    let mut bytes = Vec::with_capacity(rest.len());
+    while let [first, ..] = *rest {
+        let (byte, length) = match (rest, language) {
+            ([b'\\', b'\\', ..], _) => (b'\\', 2),
+            ([b'\\', b'"', ..], Language::Mlir) => (b'"', 2),
+            ([b'\\', b'n', ..], Language::Mlir) => (b'\n', 2),
+            ([b'\\', b't', ..], Language::Mlir) => (b'\t', 2),
+            (&[b'\\', high, low, ..], _) => hex(high).zip(hex(low)).map_or((first, 1), |(h, l)| (h * 16 + l, 3)),
+            _ => (first, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+    bytes.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_name_share_a_key() {
+        let global = |spelling| key(spelling, NameKind::Global, Language::Llvm);
+        assert_eq!(global("@ab"), global(r#"@"a\62""#));
+        assert_eq!(global("@7"), global("@07"));
+        assert_ne!(global("@7"), global(r#"@"7""#));
+        assert_eq!(bare(r#"@"caf\C3\A9 \\""#, Language::Llvm), "café \\");
+    }
+}
