@@ -1,0 +1,88 @@
+// The shapes of the server's own requests. docs/editors.md describes them.
+
+import type { Range } from "vscode-languageclient";
+
+export type CycleKind = "reducible" | "irreducible" | "structured";
+
+/** `entry` enters an irreducible cycle, `dead` leaves an unreachable block, `region` joins an op to its region. */
+export type EdgeKind = "flow" | "back" | "entry" | "dead" | "region";
+
+export interface GraphNode {
+  /** As the text spells it, with its sigil. */
+  label: string;
+  detail: string;
+  /** The label, or the first instruction where there is none. */
+  range: Range;
+  /** The innermost cycle round it. */
+  cycle: number | null;
+  reachable: boolean;
+}
+
+export interface GraphEdge {
+  from: number;
+  to: number;
+  kind: EdgeKind;
+}
+
+export interface GraphCycle {
+  parent: number | null;
+  depth: number;
+  kind: CycleKind;
+  header: number;
+  entries: number[];
+}
+
+/** A function. Its first node is its entry, and a cycle comes before its children. */
+export interface Graph {
+  label: string;
+  range: Range;
+  nodes: GraphNode[];
+  edges: GraphEdge[];
+  cycles: GraphCycle[];
+  /** From each of these lines on, up to the next, the text belongs to that node. */
+  lines: [line: number, node: number][];
+}
+
+export interface NestingSpan {
+  startLine: number;
+  endLine: number;
+  depth: number;
+  /** The innermost cycles round these lines, outermost first. */
+  path: { kind: CycleKind; label: string }[];
+}
+
+export interface SplitPart {
+  index: number;
+  category: string;
+  entries: string[];
+  functions: string[];
+  globals: string[];
+}
+
+export interface SplitSymbol {
+  name: string;
+  kind: "kernel" | "function" | "global";
+  range: Range;
+  parts: number[];
+}
+
+export interface Split {
+  by: string;
+  attributes: string[];
+  notes: string[];
+  parts: SplitPart[];
+  symbols: SplitSymbol[];
+}
+
+export interface SplitReason {
+  index: number;
+  category: string;
+  chain: string[];
+  reason: string;
+}
+
+export interface PassDiff {
+  title: string;
+  before: string;
+  after: string;
+}

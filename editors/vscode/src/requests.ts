@@ -1,0 +1,21 @@
+import { RequestType, type Range, type TextDocumentPositionParams as At } from "vscode-languageclient/node";
+import type { Graph, NestingSpan, PassDiff, Split, SplitReason } from "../shared/protocol";
+
+interface In {
+  textDocument: { uri: string };
+}
+
+interface SplitParams extends In {
+  by?: string;
+}
+
+export const GRAPH = new RequestType<At, Graph | null, void>("cyclens/graph");
+export const NESTING = new RequestType<In & { range: Range }, NestingSpan[] | null, void>("cyclens/nesting");
+export const SPLIT = new RequestType<SplitParams, Split | null, void>("cyclens/split");
+export const SPLIT_WHY = new RequestType<SplitParams & { symbol: string }, SplitReason[] | null, void>(
+  "cyclens/splitWhy",
+);
+export const PART = new RequestType<SplitParams & { category: string }, { index: number; text: string } | null, void>(
+  "cyclens/part",
+);
+export const PASS_DIFF = new RequestType<At & { function: string }, PassDiff | null, void>("cyclens/passDiff");

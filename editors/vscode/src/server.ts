@@ -1,0 +1,135 @@
+// Finds, starts and restarts the language server.
+
+import { execFile } from "node:child_process";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { promisify } from "node:util";
+import * as vscode from "vscode";
+import { LanguageClient, State, type RequestType } from "vscode-languageclient/node";
+import { isIr, LANGUAGES } from "./documents";
+import { messageOf } from "./refresher";
+
+/** Commands of the server that VS Code carries out itself. */
+export type Overrides = Partial<Record<string, (...args: never[]) => unknown>>;
+
+export class Server implements vscode.Disposable {
+  readonly log = vscode.window.createOutputChannel("Cyclens");
+  overrides: Overrides = {};
+  private client?: Promise<LanguageClient | undefined>;
+  private readonly changed = new vscode.EventEmitter<vscode.Uri | undefined>();
+  /** Fires when answers may have changed: for one document, or with no URI for all. */
+  readonly onDidChange = this.changed.event;
+  private readonly subscriptions: vscode.Disposable[];
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    this.subscriptions = [
+      this.log,
+      this.changed,
+      vscode.workspace.onDidOpenTextDocument((document) => this.startFor(document)),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (this.client && event.affectsConfiguration("cyclens.server.path")) void this.restart();
+      }),
+    ];
+    for (const document of vscode.workspace.textDocuments) this.startFor(document);
+  }
+
+  get program(): string {
+    const chosen = vscode.workspace.getConfiguration("cyclens").get("server.path", "").trim();
+    if (chosen === "")
+      return this.context.asAbsolutePath(process.platform === "win32" ? "bin/cyclens.exe" : "bin/cyclens");
+    if (!/[/\\]/.test(chosen)) return chosen;
+    const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.at(0)?.uri.fsPath : undefined;
+    return resolve(folder ?? homedir(), chosen.replace(/^~(?=[/\\])/, homedir));
+  }
+
+  async ask<Params, Result>(request: RequestType<Params, Result, void>, params: Params): Promise<Result> {
+    const client = await this.client;
+    if (!client) throw new Error("The Cyclens server is not running.");
+    return client.sendRequest(request, params);
+  }
+
+  async restart(): Promise<void> {
+    this.client = this.stop().then(() => this.start());
+    await this.client;
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.client;
+    await client?.dispose().catch((error: unknown) => this.log.appendLine(messageOf(error)));
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private startFor(document: vscode.TextDocument): void {
+    if (isIr(document)) this.client ??= this.start();
+  }
+
+  private async start(): Promise<LanguageClient | undefined> {
+    const command = this.program;
+    try {
+      // The client's own account of a missing program is three notifications, none of which says what to do.
+      const { stdout } = await promisify(execFile)(command, ["--version"], { timeout: 30_000 });
+      this.log.appendLine(`Starting ${stdout.trim()}: ${command}`);
+      const client = this.createClient(command);
+      await client.start();
+      return client;
+    } catch (error) {
+      void this.reportFailure(error);
+      return undefined;
+    }
+  }
+
+  private createClient(command: string): LanguageClient {
+    const client = new LanguageClient(
+      "cyclens",
+      "Cyclens",
+      { command, args: ["lsp"] },
+      {
+        documentSelector: LANGUAGES.map((language) => ({ language })),
+        outputChannel: this.log,
+        initializationOptions: () => ({ cyclens: vscode.workspace.getConfiguration().get("cyclens") }),
+        synchronize: { configurationSection: "cyclens" },
+        middleware: {
+          executeCommand: (name, args, next) => {
+            const override = this.overrides[name];
+            return override ? override(...(args as never[])) : (next(name, args) as unknown);
+          },
+          // The server publishes once it has read each new version, and after each change of settings.
+          handleDiagnostics: (uri, diagnostics, next) => {
+            next(uri, isDerived(uri) ? [] : diagnostics);
+            this.changed.fire(uri);
+          },
+          workspace: {
+            didChangeConfiguration: async (sections, next) => {
+              await next(sections);
+              this.changed.fire(undefined);
+            },
+          },
+        },
+      },
+    );
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Stopped) this.changed.fire(undefined);
+    });
+    return client;
+  }
+
+  async reportFailure(error: unknown): Promise<void> {
+    const isMissing = error instanceof Error && "code" in error && error.code === "ENOENT";
+    const cause = isMissing ? "there is no such program" : messageOf(error);
+    const message =
+      `Cyclens cannot start its server, ${this.program}: ${cause}. ` +
+      "Correct the setting cyclens.server.path, or clear it and install the package built for this platform.";
+    this.log.appendLine(message);
+    if (await vscode.window.showErrorMessage(message, "Open Setting")) {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "cyclens.server.path");
+    }
+  }
+}
+
+/** Parts and differences repeat the text of their source, whose problems are listed already. */
+function isDerived(uri: vscode.Uri): boolean {
+  return uri.scheme.startsWith("cyclens-");
+}
