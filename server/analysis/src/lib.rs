@@ -1,0 +1,40 @@
+//! Documents, rules and editor features. Internal to Cyclens: no stable interface.
+//!
+//! A [`Snapshot`] is one version of a text, read and checked; a [`Document`] turns edits into snapshots at the cost
+//! of the edit. Every feature is a function of a snapshot. Positions are byte offsets into the whole text: this
+//! crate knows no lines and columns, no LSP, no JSON and no I/O.
+
+mod cancel;
+pub mod code;
+mod damage;
+mod diagnostics;
+mod document;
+mod finding;
+pub mod flow;
+pub mod hover;
+pub mod item;
+mod items;
+pub mod lenses;
+pub mod markdown;
+mod memo;
+pub mod module;
+pub mod nesting;
+mod reading;
+pub mod rules;
+mod settings;
+mod silence;
+mod snapshot;
+pub mod summary;
+#[cfg(test)]
+mod testing;
+pub mod wording;
+
+pub use cancel::{Cancelled, Control};
+pub use cyclens_graph as graph;
+pub use cyclens_syntax as syntax;
+pub use cyclens_syntax::Language;
+pub use diagnostics::{Diagnostic, Related};
+pub use document::{Document, Revision};
+pub use finding::{Rule, Severity};
+pub use settings::{Settings, SplitBy};
+pub use snapshot::Snapshot;

@@ -140,7 +140,7 @@ impl Parser<'_> {
                 self.out.name_mut(name).uncertain = in_braces;
             }
             TokenKind::Caret if op.opaque_from.is_none() => {
-                drop(self.out.name(span, id, NameKind::Block, Role::Successor))
+                self.out.name(span, id, NameKind::Block, Role::Successor);
             }
             TokenKind::At => self.symbol_name(was_at_keywords),
             TokenKind::Hash | TokenKind::Bang => {

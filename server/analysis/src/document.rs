@@ -1,0 +1,117 @@
+//! A text that is being edited. An edit only notes its damage; the reading happens when a snapshot is asked for.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use cyclens_syntax::Language;
+use ropey::Rope;
+
+use crate::damage::Damage;
+use crate::{Cancelled, Control, Settings, Snapshot};
+
+pub struct Document {
+    newest: Arc<Revision>,
+}
+
+/// One version of a document. Any thread may ask for its snapshot, which is made once.
+pub struct Revision {
+    pub rope: Rope,
+    pub settings: Arc<Settings>,
+    /// None if the text decides.
+    language: Option<Language>,
+    /// An earlier snapshot and what has changed since. Let go once this revision has its own.
+    base: Mutex<Option<(Arc<Snapshot>, Damage)>>,
+    snapshot: OnceLock<Arc<Snapshot>>,
+    /// Held while the snapshot is made, so that a second asker waits instead of doing the work again.
+    working: Mutex<()>,
+}
+
+impl Document {
+    pub fn new(text: &str, language: Option<Language>, settings: Arc<Settings>) -> Document {
+        Document { newest: Revision::new(Rope::from_str(text), language, settings, None) }
+    }
+
+    pub fn revision(&self) -> &Arc<Revision> {
+        &self.newest
+    }
+
+    /// Replaces a range of bytes, which must lie on character boundaries.
+    pub fn edit(&mut self, range: Range<usize>, text: &str) {
+        let old = &self.newest;
+        let mut rope = old.rope.clone();
+        let start = rope.byte_to_char(range.start);
+        rope.remove(start..rope.byte_to_char(range.end));
+        rope.insert(start, text);
+        let mut base = old.base_for_next();
+        if let Some((_, damage)) = &mut base {
+            damage.add(range, text.len());
+        }
+        self.newest = Revision::new(rope, old.language, old.settings.clone(), base);
+    }
+
+    /// Replaces the whole text, as an edit of the part that differs.
+    pub fn replace(&mut self, text: &str) {
+        let old = String::from(&self.newest.rope);
+        let same = |(a, b): &(u8, u8)| a == b;
+        let prefix = text.floor_char_boundary(old.bytes().zip(text.bytes()).take_while(same).count());
+        let suffix = old[prefix..].bytes().rev().zip(text[prefix..].bytes().rev()).take_while(same).count();
+        let end = text.ceil_char_boundary(text.len() - suffix);
+        self.edit(prefix..old.len() - (text.len() - end), &text[prefix..end]);
+    }
+
+    pub fn configure(&mut self, settings: Arc<Settings>) {
+        let old = &self.newest;
+        self.newest = Revision::new(old.rope.clone(), old.language, settings, old.base_for_next());
+    }
+}
+
+impl Revision {
+    fn new(
+        rope: Rope,
+        language: Option<Language>,
+        settings: Arc<Settings>,
+        base: Option<(Arc<Snapshot>, Damage)>,
+    ) -> Arc<Revision> {
+        let (base, snapshot, working) = (Mutex::new(base), OnceLock::new(), Mutex::new(()));
+        Arc::new(Revision { rope, settings, language, base, snapshot, working })
+    }
+
+    /// The snapshot, if it is made already.
+    pub fn ready(&self) -> Option<&Arc<Snapshot>> {
+        self.snapshot.get()
+    }
+
+    /// About how many bytes [`Revision::snapshot`] has to read, unless an edit changes where items end.
+    pub fn unread_bytes(&self) -> usize {
+        self.base_for_next().map_or(self.rope.len_bytes(), |(base, damage)| base.damaged_bytes(&damage))
+    }
+
+    /// Blocks until the snapshot is made. If the thread that is making it is cancelled, this one takes over.
+    pub fn snapshot(&self, control: &Control) -> Result<Arc<Snapshot>, Cancelled> {
+        let _working = self.working.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(snapshot) = self.snapshot.get() {
+            return Ok(snapshot.clone());
+        }
+        let language = self.language.unwrap_or_else(|| {
+            let sample = self.rope.byte_to_char(self.rope.len_bytes().min(Language::SAMPLE));
+            Language::from_text(&String::from(self.rope.slice(..sample)))
+        });
+        let reusable = self.base_for_next().filter(|(base, damage)| {
+            // A large change is read faster from scratch, on every core.
+            let is_small = damage.new_bytes() < (1 << 20).max(self.rope.len_bytes() / 2);
+            is_small && base.language == language && base.settings.loop_ops == self.settings.loop_ops
+        });
+        let snapshot = match reusable {
+            Some((base, damage)) => base.updated(&self.rope, &damage, self.settings.clone(), control)?,
+            None => Snapshot::read_for_editing(&self.rope, language, self.settings.clone(), control)?,
+        };
+        let snapshot = self.snapshot.get_or_init(|| Arc::new(snapshot)).clone();
+        self.base.lock().unwrap_or_else(PoisonError::into_inner).take();
+        Ok(snapshot)
+    }
+
+    fn base_for_next(&self) -> Option<(Arc<Snapshot>, Damage)> {
+        let base = self.base.lock().unwrap_or_else(PoisonError::into_inner);
+        self.snapshot.get().map(|snapshot| (snapshot.clone(), Damage::default())).or_else(|| base.clone())
+    }
+}

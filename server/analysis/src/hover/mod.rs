@@ -1,0 +1,43 @@
+//! What to say about the text under the cursor, in Markdown.
+
+mod cycles;
+
+use std::ops::Range;
+
+use cyclens_syntax::Span;
+
+use crate::Snapshot;
+use crate::code::Code;
+use crate::item::ItemRef;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hover {
+    pub range: Range<usize>,
+    pub markdown: String,
+}
+
+/// Where the cursor is.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    pub item: ItemRef<'a>,
+    pub code: &'a Code,
+    pub offset: u32,
+}
+
+/// One paragraph or more about a span.
+pub(crate) struct Section {
+    pub span: Span,
+    pub markdown: String,
+}
+
+/// Each may add a section. The first that does gives the hover its range.
+const SECTIONS: &[fn(Cursor) -> Option<Section>] = &[cycles::section];
+
+pub fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
+    let item = snapshot.item_at(offset)?;
+    let cursor = Cursor { item, code: &item.code(), offset: item.offset(offset) };
+    let sections: Vec<Section> = SECTIONS.iter().filter_map(|section| section(cursor)).collect();
+    let range = cursor.item.range(sections.first()?.span);
+    let paragraphs: Vec<String> = sections.into_iter().map(|section| section.markdown).collect();
+    Some(Hover { range, markdown: paragraphs.join("\n\n---\n\n") })
+}

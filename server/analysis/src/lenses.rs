@@ -1,0 +1,41 @@
+//! The lines of summary that an editor shows above functions and globals.
+
+use std::ops::Range;
+
+use crate::module::Defined;
+use crate::summary::FlowCounts;
+use crate::{Snapshot, wording};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lens {
+    pub range: Range<usize>,
+    pub title: String,
+    pub action: Action,
+}
+
+/// What running a lens does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Shows the cycle graph of the function at the lens.
+    ShowGraph,
+}
+
+/// In the order of the text. They come from summaries, so no item is read again.
+pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
+    let mut lenses = Vec::new();
+    for module in snapshot.modules() {
+        lenses.extend(module.functions().filter_map(cycle_lens));
+    }
+    lenses.sort_by_key(|lens| lens.range.start);
+    lenses
+}
+
+fn cycle_lens(function: Defined) -> Option<Lens> {
+    let FlowCounts { cycles, irreducible, depth, .. } = function.definition.counts;
+    let irreducible = if irreducible == 0 { "none".to_owned() } else { irreducible.to_string() };
+    (cycles > 0).then(|| Lens {
+        range: function.item.range(function.definition.name),
+        title: format!("{}, depth {depth}, {irreducible} irreducible", wording::count(cycles as usize, "cycle")),
+        action: Action::ShowGraph,
+    })
+}

@@ -1,0 +1,231 @@
+//! A module: the items between two separators or banners, which share their names.
+
+mod linking;
+mod nodes;
+mod table;
+
+use std::any::Any;
+use std::hash::Hash;
+use std::ops::Range;
+use std::sync::Arc;
+
+use cyclens_graph::{Graph, Node};
+use cyclens_syntax::{NameKind, Role, SymbolKind, names};
+
+pub use crate::finding::Place;
+use crate::item::ItemRef;
+use crate::memo::Memo;
+use crate::summary::{Definition, Reference};
+use crate::{Snapshot, wording};
+pub(crate) use linking::Modules;
+pub(crate) use nodes::NodeSet;
+pub(crate) use table::BraceFault;
+use table::Table;
+
+/// A definition's number in its module, in the order of the text. Also its node in the module's graphs.
+pub type DefinitionId = Node;
+
+#[derive(Clone, Copy)]
+pub struct Module<'a> {
+    pub snapshot: &'a Snapshot,
+    /// Counted from the snapshot's first module.
+    pub index: usize,
+    first_item: usize,
+    item_count: usize,
+    names: &'a Names,
+}
+
+/// Each part is rebuilt only when its signature changes in some item.
+#[derive(Clone)]
+struct Names {
+    table: Arc<Table>,
+    nodes: Arc<NodeSet>,
+    memo: Arc<Memo>,
+}
+
+/// A definition in its place in a snapshot.
+#[derive(Clone, Copy)]
+pub struct Defined<'a> {
+    pub id: DefinitionId,
+    pub item: ItemRef<'a>,
+    pub definition: &'a Definition,
+}
+
+/// One definition's use of another.
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    pub from: DefinitionId,
+    pub to: DefinitionId,
+    pub item: ItemRef<'a>,
+    pub reference: &'a Reference,
+}
+
+impl<'a> Defined<'a> {
+    /// As written, with its sigil.
+    pub fn spelling(self) -> &'a str {
+        self.item.text_at(self.definition.name)
+    }
+
+    /// With no sigil or quotes.
+    pub fn bare_name(self) -> String {
+        names::bare(self.spelling(), self.item.snapshot.language).into_owned()
+    }
+
+    /// As a message names it: `@main`.
+    pub fn label(self) -> String {
+        let spelling = wording::shortened(self.spelling());
+        if spelling.starts_with('"') {
+            format!("@{}", wording::shortened(&self.bare_name()))
+        } else {
+            spelling.into_owned()
+        }
+    }
+}
+
+impl<'a> Module<'a> {
+    pub fn item_indices(self) -> Range<usize> {
+        self.first_item..self.first_item + self.item_count
+    }
+
+    pub fn items(self) -> impl Iterator<Item = ItemRef<'a>> + Clone {
+        self.snapshot.items_by_index(self.item_indices())
+    }
+
+    /// The item that holds the separator or banner, if the module has one.
+    pub fn first_item(self) -> ItemRef<'a> {
+        self.snapshot.item(self.first_item)
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.first_item().start..self.snapshot.item(self.item_indices().end - 1).end()
+    }
+
+    pub fn place(self, item: ItemRef, span: cyclens_syntax::Span) -> Place {
+        Place { item: (item.index - self.first_item) as u32, span }
+    }
+
+    pub fn item_of(self, place: Place) -> ItemRef<'a> {
+        self.snapshot.item(self.first_item + place.item as usize)
+    }
+
+    /// Where a definition's name is.
+    pub fn place_of(self, id: DefinitionId) -> Place {
+        let defined = self.definition(id);
+        self.place(defined.item, defined.definition.name)
+    }
+
+    pub fn definition_count(self) -> usize {
+        self.names.table.definition_count()
+    }
+
+    pub fn definition(self, id: DefinitionId) -> Defined<'a> {
+        let (item, index) = self.names.table.locate(id);
+        let item = self.snapshot.item(self.first_item + item);
+        Defined { id, item, definition: &item.get().summary.definitions[index] }
+    }
+
+    /// The id of the definition at `index` in an item's summary.
+    pub fn definition_id(self, item: ItemRef, index: u32) -> DefinitionId {
+        self.names.table.first_definition(item.index - self.first_item) + index
+    }
+
+    pub fn definitions_in(self, item: ItemRef<'a>) -> impl Iterator<Item = Defined<'a>> + Clone {
+        let ids = self.definition_id(item, 0)..;
+        ids.zip(&item.get().summary.definitions).map(move |(id, definition)| Defined { id, item, definition })
+    }
+
+    pub fn definitions(self) -> impl Iterator<Item = Defined<'a>> + Clone {
+        self.items().flat_map(move |item| self.definitions_in(item))
+    }
+
+    /// The functions that have a body.
+    pub fn functions(self) -> impl Iterator<Item = Defined<'a>> + Clone {
+        self.definitions().filter(|it| it.definition.symbol_kind == SymbolKind::Function && it.definition.is_defined)
+    }
+
+    /// What a name such as `@main` means at the top of the module.
+    pub fn find(self, spelling: &str, kind: NameKind) -> Option<DefinitionId> {
+        self.names.table.find_at_top(names::key(spelling, kind, self.snapshot.language))
+    }
+
+    /// What the reference at `index` in an item's summary refers to.
+    pub fn resolve(self, item: ItemRef, index: usize) -> Option<DefinitionId> {
+        self.names.table.resolve(item.index - self.first_item, &item.summary, index)
+    }
+
+    /// The definition that takes this one's name in its scope: itself, unless it is a duplicate or only a reference.
+    pub fn canonical(self, id: DefinitionId) -> DefinitionId {
+        self.names.table.canonical(id)
+    }
+
+    /// Where `!N` or `#locN` is defined.
+    pub fn node(self, number: u32) -> Option<Place> {
+        self.names.nodes.candidates(number).find_map(|index| {
+            let item = self.snapshot.item(self.first_item + index);
+            let node = item.summary.nodes.defined.iter().find(|node| node.number == number)?;
+            Some(self.place(item, node.span(&item.text)))
+        })
+    }
+
+    pub(crate) fn nodes(self) -> &'a NodeSet {
+        &self.names.nodes
+    }
+
+    pub(crate) fn brace_faults(self) -> &'a [BraceFault] {
+        &self.names.table.brace_faults
+    }
+
+    /// Every use of a global, among those that `keeps` accepts, by something with a definition.
+    pub fn links(self, keeps: impl Fn(&Reference) -> bool + Copy) -> impl Iterator<Item = Link<'a>> {
+        self.items().flat_map(move |item| self.links_in(item, keeps))
+    }
+
+    pub fn links_in(self, item: ItemRef<'a>, keeps: impl Fn(&Reference) -> bool) -> impl Iterator<Item = Link<'a>> {
+        let references = item.get().summary.references.iter().enumerate();
+        references.filter(move |(_, it)| it.kind == NameKind::Global && keeps(it)).filter_map(
+            move |(index, reference)| {
+                Some(Link {
+                    from: self.definition_id(item, reference.owner?),
+                    to: self.resolve(item, index)?,
+                    item,
+                    reference,
+                })
+            },
+        )
+    }
+
+    /// Where one definition first uses another, in a way that `keeps` accepts.
+    pub fn link_between(
+        self,
+        from: DefinitionId,
+        to: DefinitionId,
+        keeps: impl Fn(&Reference) -> bool,
+    ) -> Option<Place> {
+        let Defined { item, definition, .. } = self.definition(from);
+        let references = &item.summary.references;
+        let first = references.partition_point(|reference| reference.span.start < definition.span.start);
+        let mut inside =
+            (first..references.len()).take_while(|&index| references[index].span.end <= definition.span.end);
+        let index = inside.find(|&index| keeps(&references[index]) && self.resolve(item, index) == Some(to))?;
+        Some(self.place(item, references[index].span))
+    }
+
+    /// A graph over all definitions, with an edge for each of [`Module::links`].
+    pub fn graph(self, keeps: impl Fn(&Reference) -> bool + Copy) -> Graph {
+        Graph::from_edges(
+            self.definition_count(),
+            &self.links(keeps).map(|link| (link.from, link.to)).collect::<Vec<_>>(),
+        )
+    }
+
+    /// An edge for each direct call.
+    pub fn call_graph(self) -> Arc<Graph> {
+        self.memo("calls", || self.graph(|reference| reference.role == Role::Callee))
+    }
+
+    /// A result that is kept across edits until some item changes what it defines, which globals it names, a
+    /// function's header, an attribute group or an indirect call. It must hold no positions.
+    pub fn memo<T: Any + Send + Sync>(self, key: impl Hash, compute: impl FnOnce() -> T) -> Arc<T> {
+        self.names.memo.get(key, compute)
+    }
+}

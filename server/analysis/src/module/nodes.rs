@@ -1,0 +1,69 @@
+//! Which numbered nodes a module defines.
+
+use foldhash::HashSet;
+
+use crate::summary::Summary;
+
+#[derive(Default)]
+pub(crate) struct NodeSet {
+    /// One bit for each of the low numbers, which in compiler output is all of them.
+    bits: Vec<u64>,
+    high: HashSet<u32>,
+    repeated: HashSet<u32>,
+    /// Every number below this one is defined.
+    pub gapless_below: u32,
+    /// `(item, lowest, highest)` for each item that defines any.
+    ranges: Vec<(usize, u32, u32)>,
+}
+
+impl NodeSet {
+    pub(super) fn new<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> NodeSet {
+        let count: usize = summaries.clone().map(|summary| summary.nodes.defined.len()).sum();
+        let mut set = NodeSet { bits: vec![0; count.div_ceil(8)], ..NodeSet::default() };
+        for (item, summary) in summaries.enumerate().filter(|(_, summary)| !summary.nodes.defined.is_empty()) {
+            let (mut lowest, mut highest) = (u32::MAX, 0);
+            for node in &summary.nodes.defined {
+                set.insert(node.number);
+                (lowest, highest) = (lowest.min(node.number), highest.max(node.number));
+            }
+            set.ranges.push((item, lowest, highest));
+        }
+        let full_words = set.bits.iter().take_while(|&&word| word == u64::MAX).count();
+        set.gapless_below = full_words as u32 * 64 + set.bits.get(full_words).map_or(0, |word| word.trailing_ones());
+        set
+    }
+
+    fn insert(&mut self, number: u32) {
+        let bit = 1 << (number % 64);
+        let is_new = match self.bits.get_mut(number as usize / 64) {
+            Some(word) => std::mem::replace(word, *word | bit) & bit == 0,
+            None => self.high.insert(number),
+        };
+        if !is_new {
+            self.repeated.insert(number);
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, number: u32) -> bool {
+        self.bits
+            .get(number as usize / 64)
+            .map_or_else(|| self.high.contains(&number), |word| word >> (number % 64) & 1 == 1)
+    }
+
+    pub fn has_repeats(&self) -> bool {
+        !self.repeated.is_empty()
+    }
+
+    pub fn is_repeated(&self, number: u32) -> bool {
+        self.repeated.contains(&number)
+    }
+
+    /// The indices of the items that may define a number.
+    pub(super) fn candidates(&self, number: u32) -> impl Iterator<Item = usize> {
+        self.ranges
+            .iter()
+            .filter(move |&&(_, lowest, highest)| (lowest..=highest).contains(&number))
+            .map(|range| range.0)
+    }
+}

@@ -1,0 +1,176 @@
+//! Which definition each name means, scope by scope. It holds no positions, so it outlives most edits.
+
+use std::collections::hash_map::Entry;
+
+use cyclens_syntax::{MAX_NESTING, NameKind, SymbolKind};
+use foldhash::{HashMap, HashMapExt};
+
+use super::DefinitionId;
+use crate::summary::{Definition, Summary};
+
+/// The top of the module is scope 0. Each MLIR module is one, and so is each op that has symbols inside it.
+type Scope = u32;
+
+pub(super) struct Table {
+    names: HashMap<(Scope, u64), DefinitionId>,
+    /// The definitions whose name another one has.
+    shadowed: HashMap<DefinitionId, DefinitionId>,
+    /// The scope that a definition opens.
+    inner_scopes: HashMap<DefinitionId, Scope>,
+    parents: Vec<Scope>,
+    /// One more than there are items.
+    starts: Vec<ItemStart>,
+    /// For each item, the scope at its start and after each of its module braces.
+    scopes: Vec<Scope>,
+    pub brace_faults: Vec<BraceFault>,
+}
+
+#[derive(Clone, Copy)]
+struct ItemStart {
+    definition: DefinitionId,
+    scope: u32,
+}
+
+/// The brace at index `brace` of the item at index `item`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BraceFault {
+    Unclosed { item: usize, brace: usize },
+    Unopened { item: usize, brace: usize },
+    TooDeep { item: usize, brace: usize },
+}
+
+impl Table {
+    pub fn new<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> Table {
+        let count = summaries.clone().map(|summary| summary.definitions.len()).sum();
+        let mut table = Table {
+            names: HashMap::with_capacity(count),
+            shadowed: HashMap::new(),
+            inner_scopes: HashMap::new(),
+            parents: vec![0],
+            starts: Vec::new(),
+            scopes: Vec::new(),
+            brace_faults: Vec::new(),
+        };
+        let mut open: Vec<(Scope, BraceFault)> = Vec::new();
+        let mut is_uncertain = Vec::with_capacity(count);
+        for (item, summary) in summaries.enumerate() {
+            table.starts.push(ItemStart { definition: is_uncertain.len() as u32, scope: table.scopes.len() as u32 });
+            table.add_braces(item, summary, &mut open);
+            for definition in &summary.definitions {
+                is_uncertain.push(definition.uncertain);
+                table.add_definition(item, summary, definition, &is_uncertain);
+            }
+        }
+        table.starts.push(ItemStart { definition: count as u32, scope: 0 });
+        table.brace_faults.extend(open.last().map(|&(_, unclosed)| unclosed));
+        table
+    }
+
+    fn add_braces(&mut self, item: usize, summary: &Summary, open: &mut Vec<(Scope, BraceFault)>) {
+        let innermost = |open: &[(Scope, BraceFault)]| open.last().map_or(0, |&(scope, _)| scope);
+        self.scopes.push(innermost(open));
+        for (brace, written) in summary.module_braces.iter().enumerate() {
+            if written.opens.is_some() {
+                if open.len() == MAX_NESTING + 1 {
+                    self.brace_faults.push(BraceFault::TooDeep { item, brace });
+                }
+                let scope = if open.len() > MAX_NESTING { innermost(open) } else { self.new_scope(innermost(open)) };
+                open.push((scope, BraceFault::Unclosed { item, brace }));
+            } else if open.pop().is_none() {
+                self.brace_faults.push(BraceFault::Unopened { item, brace });
+            }
+            self.scopes.push(innermost(open));
+        }
+    }
+
+    fn new_scope(&mut self, parent: Scope) -> Scope {
+        self.parents.push(parent);
+        self.parents.len() as Scope - 1
+    }
+
+    /// `is_uncertain` has an entry for each definition up to this one.
+    fn add_definition(&mut self, item: usize, summary: &Summary, definition: &Definition, is_uncertain: &[bool]) {
+        let id = is_uncertain.len() as DefinitionId - 1;
+        let braces = summary.braces_before(definition.name.start);
+        let scope = match (definition.kind, definition.parent) {
+            (NameKind::Global, Some(parent)) => {
+                let id = self.first_definition(item) + parent;
+                self.inner_scopes.get(&id).copied().unwrap_or_else(|| {
+                    let outer = &summary.definitions[parent as usize];
+                    let scope = self.new_scope(self.scope_inside(item, summary, outer.parent, outer.name.start));
+                    *self.inner_scopes.entry(id).or_insert(scope)
+                })
+            }
+            (NameKind::Global | NameKind::Value, _) => self.scope_after(item, braces),
+            _ => 0,
+        };
+        let opens_next = summary.module_braces.get(braces).is_some_and(|brace| brace.opens.is_some());
+        if definition.symbol_kind == SymbolKind::Module && definition.is_top_level && opens_next {
+            self.inner_scopes.insert(id, self.scope_after(item, braces + 1));
+        }
+        match self.names.entry((scope, definition.key)) {
+            Entry::Vacant(entry) => {
+                entry.insert(id);
+            }
+            Entry::Occupied(mut entry) if is_uncertain[*entry.get() as usize] && !definition.uncertain => {
+                self.shadowed.insert(entry.insert(id), id);
+            }
+            Entry::Occupied(entry) => {
+                self.shadowed.insert(id, *entry.get());
+            }
+        }
+    }
+
+    fn scope_after(&self, item: usize, braces: usize) -> Scope {
+        self.scopes[self.starts[item].scope as usize + braces]
+    }
+
+    /// The innermost scope at an offset that lies within the definition at index `owner`.
+    fn scope_inside(&self, item: usize, summary: &Summary, owner: Option<u32>, offset: u32) -> Scope {
+        let owners = std::iter::successors(owner, |&index| summary.definitions[index as usize].parent);
+        let mut symbol_ops = owners.filter(|&index| summary.definitions[index as usize].span.end > offset);
+        let inner = |index: u32| self.inner_scopes.get(&(self.first_definition(item) + index)).copied();
+        let nested = if self.inner_scopes.is_empty() { None } else { symbol_ops.find_map(inner) };
+        nested.unwrap_or_else(|| self.scope_after(item, summary.braces_before(offset)))
+    }
+
+    pub fn definition_count(&self) -> usize {
+        self.starts.last().map_or(0, |end| end.definition as usize)
+    }
+
+    pub fn first_definition(&self, item: usize) -> DefinitionId {
+        self.starts[item].definition
+    }
+
+    /// The index of a definition's item, and its index there.
+    pub fn locate(&self, id: DefinitionId) -> (usize, usize) {
+        let item = self.starts.partition_point(|start| start.definition <= id) - 1;
+        (item, (id - self.starts[item].definition) as usize)
+    }
+
+    pub fn canonical(&self, id: DefinitionId) -> DefinitionId {
+        std::iter::successors(Some(id), |id| self.shadowed.get(id).copied()).last().unwrap_or(id)
+    }
+
+    pub fn find_at_top(&self, key: u64) -> Option<DefinitionId> {
+        // An MLIR file is usually one module, whose body is the first scope after the top.
+        [0, 1].into_iter().find_map(|scope| self.names.get(&(scope, key)).copied())
+    }
+
+    #[inline]
+    pub fn resolve(&self, item: usize, summary: &Summary, index: usize) -> Option<DefinitionId> {
+        let references = &summary.references;
+        if self.parents.len() == 1 && !references[index].qualified
+            || !matches!(references[index].kind, NameKind::Global | NameKind::Value)
+        {
+            return self.names.get(&(0, references[index].key)).copied();
+        }
+        let qualifiers = references[1..=index].iter().rev().take(MAX_NESTING).take_while(|it| it.qualified).count();
+        let (root, path) = references[index - qualifiers..=index].split_first()?;
+        let innermost = self.scope_inside(item, summary, root.owner, root.span.start);
+        let mut scopes =
+            std::iter::successors(Some(innermost), |&scope| (scope != 0).then(|| self.parents[scope as usize]));
+        let found = scopes.find_map(|scope| self.names.get(&(scope, root.key)).copied())?;
+        path.iter().try_fold(found, |outer, part| self.names.get(&(*self.inner_scopes.get(&outer)?, part.key)).copied())
+    }
+}

@@ -1,0 +1,144 @@
+//! Turns text into items: all of it in parallel, or only what edits have damaged.
+
+use std::sync::Arc;
+
+use cyclens_syntax::{Language, Text, Tree, guess_item_start, read_item};
+use rayon::prelude::*;
+use ropey::Rope;
+
+use crate::code::Code;
+use crate::damage::Damage;
+use crate::item::{Item, RecentCode};
+use crate::items::{Items, Splice};
+use crate::{Cancelled, Control, Settings};
+
+pub(crate) struct Reader<'a> {
+    pub language: Language,
+    pub settings: &'a Settings,
+    pub control: &'a Control,
+    /// Items get their own copy of their text, so that a document's memory follows its edits.
+    pub detaches: bool,
+}
+
+impl Reader<'_> {
+    fn code(&self, mut tree: Tree) -> Result<Code, Cancelled> {
+        self.control.check()?;
+        self.control.advance(tree.text.len());
+        if self.detaches {
+            tree.text = tree.text.detached();
+        }
+        let code = Code::new(tree, self.settings);
+        self.control.check().map(|()| code)
+    }
+
+    fn item_at(&self, text: &Text, start: usize) -> Result<Arc<Item>, Cancelled> {
+        Ok(Arc::new(Item::new(&self.code(read_item(&text.slice(start..text.len()), self.language))?)))
+    }
+
+    /// Reads shards from guessed boundaries at once. Where a guess was wrong, as inside an unknown op that holds
+    /// functions, the shard before it runs past it, and the items read from there are dropped.
+    pub fn read_all(&self, text: &Text) -> Result<Vec<Arc<Item>>, Cancelled> {
+        const SMALLEST_SHARD: usize = 1 << 18;
+        let shard_size = SMALLEST_SHARD.max(text.len() / (16 * rayon::current_num_threads()));
+        let next_guess = |&start: &usize| {
+            let from = text.ceil_char_boundary(start + shard_size);
+            (start < text.len()).then(|| guess_item_start(text, from, self.language))
+        };
+        let guesses: Vec<usize> = std::iter::successors(Some(0), next_guess).collect();
+        let read_shard = |bounds: &[usize]| {
+            let (mut items, mut start) = (Vec::new(), bounds[0]);
+            while start < bounds[1] {
+                start += items.push_mut((start, self.item_at(text, start)?)).1.text.len();
+            }
+            Ok(items)
+        };
+        let shards: Vec<Vec<_>> = match guesses.len() {
+            ..=2 => guesses.windows(2).map(read_shard).collect::<Result<_, _>>()?,
+            _ => guesses.par_windows(2).with_max_len(1).map(read_shard).collect::<Result<_, _>>()?,
+        };
+        let mut guessed = shards.into_iter().flatten().peekable();
+        let (mut items, mut position) = (Vec::new(), 0);
+        while position < text.len() {
+            while guessed.next_if(|(start, _)| *start < position).is_some() {}
+            let item = match guessed.next_if(|(start, _)| *start == position) {
+                Some((_, item)) => item,
+                None => self.item_at(text, position)?,
+            };
+            position += items.push_mut(item).text.len();
+        }
+        Ok(items)
+    }
+
+    /// Reads from each damaged item until an item ends where an old one did.
+    pub fn read_damaged(
+        &self,
+        old: &Items,
+        damage: &Damage,
+        rope: &Rope,
+        recent: &RecentCode,
+    ) -> Result<Vec<Splice>, Cancelled> {
+        let changes = damage.changes();
+        let mut splices: Vec<Splice> = Vec::new();
+        let mut window = Window { rope, start: 0, text: Text::default() };
+        let mut passed = 0;
+        while let Some(change) = changes.get(passed) {
+            let reaching = old.first_reaching(change.old.start).map_or(0, |(index, ..)| index);
+            let first = reaching.max(splices.last().map_or(0, |splice| splice.old.end));
+            let old_start = if first < old.len() { old.get(first).1 } else { old.text_len() };
+            let mut position = changes[..passed].last().map_or(old_start, |earlier| earlier.to_new(old_start));
+            let damaged_end = old.at(change.old.end).map_or(0, |(_, start, item)| start + item.text.len());
+            let likely_end = change.to_new(damaged_end.max(change.old.end));
+            let (mut new, must_pass) = (Vec::new(), passed + 1);
+            let end = loop {
+                if position == rope.len_bytes() {
+                    passed = changes.len();
+                    break old.len();
+                }
+                let code = Arc::new(self.code(window.read_item(position, likely_end, self.language))?);
+                let item = new.push_mut(Arc::new(Item::new(&code)));
+                recent.keep(item, &code);
+                position += item.text.len();
+                passed += changes[passed..].partition_point(|change| change.new.end <= position);
+                if passed >= must_pass && changes.get(passed).is_none_or(|next| position <= next.new.start) {
+                    let old_position = changes[passed - 1].to_old(position);
+                    if let Some((index, ..)) = old.at(old_position).filter(|(_, start, _)| *start == old_position) {
+                        break index;
+                    }
+                }
+            };
+            splices.push(Splice { old: first..end, new });
+        }
+        Ok(splices)
+    }
+}
+
+/// A stretch of a rope as one string, since the parsers need their text in one piece.
+struct Window<'a> {
+    rope: &'a Rope,
+    start: usize,
+    text: Text,
+}
+
+impl Window<'_> {
+    /// Widens itself until the item no longer depends on where the window ends.
+    fn read_item(&mut self, position: usize, likely_end: usize, language: Language) -> Tree {
+        const MARGIN: usize = 2048;
+        if self.start + self.text.len() <= position.max(likely_end.saturating_sub(1)) {
+            self.fill(position, position.max(likely_end) + MARGIN);
+        }
+        loop {
+            let rest = self.text.slice(position - self.start..self.text.len());
+            let tree = read_item(&rest, language);
+            if tree.horizon <= rest.len() || position + rest.len() == self.rope.len_bytes() {
+                return tree;
+            }
+            self.fill(position, position + 4 * rest.len() + MARGIN);
+        }
+    }
+
+    fn fill(&mut self, start: usize, end: usize) {
+        let end = self.rope.char_to_byte(self.rope.byte_to_char(end.min(self.rope.len_bytes())));
+        self.start = start;
+        self.text = String::from(self.rope.byte_slice(start..end)).into();
+    }
+}

@@ -1,0 +1,34 @@
+use crate::code::Code;
+use crate::finding::Findings;
+use crate::flow::Flow;
+use crate::{Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    code: "branch-to-entry",
+    severity: Severity::Error,
+    is_faded: false,
+    summary: "A branch targets the entry block.",
+    documentation: r#"The entry block of a function or region may have no predecessor.
+
+```llvm
+define void @spin() {
+start:
+  br label %start
+}
+```
+
+**Fix:** put a new entry block before it, which only branches to it."#,
+};
+
+pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+    if flow.graph.predecessors(0).is_empty() {
+        return;
+    }
+    for edge in flow.edges.iter().filter(|edge| edge.to == 0) {
+        let message = format!(
+            "{} is the entry block, which may have no predecessor. Put a new entry block before it.",
+            code.label(flow, 0)
+        );
+        findings.add(&RULE, code.tree[edge.name].span, message).related(code.anchor(flow, 0), "the entry block");
+    }
+}

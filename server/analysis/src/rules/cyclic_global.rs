@@ -1,0 +1,61 @@
+use cyclens_graph::{Components, shortest_path};
+use cyclens_syntax::{Language, Role};
+
+use crate::finding::{Finding, Findings, Place};
+use crate::module::Module;
+use crate::summary::Reference;
+use crate::{Rule, Severity, wording};
+
+pub static RULE: Rule = Rule {
+    code: "cyclic-global",
+    severity: Severity::Warning,
+    is_faded: false,
+    summary: "Initializers, aliasees, personalities or prefix data name each other in a cycle.",
+    documentation: r#"This is valid IR, and common: an empty circular list points at itself. But `llvm-split -split-by-category` 22 follows
+such references with no record of where it has been, and never finishes. So the finding is a warning in a module with a
+kernel or a GPU triple, and a hint elsewhere. Function bodies and metadata make no edge.
+
+```llvm
+@list = global ptr @list
+
+define spir_kernel void @run() {
+  ret void
+}
+```
+
+**Fix:** set the pointer at run time instead, or split with `cyclens split`, which handles the cycle."#,
+};
+
+fn is_constant_use(reference: &Reference) -> bool {
+    !reference.in_body && reference.role != Role::Mention
+}
+
+pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
+    if module.snapshot.language != Language::Llvm || module.links(is_constant_use).next().is_none() {
+        return;
+    }
+    let graph = module.graph(is_constant_use);
+    let components = Components::new(&graph);
+    let is_for_gpu =
+        module.items().any(|item| item.summary.targets_gpu) || module.functions().any(|it| it.definition.is_kernel);
+    for members in components.cyclic() {
+        let first = members[0];
+        let Some(ring) = shortest_path(&graph, first, first, |node| components.of(node) == components.of(first)) else {
+            continue;
+        };
+        let label = |id| module.definition(id).label();
+        let message = format!(
+            "{} refers to itself: {}. `llvm-split -split-by-category` 22 hangs on such a cycle. Set the pointer at run \
+             time, or split with `cyclens split`.",
+            label(first),
+            wording::path(&ring, label)
+        );
+        let finding = findings.add(&RULE, module.place_of(first), message);
+        finding.severity = if is_for_gpu { Severity::Warning } else { Severity::Hint };
+        for step in ring.windows(2).take(<Finding>::MOST_RELATED) {
+            if let Some(place) = module.link_between(step[0], step[1], is_constant_use) {
+                finding.related(place, format!("{} names {}", label(step[0]), label(step[1])));
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+use crate::code::Code;
+use crate::finding::Findings;
+use crate::flow::{Flow, sorted};
+use crate::{Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    code: "endless-cycle",
+    severity: Severity::Info,
+    is_faded: false,
+    summary: "No edge leaves a cycle.",
+    documentation: r#"Once control is inside, only a call that never returns gets it out. That is right for an event loop, and a slip
+anywhere else. If the cycle has no side effect and must make progress, as in C++, LLVM may treat reaching it as
+undefined behaviour.
+
+```llvm
+define void @wait() {
+start:
+  br label %again
+again:
+  br label %again
+}
+```
+
+**Fix:** add an exit, or allow the rule here if the cycle is meant to run for ever."#,
+};
+
+pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+    for cycle in flow.cycles.ids().filter(|&cycle| !flow.cycles.has_exit(cycle)) {
+        let message = format!(
+            "No edge leaves the cycle of {}, so control never gets past it. Add an exit, unless it is meant to run for ever.",
+            code.labels(flow, sorted(flow.cycles.blocks(cycle).iter().copied()).into_iter())
+        );
+        let header = flow.cycles.header(cycle);
+        let finding = findings.add(&RULE, code.anchor(flow, header), message);
+        for latch in flow.latches(cycle).into_iter().take(8) {
+            if let Some(edge) = flow.edges_from(latch).iter().find(|edge| edge.to == header) {
+                finding.related(code.tree[edge.name].span, format!("{} branches back", code.label(flow, latch)));
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+use cyclens_syntax::LowNumber;
+use foldhash::HashSet;
+
+use crate::code::Code;
+use crate::finding::Findings;
+use crate::{Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    code: "misnumbered",
+    severity: Severity::Error,
+    is_faded: false,
+    summary: "A numbered value or block has a number that is too low.",
+    documentation: r#"Numbers must rise through an LLVM function, and an unnamed parameter, block or result takes the next one without
+showing it. LLVM 22 accepts gaps, so they are not reported, although older versions refuse them.
+
+```llvm
+define i32 @next(i32 %0) {
+  %1 = add i32 %0, 1    ; the entry block is %1
+  ret i32 %1
+}
+```
+
+**Fix:** run the source action that renumbers the function, or give the value a name."#,
+};
+
+pub(super) fn check(code: &Code, findings: &mut Findings) {
+    let tree = &code.tree;
+    let duplicates: HashSet<_> = tree.clashes.iter().map(|clash| clash.second).collect();
+    for &LowNumber { name, next_free } in &tree.low_numbers {
+        if !tree[tree[name].op].damaged && !duplicates.contains(&name) {
+            let message = format!(
+                "%{} is numbered too low: the next free number here is %{next_free}, counting unnamed parameters, \
+                 blocks and results. Renumber the function, or use a name.",
+                tree.bare_name(name)
+            );
+            findings.add(&RULE, tree[name].span, message);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use cyclens_syntax::Language;
+
+use crate::code::Code;
+use crate::finding::Findings;
+use crate::flow::lacks_terminator;
+use crate::{Rule, Severity, wording};
+
+pub static RULE: Rule = Rule {
+    code: "missing-terminator",
+    severity: Severity::Error,
+    is_faded: false,
+    summary: "A block does not end in a terminator.",
+    documentation: r#"Control never falls through from one block to the next. Only its dialect knows whether an MLIR op is a terminator, so
+there the rule reports just an empty block in a region of several.
+
+```llvm
+define void @store(ptr %cell) {
+start:
+  store i32 0, ptr %cell
+done:
+  ret void
+}
+```
+
+**Fix:** end the block with a branch, a return or `unreachable`."#,
+};
+
+pub(super) fn check(code: &Code, findings: &mut Findings) {
+    let tree = &code.tree;
+    for region in tree.region_ids().filter(|&region| tree[region].parent.is_some_and(|op| !tree[op].damaged)) {
+        let blocks = tree.blocks_of(region);
+        if tree.language == Language::Mlir && blocks.len() == 1 {
+            continue;
+        }
+        for &block in blocks.iter().filter(|&&block| lacks_terminator(tree, block)) {
+            let name = tree.block_reference(block);
+            let message = format!(
+                "Block {} does not end in a terminator, and control never falls through. End it with a branch or a return.",
+                wording::shortened(&name)
+            );
+            match tree.last_op(block) {
+                Some(last) => {
+                    findings.add(&RULE, tree.op_anchor(last), message).related(tree.block_anchor(block), "the block")
+                }
+                None => findings.add(&RULE, tree.block_anchor(block), message),
+            };
+        }
+    }
+}

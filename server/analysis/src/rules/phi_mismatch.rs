@@ -1,0 +1,103 @@
+use cyclens_graph::Node;
+use cyclens_syntax::{BlockId, Name, OpId, Opcode, Role};
+
+use crate::code::Code;
+use crate::finding::Findings;
+use crate::{Rule, Severity, wording};
+
+pub static RULE: Rule = Rule {
+    code: "phi-mismatch",
+    severity: Severity::Error,
+    is_faded: false,
+    summary: "A phi's entries are not its block's predecessors, or it is not at the top of its block.",
+    documentation: r#"LLVM's verifier wants one entry for each edge into the block, so two if one branch goes there twice, and both with
+the same value.
+
+```llvm
+define i32 @pick(i1 %which) {
+start:
+  br i1 %which, label %other, label %join
+other:
+  br label %join
+join:
+  %picked = phi i32 [ 1, %other ]
+  ret i32 %picked
+}
+```
+
+**Fix:** add or delete the entries that the message names."#,
+};
+
+pub(super) fn check(code: &Code, findings: &mut Findings) {
+    let tree = &code.tree;
+    let mut incoming = Vec::new();
+    for op in tree.op_ids().filter(|&op| tree[op].opcode == Opcode::Phi && !tree[op].damaged) {
+        let block = tree[op].block;
+        let before = tree.ops[tree[block].ops.start.index()..op.index()].last();
+        if before.is_some_and(|before| !matches!(before.opcode, Opcode::Phi | Opcode::Unknown | Opcode::DebugRecord)) {
+            let message =
+                "This phi comes after another instruction, but phis must be first in their block. Move it up.";
+            findings.add(&RULE, tree.op_anchor(op), message);
+            continue;
+        }
+        let flow = code.flow(tree[block].region);
+        let names = || tree.names_of(op).iter().filter(|name| name.role == Role::Incoming);
+        if flow.is_some_and(|flow| !flow.is_sound) || names().any(|name| name.block().is_none() || name.uncertain) {
+            continue;
+        }
+        incoming.clear();
+        incoming.extend(names().filter_map(Name::block).map(|from| tree[from].index));
+        incoming.sort_unstable();
+        // Predecessors are in the order of their blocks, so they are sorted too.
+        let predecessors = flow.map_or(&[][..], |flow| flow.graph.predecessors(tree[block].index));
+        if incoming != predecessors {
+            report_entries(code, op, &incoming, predecessors, findings);
+        } else if incoming.windows(2).any(|pair| pair[0] == pair[1]) {
+            check_repeated_entries(code, op, findings);
+        }
+    }
+}
+
+fn report_entries(code: &Code, op: OpId, incoming: &[Node], predecessors: &[Node], findings: &mut Findings) {
+    let tree = &code.tree;
+    let blocks = tree.blocks_of(tree.region_of(op));
+    let list = |nodes: &[Node]| wording::list(nodes.iter(), |&node| label(code, blocks[node as usize]));
+    let (missing, extra) = (surplus(predecessors, incoming), surplus(incoming, predecessors));
+    let faults = [
+        (!missing.is_empty()).then(|| format!("lacks an entry for the edge from {}", list(&missing))),
+        (!extra.is_empty()).then(|| format!("has an entry with no edge from {}", list(&extra))),
+    ];
+    let faults: Vec<String> = faults.into_iter().flatten().collect();
+    let message = format!(
+        "This phi {}. It needs one entry for each edge into {}.",
+        faults.join(", and "),
+        label(code, tree[op].block)
+    );
+    let finding = findings.add(&RULE, tree.op_anchor(op), message);
+    for branch in missing.iter().take(8).filter_map(|&node| tree.last_op(blocks[node as usize])) {
+        finding.related(tree.op_anchor(branch), "this branch has no entry");
+    }
+}
+
+/// What the sorted `all` holds more often than the sorted `others` does.
+fn surplus(all: &[Node], others: &[Node]) -> Vec<Node> {
+    let count = |node| others.partition_point(|&other| other <= node) - others.partition_point(|&other| other < node);
+    all.chunk_by(|a, b| a == b).filter(|run| run.len() > count(run[0])).map(|run| run[0]).collect()
+}
+
+/// Only named values are compared: constants have many spellings.
+fn check_repeated_entries(code: &Code, op: OpId, findings: &mut Findings) {
+    let tree = &code.tree;
+    let pairs = tree.names_of(op).windows(2).filter(|pair| !pair[0].is_definition() && pair[1].role == Role::Incoming);
+    let mut entries: Vec<_> = pairs.filter_map(|pair| Some((pair[1].block()?, pair[0].value()?))).collect();
+    entries.sort_unstable();
+    if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
+        let message =
+            format!("This phi has different values for the edges from {}. Make them the same.", label(code, pair[0].0));
+        findings.add(&RULE, tree.op_anchor(op), message);
+    }
+}
+
+fn label(code: &Code, block: BlockId) -> String {
+    wording::shortened(&code.tree.block_reference(block)).into_owned()
+}

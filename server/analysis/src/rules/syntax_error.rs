@@ -1,0 +1,55 @@
+use cyclens_syntax::MAX_NESTING;
+
+use crate::code::Code;
+use crate::finding::{Findings, Place};
+use crate::module::{BraceFault, Module};
+use crate::{Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    code: "syntax-error",
+    severity: Severity::Error,
+    is_faded: false,
+    summary: "The text cannot be read.",
+    documentation: r#"An error costs at most its own function: an unclosed brace or quote ends at the next function, and the rest of the
+file is still read. Other rules keep quiet in the function that has the error.
+
+Only what no version of LLVM and no MLIR dialect could accept is an error. An unknown keyword, attribute, instruction
+or op passes, so a misspelt one is not reported. Nesting deeper than 1,000 brackets or regions is refused under this
+code.
+
+```llvm
+define i32 @twice(i32 %n) {
+  %sum = add i32 %n,
+  ret i32 %sum
+}
+```
+
+**Fix:** complete what the message names."#,
+};
+
+pub(super) fn check(code: &Code, findings: &mut Findings) {
+    for error in &code.tree.errors {
+        findings.add(&RULE, error.span, error.message.as_str());
+    }
+}
+
+/// A module's braces pair up across items.
+pub(super) fn check_module_braces(module: Module, findings: &mut Findings<Place>) {
+    for &fault in module.brace_faults() {
+        let (item, brace, message) = match fault {
+            BraceFault::Unclosed { item, brace } => (
+                item,
+                brace,
+                "This `{` is never closed: a `}` is missing at the module's end, or in its last function.".to_owned(),
+            ),
+            BraceFault::Unopened { item, brace } => {
+                (item, brace, "This `}` closes nothing: there is one too many here or further up.".to_owned())
+            }
+            BraceFault::TooDeep { item, brace } => {
+                (item, brace, format!("Nesting deeper than {MAX_NESTING} levels is past the limit of Cyclens."))
+            }
+        };
+        let item = module.snapshot.item(module.item_indices().start + item);
+        findings.add(&RULE, module.place(item, item.summary.module_braces[brace].span), message);
+    }
+}

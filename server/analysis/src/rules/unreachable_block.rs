@@ -1,0 +1,39 @@
+use cyclens_graph::Node;
+
+use crate::code::Code;
+use crate::finding::Findings;
+use crate::flow::Flow;
+use crate::{Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    code: "unreachable-block",
+    severity: Severity::Hint,
+    is_faded: true,
+    summary: "No path from the entry reaches a block.",
+    documentation: r#"Such a block never runs. The verifier does not check dominance in it, so it may hold values that use themselves, on
+which passes can hang. Neighbouring blocks make one finding. A `blockaddress` is no edge.
+
+```llvm
+define void @early() {
+start:
+  ret void
+forgotten:
+  ret void
+}
+```
+
+**Fix:** delete it, which the quick fix does along with its entries in phis, or branch to it."#,
+};
+
+pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+    let dead: Vec<Node> = flow.graph.nodes().filter(|&node| !flow.search.reaches(node)).collect();
+    for run in dead.chunk_by(|a, b| a + 1 == *b) {
+        let span_of = |node| code.tree[flow.block(&code.tree, node)].span;
+        let (runs, them) = if run.len() == 1 { ("it never runs", "it") } else { ("they never run", "them") };
+        let message = format!(
+            "No path from the entry reaches {}, so {runs}. Delete {them}, or branch to {them}.",
+            code.labels(flow, run.iter().copied())
+        );
+        findings.add(&RULE, span_of(run[0]).to(span_of(run[run.len() - 1])), message);
+    }
+}

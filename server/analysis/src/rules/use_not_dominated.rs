@@ -1,0 +1,133 @@
+use cyclens_graph::Node;
+use cyclens_syntax::{BlockId, Language, Name, OpId, Opcode, Origin, RegionId, Role, Tree};
+
+use crate::code::Code;
+use crate::finding::Findings;
+use crate::flow::Flow;
+use crate::{Rule, Severity, wording};
+
+pub static RULE: Rule = Rule {
+    code: "use-not-dominated",
+    severity: Severity::Error,
+    is_faded: false,
+    summary: "A path from the entry reaches a use of a value without passing its definition.",
+    documentation: r#"A phi uses each value at the end of the block that it comes from, and the result of an `invoke` exists only on its
+normal edge. Unreachable code is exempt. An MLIR region of one block may be a graph region, which has no order, so it
+is checked only in `func.func`, `llvm.func`, `gpu.func` and the ops of `scf` and `affine`.
+
+```llvm
+define i32 @maybe(i1 %which, i32 %n) {
+start:
+  br i1 %which, label %double, label %join
+double:
+  %twice = add i32 %n, %n
+  br label %join
+join:
+  ret i32 %twice
+}
+```
+
+**Fix:** move the definition up, or merge the paths with a phi or a block argument."#,
+};
+
+pub(super) fn check(code: &Code, findings: &mut Findings) {
+    let tree = &code.tree;
+    for (index, name) in tree.names.iter().enumerate() {
+        let Some(value) = name.value().filter(|_| matches!(name.role, Role::Use | Role::Callee)) else { continue };
+        let value = &tree[value];
+        let (block, definer) = match value.origin {
+            Origin::Result(op) => (tree[op].block, Some(op)),
+            Origin::Argument(block) => (block, None),
+            Origin::Parameter(_) => continue,
+        };
+        let user = &tree[name.op];
+        let is_plainly_after = user.block == block && definer.is_none_or(|op| tree[op].end <= name.op);
+        if is_plainly_after && user.opcode != Opcode::Phi || user.damaged || name.uncertain || value.ambiguous {
+            continue;
+        }
+        let incoming =
+            tree.names.get(index + 1).filter(|next| next.role == Role::Incoming && user.opcode == Opcode::Phi);
+        if let Some(fault) = fault(code, name, incoming, block, definer) {
+            let name_text = wording::shortened(&tree[name.span]);
+            let definition = value.name.map(|name| tree[name].span).or(definer.map(|op| tree.op_anchor(op)));
+            let finding = findings.add(&RULE, name.span, format!("{name_text} {fault}"));
+            definition.map(|span| finding.related(span, "the definition"));
+        }
+    }
+}
+
+/// `block` and `definer` are those of the definition.
+#[inline]
+fn fault(
+    code: &Code,
+    name: &Name,
+    incoming: Option<&Name>,
+    block: BlockId,
+    definer: Option<OpId>,
+) -> Option<&'static str> {
+    const NOT_ON_EVERY_PATH: &str = "is not defined on every path that reaches this use. Move its definition up, or merge \
+                                     the paths with a phi or a block argument.";
+    let tree = &code.tree;
+    let region = tree[block].region;
+    let user = tree.ancestors(name.op).find(|&op| tree.region_of(op) == region)?;
+    let at = match incoming {
+        Some(from) => from.block().filter(|_| !from.uncertain)?,
+        None => tree[user].block,
+    };
+    let flow = code.flow(region);
+    if flow.is_some_and(|flow| !flow.is_sound) || tree[user].opcode == Opcode::Phi && incoming.is_none() {
+        return None;
+    }
+    let invoke = definer.filter(|&op| tree[op].opcode == Opcode::Invoke);
+    let fault = match (flow, invoke) {
+        (Some(flow), Some(_)) => {
+            let edge = incoming.map(|_| tree[tree[user].block].index);
+            (!follows_normal_edge(flow, tree[block].index, tree[at].index, edge))
+                .then_some("is the result of an invoke, and exists only after its normal edge. Use it there.")
+        }
+        _ if at == block && incoming.is_none() => order_fault(tree, name, user, definer?),
+        (Some(flow), None) if tree[block].index != 0 => {
+            (!flow.dominators().dominates(tree[block].index, tree[at].index)).then_some(NOT_ON_EVERY_PATH)
+        }
+        _ => None,
+    };
+    fault.filter(|_| code.is_reachable(at) && tree.ancestors(name.op).all(|op| code.is_reachable(tree[op].block)))
+}
+
+fn order_fault(tree: &Tree, name: &Name, user: OpId, definer: OpId) -> Option<&'static str> {
+    if definer < user || !is_ordered(tree, tree.region_of(user)) {
+        return None;
+    }
+    if definer > user {
+        return Some("is used before its definition. Move the definition up.");
+    }
+    // Past its first line, what looks like more of an MLIR op may be the next one.
+    let before = &tree.text[tree[definer].span.start as usize..name.span.start as usize];
+    let is_sure = tree.language == Language::Llvm
+        || name.op != user
+        || !before.bytes().rev().take(400).any(|byte| matches!(byte, b'\n' | b'\r'));
+    is_sure.then_some("is used by its own definition. Only a phi or a block argument can carry a value round a cycle.")
+}
+
+fn is_ordered(tree: &Tree, region: RegionId) -> bool {
+    tree[region].parent.is_some_and(|op| {
+        let name = tree.op_name(op);
+        tree.language == Language::Llvm
+            || tree.blocks_of(region).len() > 1
+            || matches!(name, "func.func" | "llvm.func" | "gpu.func")
+            || name.starts_with("scf.")
+            || name.starts_with("affine.")
+    })
+}
+
+/// Whether every path to the block `at` takes the first edge out of `invoke`. For a phi, `edge_to` is its own block.
+fn follows_normal_edge(flow: &Flow, invoke: Node, at: Node, edge_to: Option<Node>) -> bool {
+    let Some(&normal) = flow.graph.successors(invoke).first() else { return true };
+    let dominators = flow.dominators();
+    let is_only_way_in = || {
+        let others =
+            flow.graph.predecessors(normal).iter().filter(|&&from| from != invoke && flow.search.reaches(from));
+        others.into_iter().all(|&from| dominators.dominates(normal, from))
+    };
+    at == invoke && edge_to == Some(normal) || dominators.dominates(normal, at) && is_only_way_in()
+}

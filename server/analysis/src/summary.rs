@@ -1,0 +1,299 @@
+//! What the rest of a module needs to know of an item: the names that it defines and those that it uses.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use cyclens_syntax::names::key;
+use cyclens_syntax::{Linkage, ModuleBrace, Name, NameKind, Origin, Role, Span, Symbol, SymbolId, SymbolKind, Tree};
+use foldhash::quality::FixedState;
+
+use crate::code::Code;
+use crate::nesting::NestKind;
+
+#[derive(Default)]
+pub struct Summary {
+    /// Symbols in the order of the text, then MLIR's top-level values. Numbered nodes are in `nodes` instead.
+    pub definitions: Box<[Definition]>,
+    /// In the order of the text.
+    pub references: Box<[Reference]>,
+    /// Each LLVM call through a pointer: the index of its function's definition, and the whole instruction.
+    pub indirect_calls: Box<[(u32, Span)]>,
+    pub module_braces: Box<[ModuleBrace]>,
+    pub nodes: Nodes,
+    /// The item sets a target triple for a GPU.
+    pub targets_gpu: bool,
+    pub(crate) signatures: Signatures,
+}
+
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub key: u64,
+    pub kind: NameKind,
+    pub symbol_kind: SymbolKind,
+    pub name: Span,
+    /// The whole op.
+    pub span: Span,
+    /// The op up to its body.
+    pub header: Span,
+    /// The index of the definition that it is nested in.
+    pub parent: Option<u32>,
+    pub linkage: Linkage,
+    /// It has a body or an initializer.
+    pub is_defined: bool,
+    pub is_kernel: bool,
+    /// It is directly in the file or in a module, so a second one there is an error.
+    pub is_top_level: bool,
+    /// It may be only a reference, or its line cannot be read.
+    pub uncertain: bool,
+    pub counts: FlowCounts,
+}
+
+/// The size of a function's control flow, loop ops included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FlowCounts {
+    pub blocks: u32,
+    pub cycles: u32,
+    pub irreducible: u32,
+    pub depth: u32,
+}
+
+/// A use of a name that the item's functions do not define.
+///
+/// The label of a `blockaddress` is here too, with [`Role::Address`], right after its function.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub key: u64,
+    pub span: Span,
+    /// The name of the op that it is in.
+    pub op_name: Span,
+    /// The index of the innermost definition that it is in.
+    pub owner: Option<u32>,
+    pub kind: NameKind,
+    pub role: Role,
+    /// It is in its owner's body, not in an initializer or a function's header.
+    pub in_body: bool,
+    pub uncertain: bool,
+    /// It follows `::`, and is looked up inside the reference before it.
+    pub qualified: bool,
+}
+
+/// Numbered metadata and locations. They can be most of a file, so each costs a few bytes.
+#[derive(Default)]
+pub struct Nodes {
+    pub defined: Box<[NodeName]>,
+    pub used: Box<[NodeName]>,
+    /// The highest number in `used`.
+    pub highest_used: u32,
+    /// `(node, target)` for each `scope:` and `inlinedAt:`.
+    pub scope_edges: Box<[(u32, u32)]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NodeName {
+    pub number: u32,
+    start: u32,
+}
+
+impl NodeName {
+    /// `text` is that of its item.
+    pub fn span(self, text: &str) -> Span {
+        let start = self.start as usize;
+        let digits = start + if text.as_bytes()[start] == b'#' { "#loc".len() } else { 1 };
+        Span::new(start, digits + text[digits..].bytes().take_while(u8::is_ascii_digit).count())
+    }
+}
+
+/// Hashes of the parts of a summary that module analyses read, positions left out. An analysis runs again only if
+/// its hash changed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Signatures {
+    /// Which names are defined, and in which scopes.
+    pub definitions: u64,
+    /// The above, the use of globals by each other, and the headers of functions.
+    pub links: u64,
+    pub defined_nodes: u64,
+    /// The nodes defined, their scope edges, and those after `!dbg`.
+    pub scopes: u64,
+}
+
+impl Summary {
+    pub(crate) fn new(code: &Code) -> Summary {
+        let tree = &code.tree;
+        let (definitions, index_of_symbol) = definitions(code);
+        let (mut references, mut indirect_calls) = (Vec::new(), Vec::new());
+        let (mut defined, mut used, mut scope_edges) = (Vec::new(), Vec::new(), Vec::new());
+        let mut scopes = hasher();
+        for name in &tree.names {
+            match (name.kind, name.node_number()) {
+                (_, Some(number)) => {
+                    let node = NodeName { number, start: name.span.start };
+                    let definer = defined.last().filter(|_| tree.parent_op(name.op).is_none());
+                    match (name.role, definer) {
+                        (Role::Scope | Role::InlinedAt, Some(&NodeName { number: from, .. })) => {
+                            scope_edges.push((from, number))
+                        }
+                        (Role::DebugLocation, _) => scopes.write_u32(number),
+                        _ => {}
+                    }
+                    if name.is_definition() { defined.push(node) } else { used.push(node) }
+                }
+                (NameKind::Value, _) if name.role == Role::Callee && name.value().is_some() => {
+                    let owner = owner(tree, name).and_then(|symbol| index_of_symbol[symbol.index()]);
+                    indirect_calls.extend(owner.map(|owner| (owner, tree[name.op].span)));
+                }
+                _ if is_reference(tree, name) => references.push(reference(tree, name, &index_of_symbol)),
+                _ => {}
+            }
+        }
+        let highest_used = used.iter().map(|node| node.number).max().unwrap_or(0);
+        let mut summary = Summary {
+            definitions: definitions.into(),
+            references: references.into(),
+            indirect_calls: indirect_calls.into(),
+            module_braces: tree.module_braces.as_slice().into(),
+            nodes: Nodes { defined: defined.into(), used: used.into(), highest_used, scope_edges: scope_edges.into() },
+            targets_gpu: targets_gpu(tree),
+            signatures: Signatures::default(),
+        };
+        summary.signatures = summary.sign(tree, scopes);
+        summary
+    }
+
+    /// How many of the item's module braces come before an offset.
+    pub(crate) fn braces_before(&self, offset: u32) -> usize {
+        self.module_braces.partition_point(|brace| brace.span.start < offset)
+    }
+
+    fn sign(&self, tree: &Tree, mut scopes: impl Hasher) -> Signatures {
+        let mut state = hasher();
+        self.module_braces.iter().for_each(|brace| brace.opens.is_some().hash(&mut state));
+        for definition in &self.definitions {
+            let Definition { key, parent, uncertain, is_top_level, symbol_kind, name, .. } = *definition;
+            (key, parent, uncertain, is_top_level, symbol_kind, self.braces_before(name.start)).hash(&mut state);
+        }
+        let definitions = state.finish();
+        for definition in &self.definitions {
+            (definition.linkage, definition.is_defined, definition.is_kernel, &tree[definition.name]).hash(&mut state);
+            if definition.symbol_kind == SymbolKind::Function || definition.kind == NameKind::AttributeGroup {
+                tree[definition.header].hash(&mut state);
+            }
+        }
+        for reference in
+            self.references.iter().filter(|reference| matches!(reference.kind, NameKind::Global | NameKind::Comdat))
+        {
+            let Reference { key, owner, role, in_body, qualified, span, op_name, .. } = *reference;
+            (key, owner, role, in_body, qualified, self.braces_before(span.start), &tree[op_name]).hash(&mut state);
+        }
+        self.indirect_calls.iter().for_each(|&(owner, call)| (owner, &tree[call]).hash(&mut state));
+        self.targets_gpu.hash(&mut state);
+        let mut nodes = hasher();
+        self.nodes.defined.iter().for_each(|node| nodes.write_u32(node.number));
+        (nodes.finish(), &self.nodes.scope_edges).hash(&mut scopes);
+        Signatures { definitions, links: state.finish(), defined_nodes: nodes.finish(), scopes: scopes.finish() }
+    }
+}
+
+fn hasher() -> impl Hasher {
+    FixedState::default().build_hasher()
+}
+
+/// The definitions, and for each symbol its index among them.
+fn definitions(code: &Code) -> (Vec<Definition>, Vec<Option<u32>>) {
+    let tree = &code.tree;
+    let is_listed = |symbol: &Symbol| tree[symbol.name].kind != NameKind::Node;
+    let mut counts = vec![FlowCounts::default(); if tree.regions.len() > 1 { tree.symbols.len() } else { 0 }];
+    for region in tree.region_ids() {
+        if let Some(function) = tree[region].function {
+            counts[function.index()].blocks += tree.blocks_of(region).len() as u32;
+        }
+    }
+    for (id, nest) in code.nesting.nests.iter().enumerate() {
+        let Some(counts) = nest.function.map(|function| &mut counts[function.index()]) else { continue };
+        counts.cycles += 1;
+        counts.irreducible += u32::from(code.nest_kind(id) == NestKind::Irreducible);
+        counts.depth = counts.depth.max(nest.depth);
+    }
+    let mut definitions = Vec::new();
+    let mut index_of_symbol: Vec<Option<u32>> = Vec::with_capacity(tree.symbols.len());
+    for (index, symbol) in tree.symbols.iter().enumerate() {
+        index_of_symbol.push(is_listed(symbol).then_some(definitions.len() as u32));
+        if is_listed(symbol) {
+            definitions.push(Definition {
+                symbol_kind: symbol.kind,
+                header: symbol.header,
+                parent: symbol.parent.and_then(|parent| index_of_symbol[parent.index()]),
+                linkage: symbol.linkage,
+                is_defined: symbol.is_defined,
+                is_kernel: symbol.is_kernel,
+                counts: counts.get(index).copied().unwrap_or_default(),
+                ..definition(tree, &tree[symbol.name])
+            });
+        }
+    }
+    // A value at the top level of an MLIR module may be used in a later item, or an earlier one.
+    let top_level = tree.values.iter().filter(|value| match value.origin {
+        Origin::Result(op) => tree.parent_op(op).is_none(),
+        Origin::Argument(block) => tree[tree[block].region].parent.is_none(),
+        Origin::Parameter(_) => false,
+    });
+    let values = top_level.filter_map(|value| value.name).map(|name| definition(tree, &tree[name]));
+    definitions.extend(values.map(|value| Definition { is_top_level: false, ..value }));
+    (definitions, index_of_symbol)
+}
+
+fn definition(tree: &Tree, name: &Name) -> Definition {
+    Definition {
+        key: key(&tree[name.span], name.kind, tree.language),
+        kind: name.kind,
+        symbol_kind: SymbolKind::Declaration,
+        name: name.span,
+        span: tree[name.op].span,
+        header: tree[name.op].span,
+        parent: None,
+        linkage: Linkage::default(),
+        is_defined: true,
+        is_kernel: false,
+        is_top_level: tree.parent_op(name.op).is_none(),
+        uncertain: name.uncertain,
+        counts: FlowCounts::default(),
+    }
+}
+
+#[inline]
+fn is_reference(tree: &Tree, name: &Name) -> bool {
+    match name.kind {
+        _ if name.is_definition() => false,
+        NameKind::Value => name.value().is_none() && tree.language == cyclens_syntax::Language::Mlir,
+        NameKind::Block => name.role == Role::Address,
+        _ => true,
+    }
+}
+
+fn owner(tree: &Tree, name: &Name) -> Option<SymbolId> {
+    let op = &tree[name.op];
+    // Only an op with regions, or one outside any function's code, is worth the search.
+    let function = tree[tree[op.block].region].function;
+    let may_be_symbol = op.has_regions || function.is_none() || tree.language == cyclens_syntax::Language::Mlir;
+    may_be_symbol.then(|| tree.symbol_of(name.op)).flatten().or(function)
+}
+
+fn reference(tree: &Tree, name: &Name, index_of_symbol: &[Option<u32>]) -> Reference {
+    let owner = owner(tree, name);
+    Reference {
+        key: key(&tree[name.span], name.kind, tree.language),
+        span: name.span,
+        op_name: tree[name.op].name,
+        owner: owner.and_then(|symbol| index_of_symbol[symbol.index()]),
+        kind: name.kind,
+        role: name.role,
+        in_body: owner.is_some_and(|symbol| tree[symbol].op != name.op),
+        uncertain: name.uncertain || tree[name.op].damaged,
+        qualified: name.qualified,
+    }
+}
+
+fn targets_gpu(tree: &Tree) -> bool {
+    const GPUS: [&str; 6] = ["\"nvptx", "\"amdgcn", "\"r600", "\"spir", "\"dxil", "\"air64"];
+    let is_triple = |&op: &_| tree.op_name(op) == "target" && tree[tree[op].span].contains("triple");
+    let top_level = tree.blocks.first().map(|_| tree.ops_of(cyclens_syntax::BlockId::new(0)));
+    top_level.into_iter().flatten().filter(is_triple).any(|op| GPUS.iter().any(|gpu| tree[tree[op].span].contains(gpu)))
+}

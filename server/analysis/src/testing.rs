@@ -1,0 +1,47 @@
+//! What the unit tests share.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use crate::{Control, Language, Rule, Settings, Snapshot};
+
+/// Reads a text in the language that it looks like.
+pub fn snapshot(text: &str) -> Snapshot {
+    snapshot_with(text, Settings::default())
+}
+
+pub fn snapshot_with(text: &str, settings: Settings) -> Snapshot {
+    Snapshot::read(text.to_owned(), Language::from_text(text), Arc::new(settings), &Control::default()).unwrap()
+}
+
+/// Reads a text in which `‸` marks the cursor.
+pub fn snapshot_and_cursor(marked: &str) -> (Snapshot, usize) {
+    (snapshot(&marked.replace('‸', "")), marked.find('‸').expect("a cursor"))
+}
+
+/// One rule's diagnostics, each as `line «marked text» message` with its related locations below.
+pub fn check(rule: &Rule, text: &str) -> String {
+    let place = |range: &std::ops::Range<usize>| {
+        let marked = &text[range.clone()];
+        let first_line = marked.lines().next().unwrap_or("");
+        format!(
+            "{} «{first_line}{}»",
+            text[..range.start].matches('\n').count() + 1,
+            if first_line == marked { "" } else { "…" }
+        )
+    };
+    let mut shown = String::new();
+    for diagnostic in snapshot(text).diagnostics().iter().filter(|diagnostic| diagnostic.rule == rule) {
+        writeln!(shown, "{} {}", place(&diagnostic.range), diagnostic.message).unwrap();
+        for related in &diagnostic.related {
+            writeln!(shown, "    {} {}", place(&related.range), related.message).unwrap();
+        }
+    }
+    shown
+}
+
+/// The code and line of every diagnostic.
+pub fn codes(text: &str) -> Vec<(&'static str, usize)> {
+    let line = |offset: usize| text[..offset].matches('\n').count() + 1;
+    snapshot(text).diagnostics().iter().map(|diagnostic| (diagnostic.rule.code, line(diagnostic.range.start))).collect()
+}
