@@ -12,6 +12,7 @@ mod document;
 mod finding;
 pub mod flow;
 pub mod hover;
+pub mod invariants;
 pub mod item;
 mod items;
 pub mod lenses;

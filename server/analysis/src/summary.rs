@@ -131,7 +131,7 @@ impl Summary {
                         (Role::Scope | Role::InlinedAt, Some(&NodeName { number: from, .. })) => {
                             scope_edges.push((from, number))
                         }
-                        (Role::DebugLocation, _) => scopes.write_u32(number),
+                        (Role::DebugLocation, _) => scopes.write_u32(!number),
                         _ => {}
                     }
                     if name.is_definition() { defined.push(node) } else { used.push(node) }
@@ -164,7 +164,9 @@ impl Summary {
     }
 
     fn sign(&self, tree: &Tree, mut scopes: impl Hasher) -> Signatures {
+        // The hasher cannot tell a run of zeros from a shorter one, so lengths go in too.
         let mut state = hasher();
+        (self.module_braces.len(), self.definitions.len()).hash(&mut state);
         self.module_braces.iter().for_each(|brace| brace.opens.is_some().hash(&mut state));
         for definition in &self.definitions {
             let Definition { key, parent, uncertain, is_top_level, symbol_kind, name, .. } = *definition;
@@ -186,6 +188,7 @@ impl Summary {
         self.indirect_calls.iter().for_each(|&(owner, call)| (owner, &tree[call]).hash(&mut state));
         self.targets_gpu.hash(&mut state);
         let mut nodes = hasher();
+        nodes.write_usize(self.nodes.defined.len());
         self.nodes.defined.iter().for_each(|node| nodes.write_u32(node.number));
         (nodes.finish(), &self.nodes.scope_edges).hash(&mut scopes);
         Signatures { definitions, links: state.finish(), defined_nodes: nodes.finish(), scopes: scopes.finish() }

@@ -1,5 +1,5 @@
 use cyclens_graph::Node;
-use cyclens_syntax::{BlockId, Language, Name, OpId, Opcode, Origin, RegionId, Role, Tree};
+use cyclens_syntax::{BlockId, Language, Name, OpId, Opcode, Origin, Role, Tree};
 
 use crate::code::Code;
 use crate::finding::Findings;
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     summary: "A path from the entry reaches a use of a value without passing its definition.",
     documentation: r#"A phi uses each value at the end of the block that it comes from, and the result of an `invoke` exists only on its
 normal edge. Unreachable code is exempt. An MLIR region of one block may be a graph region, which has no order, so it
-is checked only in `func.func`, `llvm.func`, `gpu.func` and the ops of `scf` and `affine`.
+is checked only where the region and both ops are of upstream dialects such as `func`, `arith`, `scf` and `llvm`.
 
 ```llvm
 define i32 @maybe(i1 %which, i32 %n) {
@@ -95,7 +95,7 @@ fn fault(
 }
 
 fn order_fault(tree: &Tree, name: &Name, user: OpId, definer: OpId) -> Option<&'static str> {
-    if definer < user || !is_ordered(tree, tree.region_of(user)) {
+    if definer < user || !is_ordered(tree, user, definer) {
         return None;
     }
     if definer > user {
@@ -109,14 +109,18 @@ fn order_fault(tree: &Tree, name: &Name, user: OpId, definer: OpId) -> Option<&'
     is_sure.then_some("is used by its own definition. Only a phi or a block argument can carry a value round a cycle.")
 }
 
-fn is_ordered(tree: &Tree, region: RegionId) -> bool {
-    tree[region].parent.is_some_and(|op| {
-        let name = tree.op_name(op);
+/// Whether the order of two ops in a block surely matters. Some tools put graphs of their own ops into `func.func`.
+fn is_ordered(tree: &Tree, user: OpId, definer: OpId) -> bool {
+    const ORDERED_DIALECTS: [&str; 12] =
+        ["affine", "arith", "cf", "func", "gpu", "index", "llvm", "math", "memref", "scf", "tensor", "vector"];
+    let is_known = |op| tree.op_name(op).split_once('.').is_none_or(|(dialect, _)| ORDERED_DIALECTS.contains(&dialect));
+    let region = tree.region_of(user);
+    tree[region].parent.is_some_and(|parent| {
         tree.language == Language::Llvm
             || tree.blocks_of(region).len() > 1
-            || matches!(name, "func.func" | "llvm.func" | "gpu.func")
-            || name.starts_with("scf.")
-            || name.starts_with("affine.")
+            || tree.op_name(parent).contains('.')
+                && !tree.op_name(parent).ends_with("module")
+                && [parent, user, definer].into_iter().all(is_known)
     })
 }
 

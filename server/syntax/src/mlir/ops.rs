@@ -137,7 +137,8 @@ impl Parser<'_> {
             TokenKind::Percent if op.opaque_from.is_none() => {
                 let in_braces = self.brackets[op.brackets..].last().is_some_and(|bracket| bracket.opener == b'{');
                 let name = self.out.name(span, id, NameKind::Value, Role::Use);
-                self.out.name_mut(name).uncertain = in_braces;
+                // `%i =` may define an argument of a region that we took for a dictionary.
+                self.out.name_mut(name).uncertain = in_braces || self.lexer.next_byte() == b'=';
             }
             TokenKind::Caret if op.opaque_from.is_none() => {
                 self.out.name(span, id, NameKind::Block, Role::Successor);

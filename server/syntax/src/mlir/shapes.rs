@@ -97,7 +97,8 @@ impl Parser<'_> {
     }
 
     fn at_alias(&self) -> bool {
-        self.outer.is_empty() && self.lexer.next_byte() == b'='
+        let after_alias = self.op.is_none_or(|op| self.out.tree[op.id].name.is_empty());
+        self.outer.is_empty() && self.lexer.next_byte() == b'=' && (self.token.starts_line() || after_alias)
     }
 
     fn after_op_name(&self, op: OpenOp) -> bool {
@@ -213,7 +214,7 @@ impl Parser<'_> {
                 .name_after_results(tokens)
                 .is_ok_and(|name| name.is_none_or(|name| matches!(name.kind, Word | String) || name.starts_line())),
             String => tokens.next().is_some_and(|next| next.kind == OpenParen),
-            CloseBrace => op.angles == 0 && self.may_be_empty_region(op, tokens.next()),
+            CloseBrace => op.angles == 0 && (first.starts_line() || self.may_be_empty_region(op, tokens.next())),
             Word => {
                 let name = self.text(first);
                 match tokens.next().map(|next| next.kind) {
@@ -233,10 +234,10 @@ impl Parser<'_> {
         }
     }
 
-    /// `{}` is an empty dictionary if it comes before a type or a region, or among a function's parameters.
+    /// `{}` is an empty dictionary if it comes before a type, or among a function's parameters.
     fn may_be_empty_region(&self, op: OpenOp, next: Option<Token>) -> bool {
         let is_generic = matches!(self.previous.kind, OpenParen | Comma) && op.is_generic;
-        let is_last = next.is_none_or(|next| !matches!(next.kind, Colon | OpenBrace | Arrow));
+        let is_last = next.is_none_or(|next| !matches!(next.kind, Colon | Arrow));
         let name = &self.lexer.text[self.out.tree[op.id].name];
         is_generic || self.brackets.len() == op.brackets && is_last && !(op.is_generic && lines::is_module_op(name))
     }

@@ -1,0 +1,72 @@
+//! What must hold for any text and any edits. The property tests and the fuzz targets both run these; each panics
+//! where it does not.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cyclens_syntax::{Text, read_item};
+
+use crate::hover::hover;
+use crate::lenses::lenses;
+use crate::{Control, Document, Language, Snapshot};
+
+/// Items cover the text, each reads the same alone as in place, and everything in them points into them.
+pub fn reads_consistently(text: &str, language: Language) {
+    let snapshot = fresh(text, language);
+    assert_eq!(snapshot.items().map(|item| item.text.to_string()).collect::<String>(), text);
+    let whole = Text::from(text.to_owned());
+    for item in snapshot.items() {
+        let mut in_place = read_item(&whole.slice(item.start..text.len()), language);
+        let alone = read_item(&item.text, language);
+        in_place.horizon = alone.horizon;
+        assert_eq!(in_place, alone);
+        let spans = alone.names.iter().map(|name| name.span).chain(alone.ops.iter().flat_map(|op| [op.span, op.name]));
+        for span in spans
+            .chain(alone.blocks.iter().map(|block| block.span))
+            .chain(alone.regions.iter().map(|region| region.span))
+        {
+            assert!(item.text.get(span.range()).is_some(), "{span:?} is not in {:?}", item.text);
+        }
+        assert!(alone.names.is_sorted_by_key(|name| name.span.start));
+    }
+    for diagnostic in snapshot.diagnostics() {
+        let ranges = diagnostic.related.iter().map(|related| &related.range).chain([&diagnostic.range]);
+        ranges.for_each(|range| assert!(text.get(range.clone()).is_some(), "{diagnostic:?}"));
+    }
+}
+
+pub struct Edit<'a> {
+    /// Clamped to the text, and moved to character boundaries.
+    pub range: Range<usize>,
+    pub text: &'a str,
+    /// Whether analysis gets to run before the next edit.
+    pub is_analysed: bool,
+}
+
+/// After edits, every answer is that for the same text read afresh.
+pub fn edits_equal_fresh(text: &str, language: Language, edits: &[Edit]) {
+    let mut text = text.to_owned();
+    let mut document = Document::new(&text, Some(language), Arc::default());
+    let snapshot = |document: &Document| document.revision().snapshot(&Control::default()).expect("not cancelled");
+    snapshot(&document);
+    for edit in edits {
+        let start = text.floor_char_boundary(edit.range.start);
+        let range = start..text.floor_char_boundary(edit.range.end.max(start));
+        document.edit(range.clone(), edit.text);
+        text.replace_range(range, edit.text);
+        if edit.is_analysed {
+            let (edited, fresh) = (snapshot(&document), fresh(&text, language));
+            assert!(
+                edited.items().map(|item| &item.get().text).eq(fresh.items().map(|item| &item.get().text)),
+                "{text}"
+            );
+            assert_eq!(edited.diagnostics(), fresh.diagnostics(), "{text}");
+            assert_eq!(lenses(&edited), lenses(&fresh), "{text}");
+            assert_eq!(hover(&edited, start), hover(&fresh, start), "{text}");
+        }
+    }
+}
+
+fn fresh(text: &str, language: Language) -> Snapshot {
+    Snapshot::read(text.to_owned(), language, Arc::default(), &Control::default()).expect("not cancelled")
+}
