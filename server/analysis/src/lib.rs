@@ -20,6 +20,7 @@ pub mod markdown;
 mod memo;
 pub mod module;
 pub mod nesting;
+mod pdl;
 mod reading;
 pub mod rules;
 mod settings;
@@ -28,6 +29,7 @@ mod snapshot;
 pub mod summary;
 #[cfg(test)]
 mod testing;
+mod values;
 pub mod wording;
 
 pub use cancel::{Cancelled, Control};

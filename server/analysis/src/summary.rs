@@ -111,7 +111,7 @@ pub(crate) struct Signatures {
     /// The above, the use of globals by each other, and the headers of functions.
     pub links: u64,
     pub defined_nodes: u64,
-    /// The nodes defined, their scope edges, and those after `!dbg`.
+    /// The nodes defined, their scope edges, and those that an LLVM function names.
     pub scopes: u64,
 }
 
@@ -131,7 +131,9 @@ impl Summary {
                         (Role::Scope | Role::InlinedAt, Some(&NodeName { number: from, .. })) => {
                             scope_edges.push((from, number))
                         }
-                        (Role::DebugLocation, _) => scopes.write_u32(!number),
+                        (_, None) if tree.language == cyclens_syntax::Language::Llvm && !name.is_definition() => {
+                            scopes.write_u32(!number)
+                        }
                         _ => {}
                     }
                     if name.is_definition() { defined.push(node) } else { used.push(node) }

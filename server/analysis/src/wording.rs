@@ -25,6 +25,12 @@ pub fn path<T: Copy>(steps: &[T], mut name: impl FnMut(T) -> String) -> String {
     }
 }
 
+/// `a → b → a`, for the steps `a` and `b`.
+pub fn ring<T: Copy>(steps: &[T], name: impl FnMut(T) -> String) -> String {
+    let closed: Vec<T> = steps.iter().chain(steps.first()).copied().collect();
+    path(&closed, name)
+}
+
 /// `1 block`, `2 blocks`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -1,6 +1,7 @@
 //! What to say about the text under the cursor, in Markdown.
 
 mod cycles;
+mod resources;
 
 use std::ops::Range;
 
@@ -31,7 +32,7 @@ pub(crate) struct Section {
 }
 
 /// Each may add a section. The first that does gives the hover its range.
-const SECTIONS: &[fn(Cursor) -> Option<Section>] = &[cycles::section];
+const SECTIONS: &[fn(Cursor) -> Option<Section>] = &[resources::section, cycles::section];
 
 pub fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
     let item = snapshot.item_at(offset)?;

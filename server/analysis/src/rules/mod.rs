@@ -1,16 +1,25 @@
 //! The rules, a file each: its page of the manual, its check, its wording and its tests.
 
 pub mod branch_to_entry;
+pub mod canonicalize_loop;
 pub mod cyclic_global;
 pub mod dead_edge_into_cycle;
+pub mod dead_value_cycle;
+pub mod debug_scope_cycle;
 pub mod duplicate_name;
 pub mod endless_cycle;
 pub mod irreducible_cycle;
 pub mod kernel_recursion;
 pub mod misnumbered;
 pub mod missing_terminator;
+pub mod nonuniform_index;
+pub mod orphaned_loop;
 pub mod phi_mismatch;
+pub mod resource_index_cycle;
+pub mod rewrite_loop;
+pub mod self_reference;
 pub mod syntax_error;
+pub mod tangled_recursion;
 pub mod undefined_name;
 pub mod unreachable_block;
 pub mod use_not_dominated;
@@ -37,8 +46,17 @@ pub static RULES: &[&Rule] = &[
     &unreachable_block::RULE,
     &dead_edge_into_cycle::RULE,
     &endless_cycle::RULE,
+    &canonicalize_loop::RULE,
     &cyclic_global::RULE,
     &kernel_recursion::RULE,
+    &orphaned_loop::RULE,
+    &self_reference::RULE,
+    &rewrite_loop::RULE,
+    &tangled_recursion::RULE,
+    &debug_scope_cycle::RULE,
+    &nonuniform_index::RULE,
+    &resource_index_cycle::RULE,
+    &dead_value_cycle::RULE,
 ];
 
 /// Checks that see a whole item, damaged ops and all.
@@ -50,6 +68,11 @@ const ITEM_CHECKS: &[fn(&Code, &mut Findings)] = &[
     missing_terminator::check,
     phi_mismatch::check,
     use_not_dominated::check,
+    self_reference::check,
+    rewrite_loop::check,
+    nonuniform_index::check,
+    resource_index_cycle::check,
+    dead_value_cycle::check,
 ];
 
 /// Checks that see one region's flow, and only if it is sound.
@@ -59,6 +82,8 @@ const FLOW_CHECKS: &[fn(&Code, &Flow, &mut Findings)] = &[
     unreachable_block::check,
     dead_edge_into_cycle::check,
     endless_cycle::check,
+    canonicalize_loop::check,
+    orphaned_loop::check,
 ];
 
 /// A check that sees all the summaries of a module.
@@ -72,6 +97,8 @@ pub(crate) const MODULE_CHECKS: &[ModuleCheck] = &[
     ModuleCheck { reads: |it| it.definitions, run: syntax_error::check_module_braces },
     ModuleCheck { reads: |it| it.links, run: cyclic_global::check },
     ModuleCheck { reads: |it| it.links, run: kernel_recursion::check },
+    ModuleCheck { reads: |it| it.links, run: tangled_recursion::check },
+    ModuleCheck { reads: |it| it.scopes, run: debug_scope_cycle::check },
 ];
 
 pub fn find(code: &str) -> Option<&'static Rule> {

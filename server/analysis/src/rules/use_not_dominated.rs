@@ -110,7 +110,7 @@ fn order_fault(tree: &Tree, name: &Name, user: OpId, definer: OpId) -> Option<&'
 }
 
 /// Whether the order of two ops in a block surely matters. Some tools put graphs of their own ops into `func.func`.
-fn is_ordered(tree: &Tree, user: OpId, definer: OpId) -> bool {
+pub(super) fn is_ordered(tree: &Tree, user: OpId, definer: OpId) -> bool {
     const ORDERED_DIALECTS: [&str; 12] =
         ["affine", "arith", "cf", "func", "gpu", "index", "llvm", "math", "memref", "scf", "tensor", "vector"];
     let is_known = |op| tree.op_name(op).split_once('.').is_none_or(|(dialect, _)| ORDERED_DIALECTS.contains(&dialect));

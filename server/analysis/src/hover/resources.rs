@@ -1,0 +1,34 @@
+//! On a resource handle: whether its index is non-uniform, and why.
+
+use super::{Cursor, Section};
+use crate::markdown;
+use crate::values::{self, resources::Resources};
+
+pub(super) fn section(cursor: Cursor) -> Option<Section> {
+    let tree = &cursor.code.tree;
+    let resources = Resources::of(tree)?;
+    let named = tree
+        .name_at(cursor.offset)
+        .and_then(|name| Some((tree[name].span, values::defining_op(tree, tree[name].value()?)?)));
+    let under_cursor = tree.op_at(cursor.offset).map(|op| (tree[op].span, op));
+    let (span, handle) = [named, under_cursor]
+        .into_iter()
+        .flatten()
+        .find_map(|(span, op)| Some((span, resources.handles.iter().find(|handle| handle.op == op)?)))?;
+    let name = |value| markdown::code(&values::label(tree, value));
+    let markdown = match resources.path_to(handle) {
+        Some(path) => {
+            let step = |value| match values::defining_op(tree, value).map(|op| tree.op_name(op)) {
+                _ if value == path.steps[0] => format!("{} (the marker)", name(value)),
+                Some("phi") => format!("{} (phi)", name(value)),
+                _ => name(value),
+            };
+            format!("**Non-uniform index:** {}", path.describe(step))
+        }
+        None if handle.has_own_flag => return None,
+        None => {
+            format!("**Uniform index:** no `nonuniformindex` marker reaches {} through operands.", name(handle.index))
+        }
+    };
+    Some(Section { span, markdown })
+}

@@ -1,0 +1,93 @@
+use cyclens_graph::{Components, Graph, Node};
+
+use crate::code::Code;
+use crate::finding::{Finding, Findings};
+use crate::flow::Flow;
+use crate::values::branches::{forwarding_blocks, terminator_name};
+use crate::{Rule, Severity, wording};
+
+pub static RULE: Rule = Rule {
+    code: "canonicalize-loop",
+    severity: Severity::Warning,
+    is_faded: false,
+    summary: "Two or more blocks that are each only a `cf.br` form a ring, and a `cf` branch enters it.",
+    documentation: r#"The canonicalizer redirects a branch past any block that only branches on. In a ring there is always one more such
+block, so `mlir-opt --canonicalize` 19 never returns, even if the ring is unreachable. MLIR 22 finishes. If the driver
+happens to reach the ring before the branch into it, the ring dissolves first; the message then says that only the
+order of the blocks saves it. A block whose arguments are used anywhere but in its own branch is not skipped, and
+breaks the ring.
+
+```mlir
+func.func @idle(%ready: i1) {
+  cf.cond_br %ready, ^done, ^wait
+^wait:
+  cf.br ^again
+^again:
+  cf.br ^wait
+^done:
+  return
+}
+```
+
+**Fix:** make the ring one block that branches to itself, which the quick fix does."#,
+};
+
+/// Blocks that only branch to each other.
+pub struct Ring {
+    /// Each branches to the next, and the last to the first, which is the first in the text.
+    pub blocks: Vec<Node>,
+    /// The first block in the text whose `cf` branch the canonicalizer sends into the ring.
+    pub entered_from: Node,
+}
+
+pub fn rings(code: &Code, flow: &Flow) -> Vec<Ring> {
+    let Some(forwards) = forwarding_blocks(&code.tree, flow) else { return Vec::new() };
+    let skipped = flow.edges.iter().filter(|edge| forwards[edge.from as usize] && edge.from != edge.to);
+    let skips = Graph::from_edges(forwards.len(), &skipped.map(|edge| (edge.from, edge.to)).collect::<Vec<_>>());
+    let components = Components::new(&skips);
+    let ring = |members: &[Node]| {
+        let next = |&node: &Node| skips.successors(node).first().copied();
+        let blocks: Vec<Node> = std::iter::successors(Some(members[0]), next).take(members.len()).collect();
+        let (mut targets, mut entering) = (blocks.clone(), Vec::new());
+        while let Some(to) = targets.pop() {
+            let predecessors = flow.graph.predecessors(to);
+            for &from in predecessors.iter().filter(|&&from| !components.is_cyclic(from)) {
+                let branch = terminator_name(&code.tree, flow, from);
+                // A block is merged into its only predecessor rather than skipped.
+                let is_merged = branch == "cf.br" && predecessors.len() == 1;
+                entering.extend((branch.starts_with("cf.") && !is_merged).then_some(from));
+                targets.extend(forwards[from as usize].then_some(from));
+            }
+        }
+        Some(Ring { blocks, entered_from: entering.into_iter().min()? })
+    };
+    components.cyclic().filter_map(ring).collect()
+}
+
+/// Whether the ring is still there when a driver that goes from the top reaches the branch into it.
+fn outlasts_its_own_branches(flow: &Flow, ring: &Ring) -> bool {
+    let (earlier, later): (Vec<Node>, Vec<Node>) = ring.blocks.iter().partition(|&&node| node < ring.entered_from);
+    // Merging a block into its only predecessor shortens the ring; skipping any other goes on until it is gone.
+    let merges = |&node: &Node| flow.graph.predecessors(flow.graph.successors(node)[0]).len() == 1;
+    later.len() > 1 && earlier.iter().all(merges)
+}
+
+pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+    for ring in rings(code, flow) {
+        let effect = if outlasts_its_own_branches(flow, &ring) {
+            "`mlir-opt --canonicalize` 19 redirects the branch into them round and round, and never returns (22 does)"
+        } else {
+            "The canonicalizer of MLIR 19 hangs on such a ring if it meets the branch into it first, and here only \
+             the order of the blocks prevents that (22 is safe)"
+        };
+        let path = wording::ring(&ring.blocks, |node| code.label(flow, node));
+        let message =
+            format!("{path} only branch to each other. {effect}. Make them one block that branches to itself.");
+        let finding = findings.add(&RULE, code.anchor(flow, ring.blocks[0]), message).fixed_in(22);
+        let branch = code.tree[flow.edges_from(ring.entered_from)[0].name].op;
+        finding.related(code.tree.op_anchor(branch), "this branch enters the ring");
+        for &node in ring.blocks.iter().skip(1).take(<Finding>::MOST_RELATED) {
+            finding.related(code.anchor(flow, node), format!("{} is on the ring", code.label(flow, node)));
+        }
+    }
+}

@@ -1,0 +1,52 @@
+use crate::code::Code;
+use crate::finding::Findings;
+use crate::values;
+use crate::values::resources::Resources;
+use crate::{Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    code: "nonuniform-index",
+    severity: Severity::Hint,
+    is_faded: false,
+    summary: "A `NonUniformResourceIndex` marker reaches the index of a resource handle.",
+    documentation: r#"A handle is lowered as non-uniform if the result of `llvm.dx.resource.nonuniformindex` or
+`llvm.spv.resource.nonuniformindex` reaches its index through operands. One input of a phi is enough. The marker does
+not pass from a store to a load, so a handle that should have this hint and lacks it may be accessed as if all lanes
+agreed on it. A binding of one resource is never non-uniform. The related locations, and the hover on the handle, show
+the path.
+
+```llvm
+define void @shade(i32 %lane, i1 %own) {
+start:
+  %mine = call i32 @llvm.dx.resource.nonuniformindex(i32 %lane)
+  br i1 %own, label %bind, label %share
+share:
+  br label %bind
+bind:
+  %slot = phi i32 [ %mine, %start ], [ 0, %share ]
+  %texture = call target("dx.TypedBuffer", float, 0, 0, 0)
+      @llvm.dx.resource.handlefrombinding(i32 0, i32 0, i32 16, i32 %slot, ptr null)
+  ret void
+}
+```
+
+**Fix:** none is needed. If the index is the same in all lanes, drop the marker, since non-uniform access can be slower."#,
+};
+
+pub(super) fn check(code: &Code, findings: &mut Findings) {
+    let tree = &code.tree;
+    let Some(resources) = Resources::of(tree) else { return };
+    for (handle, path) in resources.handles.iter().filter_map(|handle| Some((handle, resources.path_to(handle)?))) {
+        let how = match path.steps[..] {
+            [marker] => format!("{} is marked as such", values::label(tree, marker)),
+            _ => format!("the marker reaches it by {}", path.describe(|value| values::label(tree, value))),
+        };
+        let message = format!("This handle's index is non-uniform: {how}. Lanes may use different resources here.");
+        let finding = findings.add(&RULE, handle.index_span, message);
+        finding.related(values::anchor(tree, path.steps[0]), "marked non-uniform here");
+        for &step in &path.steps[1..] {
+            let op = values::defining_op(tree, step).map_or("", |op| tree.op_name(op));
+            finding.related(values::anchor(tree, step), format!("through the `{op}` {}", values::label(tree, step)));
+        }
+    }
+}

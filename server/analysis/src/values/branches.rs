@@ -1,0 +1,100 @@
+//! MLIR's well-known branch ops: what they pass to their successors, and where they go on a constant.
+
+use cyclens_graph::Node;
+use cyclens_syntax::{BlockId, Language, OpId, Origin, Role, TokenKind, Tree, ValueId};
+
+use super::constants::{self, Integer};
+use crate::flow::Flow;
+
+pub(crate) fn terminator_name<'a>(tree: &'a Tree, flow: &Flow, node: Node) -> &'a str {
+    tree.last_op(flow.block(tree, node)).map_or("", |op| tree.op_name(op))
+}
+
+/// For each block, whether the canonicalizer sends branches past it: it is only a `cf.br`, which alone uses its
+/// arguments. None if no block is only a `cf.br`.
+pub(crate) fn forwarding_blocks(tree: &Tree, flow: &Flow) -> Option<Vec<bool>> {
+    let blocks = tree.blocks_of(flow.region);
+    let is_lone_branch = |&block: &BlockId| {
+        let ops = tree[block].ops;
+        ops.indices().len() == 1 && tree.op_name(ops.start) == "cf.br" && successors(tree, ops.start).count() == 1
+    };
+    if tree.language != Language::Mlir || !blocks.iter().any(is_lone_branch) {
+        return None;
+    }
+    let mut forwards: Vec<bool> = blocks.iter().map(is_lone_branch).collect();
+    for name in tree.names[tree[flow.region].names.indices()].iter().filter(|name| name.role == Role::Use) {
+        if let Some(Origin::Argument(block)) = name.value().map(|value| tree[value].origin)
+            && tree[block].region == flow.region
+            && tree[name.op].block != block
+        {
+            forwards[tree[block].index as usize] = false;
+        }
+    }
+    Some(forwards)
+}
+
+fn successors(tree: &Tree, op: OpId) -> impl Iterator<Item = BlockId> {
+    tree.names_of(op).iter().filter(|name| name.role == Role::Successor).filter_map(|name| name.block())
+}
+
+/// How many operands come before those for the successors, if the op is a branch whose layout is known.
+pub(crate) fn condition_count(tree: &Tree, op: OpId) -> Option<usize> {
+    match tree.op_name(op) {
+        "cf.br" | "llvm.br" | "spirv.Branch" => Some(0),
+        "cf.cond_br" | "cf.switch" | "llvm.cond_br" | "llvm.switch" | "spirv.BranchConditional" => Some(1),
+        _ => None,
+    }
+}
+
+/// A value that a branch passes to an argument of a block.
+#[derive(Clone, Copy)]
+pub(crate) struct Passed {
+    /// The place of the block among the branch's successors.
+    pub successor: usize,
+    pub value: ValueId,
+    pub argument: ValueId,
+}
+
+/// Custom and generic syntax both list the operands successor by successor.
+pub(crate) fn passed(tree: &Tree, op: OpId) -> impl Iterator<Item = Passed> {
+    let operands = tree.operands(op).skip(condition_count(tree, op).unwrap_or(usize::MAX));
+    let arguments = successors(tree, op)
+        .enumerate()
+        .flat_map(|(successor, block)| tree.arguments(block).map(move |argument| (successor, argument)));
+    operands
+        .zip(arguments)
+        .filter_map(|(value, (successor, argument))| Some(Passed { successor, value: value?, argument }))
+}
+
+/// The place of the one successor that is left when a `cf` branch has been folded.
+pub(crate) fn sole_successor(tree: &Tree, op: OpId) -> Option<usize> {
+    let condition = || constants::integer(tree, tree.operands(op).next()??);
+    match tree.op_name(op) {
+        "cf.br" => Some(0),
+        "cf.cond_br" => Some(usize::from(condition()?.bits() == 0)),
+        "cf.switch" => {
+            let flag = condition()?;
+            let cases = case_values(tree, op, flag);
+            let is_whole = cases.len() + 1 == successors(tree, op).count();
+            is_whole.then(|| cases.iter().position(|&case| case == flag).map_or(0, |case| case + 1))
+        }
+        _ => None,
+    }
+}
+
+/// The numbers before `: ^block`, or in generic syntax those of `case_values = dense<...>`.
+fn case_values(tree: &Tree, op: OpId, flag: Integer) -> Vec<Integer> {
+    let tokens: Vec<_> = tree.tokens(tree[op].span).collect();
+    let listed = tokens.iter().position(|token| &tree[token.span] == "case_values").map(|start| {
+        start..start + tokens[start..].iter().take_while(|token| token.kind != TokenKind::Greater).count()
+    });
+    let is_case = |&at: &usize| match &listed {
+        Some(listed) => listed.contains(&at),
+        None => tokens.get(at + 2).is_some_and(|token| token.kind == TokenKind::Caret),
+    };
+    let value = |at: usize| {
+        let bits = constants::number(&tree[tokens[at].span])?;
+        Some(flag.with(if &tree[tokens[at - 1].span] == "-" { bits.wrapping_neg() } else { bits }))
+    };
+    (1..tokens.len()).filter(is_case).filter_map(value).collect()
+}

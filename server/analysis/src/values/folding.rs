@@ -1,0 +1,158 @@
+//! What MLIR's canonicalizer makes of ops that feed each other in a cycle.
+//!
+//! Each op is a [`Step`] applied to the value that goes round. The canonicalizer drops the steps that change nothing
+//! and fuses neighbours of a kind, such as `(x + 1) + 2`. When one step is left it is its own neighbour, and fuses
+//! with itself for ever. Two that do not fuse are stable.
+
+use std::collections::VecDeque;
+
+use cyclens_syntax::{OpId, Tree, ValueId};
+
+use super::constants::{self, Integer};
+use super::{defining_op, edges_of};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Step {
+    Same,
+    /// `x + offset`, or `offset - x`.
+    Offset {
+        negates: bool,
+        offset: Integer,
+    },
+    Times(Integer),
+    XorMask(Integer),
+    AndMask(Integer),
+    /// With a value that is no constant.
+    Plus(ValueId),
+    Minus(ValueId),
+    Xor(ValueId),
+    And(ValueId),
+    /// On this condition, which is no constant.
+    Select(ValueId),
+    /// An `unrealized_conversion_cast` of one value.
+    Cast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    /// The ops cancel out, and the value is replaced by itself.
+    Vanishes,
+    /// One op is left, and is rewritten into itself.
+    Spins,
+    /// Only casts are left, which are erased while they are still in use.
+    Dangles,
+}
+
+/// The edges from operands to the result along which an op may fold.
+pub(crate) fn edges(tree: &Tree, op: OpId) -> impl Iterator<Item = (ValueId, ValueId)> {
+    let folds = may_fold(tree, op);
+    edges_of(tree, op).take_while(move |_| folds).filter(move |&(operand, _)| step(tree, op, operand).is_some())
+}
+
+pub(crate) fn may_fold(tree: &Tree, op: OpId) -> bool {
+    let name = tree.op_name(op);
+    name.starts_with("arith.") || is_cast(name)
+}
+
+fn is_cast(name: &str) -> bool {
+    matches!(name, "builtin.unrealized_conversion_cast" | "unrealized_conversion_cast")
+}
+
+/// What becomes of a cycle in which each value feeds the next; None if it is stable. A block argument stands for the
+/// value before it.
+pub(crate) fn fate(tree: &Tree, cycle: &[ValueId]) -> Option<Fate> {
+    let mut steps = VecDeque::new();
+    for (&operand, &result) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
+        let Some(op) = defining_op(tree, result) else { continue };
+        push_fused(&mut steps, step(tree, op, operand)?);
+    }
+    while steps.len() > 1 && fuse(steps[steps.len() - 1], steps[0]).is_some() {
+        let first = steps.pop_front()?;
+        push_fused(&mut steps, first);
+    }
+    match *steps.make_contiguous() {
+        [] => Some(Fate::Vanishes),
+        [Step::Cast] => Some(Fate::Dangles),
+        // Squaring an even factor ends at zero.
+        [Step::Times(factor)] => (factor.bits() % 2 == 1).then_some(Fate::Spins),
+        [Step::AndMask(mask)] => (mask.bits() != 0).then_some(Fate::Spins),
+        [Step::Plus(_) | Step::Minus(_)] | [_, _, ..] => None,
+        [_] => Some(Fate::Spins),
+    }
+}
+
+fn push_fused(steps: &mut VecDeque<Step>, mut step: Step) {
+    if let Some(fused) = steps.back().and_then(|&last| fuse(last, step)) {
+        steps.pop_back();
+        step = fused;
+    }
+    let changes_nothing = match step {
+        Step::Same => true,
+        Step::Offset { negates: false, offset: zero } | Step::XorMask(zero) => zero.bits() == 0,
+        Step::Times(factor) => factor.bits() == 1,
+        Step::AndMask(mask) => mask.is_all_ones(),
+        _ => false,
+    };
+    if !changes_nothing {
+        steps.push_back(step);
+    }
+}
+
+fn fuse(first: Step, second: Step) -> Option<Step> {
+    use Step::*;
+    Some(match (first, second) {
+        (Offset { negates: a, offset: inner }, Offset { negates: b, offset: outer }) => {
+            let inner = if b { inner.bits().wrapping_neg() } else { inner.bits() };
+            Offset { negates: a != b, offset: outer.with(outer.bits().wrapping_add(inner)) }
+        }
+        (Times(a), Times(b)) => Times(a.with(a.bits().wrapping_mul(b.bits()))),
+        (XorMask(a), XorMask(b)) => XorMask(a.with(a.bits() ^ b.bits())),
+        (AndMask(a), AndMask(b)) => AndMask(a.with(a.bits() & b.bits())),
+        (Plus(a), Minus(b)) | (Minus(a), Plus(b)) | (Xor(a), Xor(b)) if a == b => Same,
+        (And(_) | Select(_) | Cast, _) if first == second => first,
+        _ => return None,
+    })
+}
+
+/// What an op does to one of its operands, if that is something that the canonicalizer fuses or drops.
+fn step(tree: &Tree, op: OpId, x: ValueId) -> Option<Step> {
+    let operands: Vec<ValueId> = tree.operands(op).take(4).collect::<Option<_>>()?;
+    let name = tree.op_name(op);
+    match (name.strip_prefix("arith."), &operands[..]) {
+        (None, [_]) if is_cast(name) => Some(Step::Cast),
+        (Some("select"), &[condition, yes, no]) if x != condition => match constants::integer(tree, condition) {
+            Some(known) => (x == if known.bits() == 0 { no } else { yes }).then_some(Step::Same),
+            None => Some(if yes == no { Step::Same } else { Step::Select(condition) }),
+        },
+        (Some(name), &[left, right]) if left == right => {
+            matches!(name, "andi" | "ori" | "maxsi" | "maxui" | "minsi" | "minui").then_some(Step::Same)
+        }
+        (Some(name), &[left, right]) => binary_step(tree, name, x == left, if x == left { right } else { left }),
+        _ => None,
+    }
+}
+
+fn binary_step(tree: &Tree, name: &str, x_is_left: bool, other: ValueId) -> Option<Step> {
+    let Some(constant) = constants::integer(tree, other) else {
+        return match name {
+            "addi" => Some(Step::Plus(other)),
+            "subi" if x_is_left => Some(Step::Minus(other)),
+            "xori" => Some(Step::Xor(other)),
+            "andi" => Some(Step::And(other)),
+            _ => None,
+        };
+    };
+    match (name, constant.bits()) {
+        ("addi", _) => Some(Step::Offset { negates: false, offset: constant }),
+        ("subi", bits) if x_is_left => {
+            Some(Step::Offset { negates: false, offset: constant.with(bits.wrapping_neg()) })
+        }
+        ("subi", _) => Some(Step::Offset { negates: true, offset: constant }),
+        ("muli", _) => Some(Step::Times(constant)),
+        ("xori", _) => Some(Step::XorMask(constant)),
+        ("andi", _) => Some(Step::AndMask(constant)),
+        ("ori", 0) => Some(Step::Same),
+        ("shli" | "shrui" | "shrsi", 0) | ("divui" | "divsi", 1) if x_is_left => Some(Step::Same),
+        _ => None,
+    }
+}

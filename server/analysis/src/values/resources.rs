@@ -1,0 +1,129 @@
+//! HLSL's resource handles, and the `NonUniformResourceIndex` markers that reach their indices.
+
+use cyclens_syntax::{Language, OpId, Span, TokenKind, Tree, ValueId};
+
+use super::{Dependence, ValueGraph, edges_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    DirectX,
+    SpirV,
+}
+
+/// A call that picks one of several resources by an index that is no constant.
+pub(crate) struct Handle {
+    pub op: OpId,
+    pub target: Target,
+    pub index: ValueId,
+    /// The index where the call names it.
+    pub index_span: Span,
+    /// The older form of the call, which says itself whether its index is uniform.
+    pub has_own_flag: bool,
+}
+
+pub(crate) struct Resources {
+    pub handles: Vec<Handle>,
+    /// The results of `nonuniformindex`.
+    pub markers: Vec<(ValueId, Target)>,
+    /// Every operand of every instruction, phis included. Nothing leads from a store to a load.
+    pub values: ValueGraph,
+    from_markers: Vec<Option<Dependence>>,
+}
+
+/// The values from a marker to an index, with the start of a long path left out.
+pub(crate) struct Path {
+    pub steps: Vec<ValueId>,
+    /// Some are missing after the first.
+    is_cut: bool,
+}
+
+impl Path {
+    pub fn describe(&self, name: impl Fn(ValueId) -> String) -> String {
+        let mut names: Vec<String> = self.steps.iter().map(|&step| name(step)).collect();
+        if self.is_cut {
+            names.insert(1, "…".into());
+        }
+        names.join(" → ")
+    }
+}
+
+impl Resources {
+    /// None, at the cost of one substring search, for an item that has nothing to do with resources.
+    pub fn of(tree: &Tree) -> Option<Resources> {
+        if tree.language != Language::Llvm || tree.regions.len() < 2 {
+            return None;
+        }
+        memchr::memmem::find(tree.text.as_bytes(), b".resource.")?;
+        let (mut handles, mut markers) = (Vec::new(), Vec::new());
+        for op in tree.op_ids().filter(|&op| tree[op].opcode.is_call() && !tree[op].damaged) {
+            let Some(callee) = tree.callee(op) else { continue };
+            let name = tree[callee.span].trim_start_matches(['@', '"']).trim_end_matches('"');
+            let (target, intrinsic) = match name.splitn(5, '.').take(4).collect::<Vec<_>>()[..] {
+                ["llvm", "dx", "resource", intrinsic] => (Target::DirectX, intrinsic),
+                ["llvm", "spv", "resource", intrinsic] => (Target::SpirV, intrinsic),
+                _ => continue,
+            };
+            if intrinsic == "nonuniformindex" {
+                markers.extend(tree.results(op).map(|marker| (marker, target)));
+            } else {
+                let arguments = arguments(tree, Span { start: callee.span.end, end: tree[op].span.end });
+                handles.extend(handle(tree, op, target, intrinsic, &arguments));
+            }
+        }
+        if handles.is_empty() && markers.is_empty() {
+            return None;
+        }
+        let edges = tree.op_ids().filter(|&op| !tree[op].damaged).flat_map(|op| edges_of(tree, op));
+        let values = ValueGraph::new(tree, &edges.collect::<Vec<_>>());
+        let from_markers = values.dependences(markers.iter().filter_map(|&(marker, _)| values.node(marker)));
+        Some(Resources { handles, markers, values, from_markers })
+    }
+
+    /// A shortest path from a marker to a handle's index.
+    pub fn path_to(&self, handle: &Handle) -> Option<Path> {
+        const LONGEST: usize = 12;
+        let index = self.values.node(handle.index)?;
+        let marker = self.from_markers[index as usize]?.source;
+        let mut backwards = std::iter::successors(Some(index), |&node| self.from_markers[node as usize]?.through);
+        let mut steps: Vec<_> = backwards.by_ref().take_while(|&node| node != marker).take(LONGEST).collect();
+        let is_cut = backwards.next().is_some_and(|node| node != marker);
+        steps.push(marker);
+        Some(Path { steps: steps.into_iter().rev().map(|node| self.values.value(node)).collect(), is_cut })
+    }
+}
+
+fn handle(tree: &Tree, op: OpId, target: Target, intrinsic: &str, arguments: &[(Span, Span)]) -> Option<Handle> {
+    let (index_span, has_own_flag) = match (intrinsic, arguments) {
+        // The index into a binding of one resource can only be zero.
+        ("handlefrombinding" | "handlefromimplicitbinding", [_, _, (_, size), (_, index), rest @ ..])
+            if &tree[*size] != "1" =>
+        {
+            (*index, rest.first().is_some_and(|&(of_type, _)| &tree[of_type] == "i1"))
+        }
+        ("handlefromheap", [(_, index), ..]) => (*index, false),
+        _ => return None,
+    };
+    let index = tree[tree.name_at(index_span.start)?].value()?;
+    Some(Handle { op, target, index, index_span, has_own_flag })
+}
+
+/// The first and the last token of each argument in the list that `text` starts with.
+fn arguments(tree: &Tree, text: Span) -> Vec<(Span, Span)> {
+    let mut arguments = Vec::new();
+    let (mut depth, mut argument) = (0, None);
+    for token in tree.tokens(text).skip(1) {
+        match token.kind {
+            TokenKind::Comma if depth == 0 => {
+                arguments.extend(argument.take());
+                continue;
+            }
+            TokenKind::CloseParen if depth == 0 => break,
+            TokenKind::OpenParen => depth += 1,
+            TokenKind::CloseParen => depth -= 1,
+            _ => {}
+        }
+        argument.get_or_insert((token.span, token.span)).1 = token.span;
+    }
+    arguments.extend(argument);
+    arguments
+}
