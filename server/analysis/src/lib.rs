@@ -11,6 +11,7 @@ mod diagnostics;
 mod document;
 mod finding;
 pub mod flow;
+pub mod function_cycles;
 pub mod hover;
 pub mod invariants;
 pub mod item;

@@ -1,8 +1,13 @@
 //! The command line. Each subcommand is a file with its arguments and a `run` method.
 
+mod check;
 mod completions;
+mod cycles;
+mod explain;
 mod input;
+mod lines;
 mod output;
+mod source;
 
 use std::process::ExitCode;
 
@@ -21,6 +26,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Report errors and hazardous cycles in files and folders
+    Check(check::Args),
+    /// List each function's cycles as a tree
+    Cycles(cycles::Args),
+    /// Describe a rule, or list them all
+    Explain(explain::Args),
     /// Run the language server over stdin and stdout
     Lsp {
         /// Accepted for the editors that pass it; there is no other transport
@@ -33,6 +44,9 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Check(args) => args.run(),
+        Command::Cycles(args) => args.run(),
+        Command::Explain(args) => args.run(),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Completions(args) => args.run(),
     };

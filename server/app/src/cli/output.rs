@@ -47,8 +47,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 pub fn report(error: &anyhow::Error) {
-    let style = AnsiColor::Red.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}", printable(&format!("{error:#}")));
+    remark("error", AnsiColor::Red, &format!("{error:#}"));
+}
+
+pub fn warn(message: &str) {
+    remark("warning", AnsiColor::Yellow, message);
+}
+
+fn remark(kind: &str, colour: AnsiColor, message: &str) {
+    let style = colour.on_default().bold();
+    _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", printable(message));
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {

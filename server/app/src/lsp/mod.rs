@@ -1,27 +1,36 @@
 //! The language server.
+//!
+//! `server` routes each method to a file for its family of features, and `capabilities` announces it. A handler that
+//! only reads calls [`Server::read`], which hands it a [`view::View`] on a background thread; `hover` is the pattern.
 
+mod capabilities;
+mod commands;
+mod diagnostics;
+mod documents;
+mod hover;
+mod lenses;
+mod positions;
+mod progress;
+mod server;
+mod settings;
+mod show;
 mod transport;
+mod verifier;
+mod view;
+mod worker;
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
-use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{InitializeParams, InitializeResult};
-use tower_lsp::{LanguageServer, LspService};
+use tower_lsp::LspService;
+
+use server::Server;
 
 pub fn serve() -> anyhow::Result<ExitCode> {
-    let (mut service, socket) = LspService::new(|_| Server);
-    Ok(transport::serve(&mut service, socket)?)
-}
-
-struct Server;
-
-#[tower_lsp::async_trait]
-impl LanguageServer for Server {
-    async fn initialize(&self, _: InitializeParams) -> Result<InitializeResult> {
-        Ok(InitializeResult::default())
-    }
-
-    async fn shutdown(&self) -> Result<()> {
-        Ok(())
-    }
+    let (service, socket) = LspService::build(Server::new).finish();
+    // Freeing large documents would only delay the exit.
+    let mut service = ManuallyDrop::new(service);
+    let exit_code = transport::serve(&mut service, socket);
+    service.inner().shown.remove_files();
+    Ok(exit_code?)
 }

@@ -10,13 +10,16 @@ mod frames;
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
+use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tower::Service;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Request, Response};
+use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use frames::{Incoming, Reader};
@@ -29,9 +32,16 @@ pub fn serve<S: LanguageServer>(service: &mut LspService<S>, socket: ClientSocke
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();
     let _inside_runtime = handle.enter();
-    std::thread::Builder::new()
-        .name("protocol".into())
-        .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    let (finish, finishing) = oneshot::channel::<JoinSet<()>>();
+    let (done, finished) = mpsc::channel::<()>();
+    std::thread::Builder::new().name("protocol".into()).spawn(move || {
+        if let Ok(unanswered) = runtime.block_on(finishing) {
+            _ = runtime.block_on(async { tokio::time::timeout(GRACE, unanswered.join_all()).await });
+        }
+        // This drops every task, which kills any child process that one of them started.
+        runtime.shutdown_background();
+        drop(done);
+    })?;
 
     let (to_client, mut from_client) = socket.split();
     tokio::spawn(to_client.for_each(async |message| frames::write(&message)));
@@ -61,7 +71,9 @@ pub fn serve<S: LanguageServer>(service: &mut LspService<S>, socket: ClientSocke
         }
         while unanswered.try_join_next().is_some() {}
     }
-    _ = handle.block_on(tokio::time::timeout(GRACE, async { while unanswered.join_next().await.is_some() {} }));
+    // The other thread may be stuck writing to a client that no longer reads.
+    _ = finish.send(unanswered);
+    _ = finished.recv_timeout(2 * GRACE);
     Ok(exit_code)
 }
 
@@ -86,12 +98,17 @@ fn panic_error(panic: &(dyn std::any::Any + Send)) -> Error {
 }
 
 /// Writes a notification from the calling thread, with no hop through the runtime and no JSON tree in between.
-pub fn notify(method: &str, params: impl Serialize) {
+///
+/// No other message can come between `is_current` saying yes and the write.
+pub fn notify_if<N: Notification>(is_current: impl FnOnce() -> bool, params: &N::Params) {
     #[derive(Serialize)]
-    struct Notification<'a, P> {
+    struct Message<'a, P> {
         jsonrpc: &'a str,
         method: &'a str,
         params: P,
     }
-    frames::write(&Notification { jsonrpc: "2.0", method, params });
+    let _exclusive = io::stdout().lock();
+    if is_current() {
+        frames::write(&Message { jsonrpc: "2.0", method: N::METHOD, params });
+    }
 }

@@ -1,0 +1,244 @@
+//! `cyclens cycles`.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use cyclens_analysis::code::Code;
+use cyclens_analysis::function_cycles::{self, FunctionCycles};
+use cyclens_analysis::item::ItemRef;
+use cyclens_analysis::nesting::{NestId, NestKind};
+use cyclens_analysis::syntax::{Span, names};
+use cyclens_analysis::wording;
+use serde::Serialize;
+
+use super::lines::Places;
+use super::output::{self, Format, Stdout, printable};
+use super::source::Reading;
+
+/// Deeper cycles are indented no further, which keeps the tree of a deep nest linear in size.
+const DEEPEST_INDENT: usize = 24;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An LLVM IR or MLIR file, or - for stdin
+    file: PathBuf,
+    /// Only the functions of this name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let source = self.reading.load(&self.file)?;
+        let language = source.snapshot.language;
+        let wanted = self.function.as_deref().map(|name| names::bare(name, language));
+        let is_wanted = |name: &str| wanted.as_deref().is_none_or(|wanted| wanted == name);
+        let defines_wanted = |item: &ItemRef| {
+            let mut defined = item.summary.definitions.iter().filter(|definition| definition.is_defined);
+            wanted.is_none()
+                || defined.any(|definition| is_wanted(&names::bare(item.text_at(definition.name), language)))
+        };
+        let is_listed = |function: &FunctionCycles| is_wanted(&function.name);
+        let items = source.snapshot.items().filter(defines_wanted);
+        if let Some(name) = &wanted {
+            let found = items.clone().any(|item| function_cycles::functions(&item.code()).iter().any(is_listed));
+            ensure!(found, "{} has no function @{name} with a body", self.file.display());
+        }
+        let starts = Places::new(&source.text, items.clone().map(|item| item.start));
+        output::print(|out| {
+            let mut printer = Printer { out, format: self.format, listed: 0, without_cycles: 0 };
+            for item in items {
+                let code = item.code();
+                let mut functions = function_cycles::functions(&code);
+                functions.retain(is_listed);
+                let listing = Listing::new(&code, &functions, starts.get(item.start).line);
+                functions.iter().try_for_each(|function| printer.function(&listing, function, wanted.is_some()))?;
+            }
+            printer.finish()
+        })
+    }
+}
+
+/// Prints as it goes, because the block lists of a deep nest are quadratic in size.
+struct Printer<'a> {
+    out: &'a mut Stdout,
+    format: Format,
+    listed: usize,
+    without_cycles: usize,
+}
+
+impl Printer<'_> {
+    fn function(&mut self, listing: &Listing, function: &FunctionCycles, was_asked_for: bool) -> io::Result<()> {
+        if !function.is_sound {
+            let (name, line) = (&function.name, listing.line(function.anchor));
+            output::warn(&format!(
+                "@{name} (line {line}) has errors, so its cycles may be wrong; `cyclens check` shows them"
+            ));
+        }
+        match self.format {
+            Format::Json => {
+                self.out.write_all(if self.listed == 0 { b"{\"functions\":[" } else { b"," })?;
+                listing.write_json(self.out, function)?;
+            }
+            Format::Text if function.nests.is_empty() && function.unreachable.is_empty() && !was_asked_for => {
+                self.without_cycles += 1;
+                return Ok(());
+            }
+            Format::Text => {
+                self.out.write_all(if self.listed == 0 { b"" } else { b"\n" })?;
+                listing.write_tree(self.out, function)?;
+            }
+        }
+        self.listed += 1;
+        Ok(())
+    }
+
+    fn finish(self) -> io::Result<()> {
+        match (self.format, self.listed, self.without_cycles) {
+            (Format::Json, 0, _) => writeln!(self.out, "{{\"functions\":[]}}"),
+            (Format::Json, ..) => writeln!(self.out, "]}}"),
+            (Format::Text, 0, count) => writeln!(self.out, "No cycles in {}.", wording::count(count, "function")),
+            (Format::Text, _, 0) => Ok(()),
+            (Format::Text, _, count) => {
+                writeln!(self.out, "\nNo cycles in {}.", wording::count(count, "other function"))
+            }
+        }
+    }
+}
+
+/// One item, with the lines of its functions and nests.
+struct Listing<'a> {
+    code: &'a Code,
+    first_line: usize,
+    places: Places,
+}
+
+#[derive(Serialize)]
+struct CycleRow<'a> {
+    depth: u32,
+    kind: &'a str,
+    /// For a loop op, its name.
+    header: Cow<'a, str>,
+    entries: Vec<Cow<'a, str>>,
+    blocks: Vec<Cow<'a, str>>,
+    line: usize,
+}
+
+impl<'a> Listing<'a> {
+    fn new(code: &'a Code, functions: &[FunctionCycles], first_line: usize) -> Listing<'a> {
+        let nests = functions.iter().flat_map(|function| &function.nests).map(|&nest| code.nest_anchor(nest));
+        let anchors = functions.iter().map(|function| function.anchor).chain(nests);
+        Listing { code, first_line, places: Places::new(&code.tree.text, anchors.map(|span| span.start as usize)) }
+    }
+
+    fn line(&self, span: Span) -> usize {
+        self.first_line + self.places.get(span.start as usize).line - 1
+    }
+
+    fn write_json(&self, out: &mut Stdout, function: &FunctionCycles) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Row<'a> {
+            name: &'a str,
+            line: usize,
+            unreachable: Vec<Cow<'a, str>>,
+            #[serde(serialize_with = "cycle_rows")]
+            cycles: (&'a Listing<'a>, &'a [NestId]),
+        }
+        fn cycle_rows<S: serde::Serializer>(
+            (listing, nests): &(&Listing, &[NestId]),
+            to: S,
+        ) -> Result<S::Ok, S::Error> {
+            to.collect_seq(nests.iter().map(|&nest| listing.cycle_row(nest)))
+        }
+        let unreachable = function.unreachable.iter().map(|&block| self.code.tree.block_name(block)).collect();
+        let row = Row {
+            name: &function.name,
+            line: self.line(function.anchor),
+            unreachable,
+            cycles: (self, &function.nests),
+        };
+        Ok(serde_json::to_writer(out, &row)?)
+    }
+
+    fn cycle_row(&self, nest: NestId) -> CycleRow<'a> {
+        let (code, tree) = (self.code, &self.code.tree);
+        let (entries, blocks): (Vec<_>, _) = code.cycle(nest).map_or_else(Default::default, |(flow, cycle)| {
+            let name = |node| tree.block_name(flow.block(tree, node));
+            (
+                flow.cycles.entries(cycle).map(name).collect(),
+                flow.cycles.blocks(cycle).iter().copied().map(name).collect(),
+            )
+        });
+        CycleRow {
+            depth: code.nesting.nests[nest].depth,
+            kind: code.nest_kind(nest).name(),
+            header: entries.first().cloned().unwrap_or_else(|| code.nest_title(nest).into()),
+            entries,
+            blocks,
+            line: self.line(code.nest_anchor(nest)),
+        }
+    }
+
+    fn write_tree(&self, out: &mut Stdout, function: &FunctionCycles) -> io::Result<()> {
+        let (code, nests) = (self.code, &function.nests);
+        let title =
+            if function.symbol.is_some() { format!("@{}", function.name) } else { "Outside any function".into() };
+        let irreducible = nests.iter().filter(|&&nest| code.nest_kind(nest) == NestKind::Irreducible).count();
+        write!(
+            out,
+            "{} (line {}): {}",
+            printable(&title),
+            self.line(function.anchor),
+            wording::count(nests.len(), "cycle")
+        )?;
+        if irreducible > 0 { writeln!(out, ", {irreducible} irreducible") } else { writeln!(out) }?;
+
+        let depth = |nest: NestId| code.nesting.nests[nest].depth as usize;
+        let mut stems: Vec<&str> = Vec::new();
+        for (&nest, has_later_sibling) in nests.iter().zip(later_siblings(nests.iter().map(|&nest| depth(nest)))) {
+            stems.truncate(depth(nest) - 1);
+            let indent = stems[..stems.len().min(DEEPEST_INDENT)].concat();
+            let (branch, stem) = if has_later_sibling { ("├─ ", "│  ") } else { ("└─ ", "   ") };
+            writeln!(out, "{indent}{branch}{}", printable(&self.describe(nest)))?;
+            stems.push(stem);
+        }
+        if !function.unreachable.is_empty() {
+            let blocks = wording::list(function.unreachable.iter(), |&block| code.tree.block_reference(block));
+            writeln!(out, "unreachable: {}", printable(&blocks))?;
+        }
+        Ok(())
+    }
+
+    fn describe(&self, nest: NestId) -> String {
+        let code = self.code;
+        let (title, line) = (code.nest_title(nest), self.line(code.nest_anchor(nest)));
+        let (depth, kind) = (code.nesting.nests[nest].depth, code.nest_kind(nest).name());
+        let mut text = format!("{} (line {line}): depth {depth}, {kind}", wording::shortened(&title));
+        if let Some((flow, cycle)) = code.cycle(nest) {
+            text += &format!(", {}", wording::count(flow.cycles.blocks(cycle).len(), "block"));
+            if !flow.cycles.is_reducible(cycle) {
+                text += &format!(", entered at {}", code.labels(flow, flow.cycles.entries(cycle)));
+            }
+            text += if flow.cycles.has_exit(cycle) { "" } else { ", no exit" };
+        }
+        text
+    }
+}
+
+/// For each node of a tree, given by the depths of its preorder, whether a sibling follows it.
+fn later_siblings(depths: impl DoubleEndedIterator<Item = usize>) -> impl Iterator<Item = bool> {
+    let mut seen_at_depth = Vec::new();
+    let mut backwards = Vec::new();
+    for depth in depths.rev() {
+        seen_at_depth.resize(depth + 1, false);
+        backwards.push(std::mem::replace(&mut seen_at_depth[depth], true));
+    }
+    backwards.into_iter().rev()
+}

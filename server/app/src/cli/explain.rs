@@ -1,0 +1,67 @@
+//! `cyclens explain`, and the manual's page of rules. Both come from the text on each rule.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use cyclens_analysis::Rule;
+use cyclens_analysis::rules::RULES;
+
+use super::output::{self, Stdout};
+use crate::rule_setting;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A rule's code, such as irreducible-cycle
+    #[arg(value_parser = rule_setting::find)]
+    code: Option<&'static Rule>,
+    /// Print every rule in full, as one Markdown page
+    #[arg(long, conflicts_with = "code")]
+    all: bool,
+}
+
+const INTRODUCTION: &str = "\
+<!-- Written by `cyclens explain --all > docs/rules.md` from the text on each rule in server/analysis/src/rules. -->
+
+# Rules
+
+`cyclens explain CODE` prints any of these in the terminal.
+
+| To | On the command line | In an editor |
+|---|---|---|
+| Change a rule's severity, or turn it off | `--rule CODE=SEVERITY`, `--rule CODE=off` | the setting `rules` |
+| Hide hazards that your LLVM no longer has | `--llvm-version N` | the setting `llvmVersion` |
+
+The comment `cyclens: allow(CODE)` silences a rule for the next block, function or global, or for the whole file when it
+stands first.
+";
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        output::print(|out| match self.code {
+            Some(rule) => writeln!(out, "{} ({})\n\n{}", rule.code, rule.severity.name(), page(rule)),
+            None if self.all => manual(out),
+            None => list(out),
+        })
+    }
+}
+
+/// A rule's text in Markdown, with no heading.
+pub fn page(rule: &Rule) -> String {
+    format!("{}\n\n{}", rule.summary, rule.documentation.trim())
+}
+
+fn list(out: &mut Stdout) -> io::Result<()> {
+    let width = RULES.iter().map(|rule| rule.code.len()).max().unwrap_or(0);
+    RULES
+        .iter()
+        .try_for_each(|rule| writeln!(out, "{:width$}  {:7}  {}", rule.code, rule.severity.name(), rule.summary))
+}
+
+fn manual(out: &mut Stdout) -> io::Result<()> {
+    writeln!(out, "{INTRODUCTION}\n| Rule | Severity | Reported when |\n|---|---|---|")?;
+    for Rule { code, severity, summary, .. } in RULES {
+        writeln!(out, "| [`{code}`](#{code}) | {} | {summary} |", severity.name())?;
+    }
+    RULES.iter().try_for_each(|rule| writeln!(out, "\n## {}\n\n{}", rule.code, page(rule)))
+}

@@ -1,0 +1,51 @@
+//! Byte offsets as the lines and columns that the command line prints.
+
+use cyclens_analysis::syntax::line_start;
+use serde::Serialize;
+
+/// Both start at 1, and a column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct LineColumn {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// The places of some offsets, found in one pass over the text however many there are and however long its lines.
+pub struct Places(Vec<(usize, LineColumn)>);
+
+impl Places {
+    pub fn new(text: &str, offsets: impl IntoIterator<Item = usize>) -> Places {
+        let mut offsets: Vec<usize> = offsets.into_iter().collect();
+        offsets.sort_unstable();
+        offsets.dedup();
+        let (mut passed, mut place) = (0, LineColumn { line: 1, column: 1 });
+        let advance = |offset: usize| {
+            let (rest, length) = (&text[passed..], offset - passed);
+            let line_breaks = ropey::str_utils::byte_to_line_idx(rest, length);
+            let start = if line_breaks > 0 { line_start(rest, length) } else { 0 };
+            let column = rest[start..length].chars().count() + if line_breaks > 0 { 1 } else { place.column };
+            (passed, place) = (offset, LineColumn { line: place.line + line_breaks, column });
+            (offset, place)
+        };
+        Places(offsets.into_iter().map(advance).collect())
+    }
+
+    /// `offset` is one of those given to [`Places::new`].
+    pub fn get(&self, offset: usize) -> LineColumn {
+        self.0[self.0.partition_point(|&(known, _)| known < offset)].1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_break_counts_once_and_columns_count_characters() {
+        let text = "a\r\né😀b c\rd\n\u{2028}e";
+        let offsets = ['e', 'c', 'a', 'd', 'b'].map(|letter| text.find(letter).unwrap());
+        let places = Places::new(text, offsets);
+        let found = offsets.map(|offset| (places.get(offset).line, places.get(offset).column));
+        assert_eq!(found, [(4, 2), (2, 5), (1, 1), (3, 1), (2, 3)]);
+    }
+}

@@ -1,0 +1,58 @@
+//! From a path to a snapshot: what every subcommand that reads a whole file starts with.
+
+use std::mem::ManuallyDrop;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use cyclens_analysis::syntax::Text;
+use cyclens_analysis::{Cancelled, Control, Language, Settings, Snapshot};
+
+use super::input::{self, Input};
+
+/// The options on how to read a file. A subcommand takes them with `#[command(flatten)]`.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// The language, where the extension or the text would mislead
+    #[arg(long, value_parser = language_parser())]
+    pub language: Option<Language>,
+    /// An MLIR op to count as a loop, besides those of scf and affine; may be repeated
+    #[arg(long = "loop-op", value_name = "OP")]
+    loop_ops: Vec<String>,
+}
+
+fn language_parser() -> impl TypedValueParser<Value = Language> {
+    PossibleValuesParser::new(["llvm", "mlir"]).map(|name| if name == "mlir" { Language::Mlir } else { Language::Llvm })
+}
+
+pub struct Source {
+    pub text: Text,
+    pub snapshot: Snapshot,
+    /// Some bytes did not decode and were replaced, so nothing may be written from the text.
+    pub lossy: bool,
+}
+
+impl Reading {
+    pub fn settings(&self) -> Settings {
+        Settings { loop_ops: self.loop_ops.clone(), ..Settings::default() }
+    }
+
+    /// The option, else the extension, else the start of the text.
+    pub fn language_of(&self, path: &Path, text: &str) -> Language {
+        let by_extension = || Language::from_extension(path.extension()?.to_str()?);
+        self.language.or_else(by_extension).unwrap_or_else(|| Language::from_text(text))
+    }
+
+    /// Reads a subcommand's only file. It is never freed, which would only delay the exit.
+    pub fn load(&self, path: &Path) -> Result<ManuallyDrop<Source>> {
+        self.load_with(path, Arc::new(self.settings()), &Control::default()).map(ManuallyDrop::new)
+    }
+
+    pub fn load_with(&self, path: &Path, settings: Arc<Settings>, control: &Control) -> Result<Source> {
+        let Input { text, lossy } = input::read(path)?;
+        let (language, text) = (self.language_of(path, &text), Text::from(text));
+        let snapshot = Snapshot::read(text.clone(), language, settings, control);
+        Ok(Source { text, snapshot: snapshot.map_err(|Cancelled| anyhow!("the reading was cancelled"))?, lossy })
+    }
+}

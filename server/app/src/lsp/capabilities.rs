@@ -1,0 +1,60 @@
+//! What the client and the server can do.
+
+use tower_lsp::lsp_types::*;
+
+use super::commands;
+use super::positions::Encoding;
+
+#[derive(Default)]
+pub struct ClientSupport {
+    /// Everything that the client said, for what has no field here.
+    pub all: ClientCapabilities,
+    pub encoding: Encoding,
+    pub markdown_hover: bool,
+    pub show_document: bool,
+    pub progress: bool,
+    pub configuration: bool,
+    pub lens_refresh: bool,
+    pub inlay_hint_refresh: bool,
+}
+
+impl ClientSupport {
+    pub fn new(all: ClientCapabilities) -> ClientSupport {
+        let (general, text, window, workspace) =
+            (all.general.as_ref(), all.text_document.as_ref(), all.window.as_ref(), all.workspace.as_ref());
+        let encodings = general.and_then(|it| it.position_encodings.as_deref()).unwrap_or_default();
+        let hover_formats = text.and_then(|it| it.hover.as_ref()?.content_format.as_deref());
+        ClientSupport {
+            encoding: if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 },
+            markdown_hover: hover_formats.is_none_or(|formats| formats.contains(&MarkupKind::Markdown)),
+            show_document: window.and_then(|it| it.show_document.as_ref()).is_some_and(|it| it.support),
+            progress: window.and_then(|it| it.work_done_progress) == Some(true),
+            configuration: workspace.and_then(|it| it.configuration) == Some(true),
+            lens_refresh: workspace.and_then(|it| it.code_lens.as_ref()?.refresh_support) == Some(true),
+            inlay_hint_refresh: workspace.and_then(|it| it.inlay_hint.as_ref()?.refresh_support) == Some(true),
+            all,
+        }
+    }
+}
+
+pub fn of_server(client: &ClientSupport) -> ServerCapabilities {
+    ServerCapabilities {
+        position_encoding: Some(match client.encoding {
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+        }),
+        text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+            ..TextDocumentSyncOptions::default()
+        })),
+        hover_provider: Some(true.into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: commands::ALL.iter().map(|&command| command.into()).collect(),
+            ..ExecuteCommandOptions::default()
+        }),
+        ..ServerCapabilities::default()
+    }
+}

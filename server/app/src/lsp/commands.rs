@@ -1,0 +1,24 @@
+//! `workspace/executeCommand`: what lenses run. Each command works in any client.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::ExecuteCommandParams;
+
+use super::server::Server;
+
+pub const SHOW_GRAPH: &str = "cyclens.showGraph";
+
+pub const ALL: &[&str] = &[SHOW_GRAPH];
+
+pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<Value>> {
+    match &*params.command {
+        unknown => Err(Error::invalid_params(format!("Cyclens has no command `{unknown}`"))),
+    }
+}
+
+/// Reads a command's arguments as a tuple, such as `(Url, Position)` or `(Url,)`.
+fn arguments<T: DeserializeOwned>(params: &ExecuteCommandParams) -> Result<T> {
+    serde_json::from_value(params.arguments.clone().into())
+        .map_err(|error| Error::invalid_params(format!("wrong arguments for `{}`: {error}", params.command)))
+}

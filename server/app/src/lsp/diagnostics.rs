@@ -1,0 +1,54 @@
+//! Findings as the protocol's diagnostics.
+
+use cyclens_analysis::{self as analysis, Severity, Snapshot, wording};
+use tower_lsp::lsp_types::*;
+
+use super::positions::Positions;
+
+/// More than this slow editors down and help nobody.
+const MOST_PUBLISHED: usize = 1000;
+
+/// The most severe first, then one that counts those left out.
+pub fn to_publish(snapshot: &Snapshot, positions: &Positions, uri: &Url, verifier: &[Diagnostic]) -> Vec<Diagnostic> {
+    let (found, mut left_out) = snapshot.most_severe_diagnostics(MOST_PUBLISHED);
+    let mut published: Vec<_> = found.iter().map(|found| convert(found, positions, uri)).collect();
+    if !verifier.is_empty() {
+        let own_errors = &published[..found.partition_point(|found| found.severity == Severity::Error)];
+        let is_new = |message: &&Diagnostic| own_errors.iter().all(|own| own.range.start != message.range.start);
+        let merged: Vec<_> = verifier.iter().filter(is_new).cloned().collect();
+        published.extend(merged);
+        published.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.range.start));
+        left_out += published.len().saturating_sub(MOST_PUBLISHED);
+        published.truncate(MOST_PUBLISHED);
+    }
+    if left_out > 0 {
+        let more = wording::count(left_out, "more finding");
+        let message = format!("{more} not shown. `cyclens check --format json` lists them all.");
+        published.push(remark(Range::default(), DiagnosticSeverity::INFORMATION, message));
+    }
+    published
+}
+
+pub fn convert(found: &analysis::Diagnostic, positions: &Positions, uri: &Url) -> Diagnostic {
+    let severity = match found.severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Info => DiagnosticSeverity::INFORMATION,
+        Severity::Hint => DiagnosticSeverity::HINT,
+    };
+    let related = found.related.iter().map(|related| DiagnosticRelatedInformation {
+        location: Location::new(uri.clone(), positions.range(related.range.clone())),
+        message: related.message.clone(),
+    });
+    Diagnostic {
+        code: Some(NumberOrString::String(found.rule.code.into())),
+        related_information: (!found.related.is_empty()).then(|| related.collect()),
+        tags: found.rule.is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
+        ..remark(positions.range(found.range.clone()), severity, found.message.to_string())
+    }
+}
+
+/// A diagnostic that comes from no rule.
+pub fn remark(range: Range, severity: DiagnosticSeverity, message: String) -> Diagnostic {
+    Diagnostic { range, severity: Some(severity), source: Some("cyclens".into()), message, ..Diagnostic::default() }
+}

@@ -1,0 +1,24 @@
+//! `textDocument/codeLens`.
+
+use cyclens_analysis::lenses::{self, Action, Lens};
+use serde_json::json;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{CodeLens, CodeLensParams, Command};
+
+use super::commands;
+use super::server::Server;
+use super::view::View;
+
+pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+    let answer = |view: &View| lenses::lenses(&view.snapshot).into_iter().map(|lens| convert(view, lens)).collect();
+    server.read(&params.text_document.uri, answer).await.map(Some)
+}
+
+fn convert(view: &View, lens: Lens) -> Result<CodeLens> {
+    view.check()?;
+    let range = view.range(lens.range);
+    let (command, arguments) = match lens.action {
+        Action::ShowGraph => (commands::SHOW_GRAPH, vec![json!(view.uri), json!(range.start)]),
+    };
+    Ok(CodeLens { range, command: Some(Command::new(lens.title, command.into(), Some(arguments))), data: None })
+}

@@ -1,0 +1,91 @@
+//! Runs a request on the newest text of a document, away from the threads that carry messages.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use cyclens_analysis::{Cancelled, Control, Snapshot};
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::{Location, Url};
+
+use super::positions::Positions;
+use super::server::Server;
+
+/// Text that takes this much reading is not read twice: if an edit overtakes it, its requests get `ContentModified`.
+const COSTLY_BYTES: usize = 8 << 20;
+
+/// One version of a document. It dereferences to [`Positions`], for `view.offset(position)` and `view.range(bytes)`.
+pub struct View {
+    pub uri: Url,
+    pub version: i32,
+    pub snapshot: Arc<Snapshot>,
+    /// Cancelled by `$/cancelRequest`.
+    pub control: Control,
+    positions: Positions,
+}
+
+impl View {
+    pub fn location(&self, bytes: std::ops::Range<usize>) -> Location {
+        Location::new(self.uri.clone(), self.range(bytes))
+    }
+
+    /// Lets a long loop stop once nobody waits for its answer.
+    pub fn check(&self) -> Result<()> {
+        self.control.check().map_err(cancelled)
+    }
+}
+
+impl Deref for View {
+    type Target = Positions;
+
+    fn deref(&self) -> &Positions {
+        &self.positions
+    }
+}
+
+struct CancelOnDrop(Control);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+impl Server {
+    /// Answers from the text as it is at this call, so call it before any `.await`. Dropping the future cancels the work.
+    pub fn read<T, F>(&self, uri: &Url, answer: F) -> impl Future<Output = Result<T>> + use<T, F>
+    where
+        T: Send + 'static,
+        F: FnOnce(&View) -> Result<T> + Send + 'static,
+    {
+        let guard = CancelOnDrop(Control::default());
+        let (uri, control, encoding) = (uri.clone(), guard.0.clone(), self.support().encoding);
+        let newest = self.documents.get(&uri).map(|document| document.newest());
+        let work = tokio::task::spawn_blocking(move || {
+            let newest = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
+            let revision = newest.revision;
+            let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { &control };
+            let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
+            let positions = Positions { rope: revision.rope.clone(), encoding };
+            let view = View { uri, version: newest.version, snapshot, control, positions };
+            view.check()?;
+            answer(&view)
+        });
+        async move {
+            let _guard = guard;
+            match work.await.map_err(|error| error.try_into_panic()) {
+                Ok(result) => result,
+                Err(Ok(panic)) => std::panic::resume_unwind(panic),
+                Err(Err(_)) => Err(Error::request_cancelled()),
+            }
+        }
+    }
+}
+
+pub fn cancelled(_: Cancelled) -> Error {
+    Error::request_cancelled()
+}
+
+/// The protocol's `RequestFailed`: the request was valid and cannot be met. Editors show the reason to the user.
+pub fn failure(reason: impl Into<String>) -> Error {
+    Error { code: ErrorCode::ServerError(-32803), message: reason.into().into(), data: None }
+}

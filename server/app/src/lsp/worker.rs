@@ -1,0 +1,50 @@
+//! One thread for each open document, which analyses its newest version and publishes the diagnostics.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use cyclens_analysis::Cancelled;
+use tower_lsp::lsp_types::notification::PublishDiagnostics;
+use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, MessageType, PublishDiagnosticsParams, Range, Url};
+
+use super::documents::{OpenDocument, Version};
+use super::positions::Positions;
+use super::progress::Loading;
+use super::server::Server;
+use super::{diagnostics, transport};
+
+pub fn spawn(server: Server, document: Arc<OpenDocument>, loading: Option<Loading>) {
+    let (reporter, uri) = (server.clone(), document.uri.clone());
+    if let Err(error) =
+        std::thread::Builder::new().name("document".into()).spawn(move || run(&server, &document, loading))
+    {
+        reporter.tell(MessageType::ERROR, format!("Cyclens cannot start a thread to check {uri}: {error}"));
+    }
+}
+
+fn run(server: &Server, document: &OpenDocument, mut loading: Option<Loading>) {
+    let uri = &document.uri;
+    while let Some(newest) = document.next_unpublished() {
+        let analysis = panic::catch_unwind(AssertUnwindSafe(|| analyse(server, uri, &newest)));
+        let Ok(diagnostics) = analysis.unwrap_or_else(|_| Ok(vec![apology()])) else { continue };
+        let params = PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(newest.version));
+        transport::notify_if::<PublishDiagnostics>(|| newest.control.check().is_ok(), &params);
+        loading.take();
+    }
+    // If the document is open again, its diagnostics are the new worker's.
+    let cleared = PublishDiagnosticsParams::new(uri.clone(), Vec::new(), None);
+    transport::notify_if::<PublishDiagnostics>(|| server.documents.get(uri).is_none(), &cleared);
+}
+
+fn analyse(server: &Server, uri: &Url, newest: &Version) -> Result<Vec<Diagnostic>, Cancelled> {
+    let snapshot = newest.revision.snapshot(&newest.control)?;
+    newest.control.check()?;
+    let positions = Positions { rope: newest.revision.rope.clone(), encoding: server.support().encoding };
+    Ok(diagnostics::to_publish(&snapshot, &positions, uri, &newest.verifier_messages))
+}
+
+/// No diagnostics at all would say that the file is clean.
+fn apology() -> Diagnostic {
+    let message = "A bug in Cyclens stopped it from checking this text. The server's log has the details.";
+    diagnostics::remark(Range::default(), DiagnosticSeverity::WARNING, message.into())
+}
