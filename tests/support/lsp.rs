@@ -46,8 +46,11 @@ impl Client {
 
     /// A server that has been sent nothing.
     pub fn spawn() -> Client {
-        let mut command = Command::new(super::binary::CYCLENS);
-        let mut child = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Client::spawn_server(Command::new(super::binary::CYCLENS).arg("lsp"))
+    }
+
+    pub fn spawn_server(command: &mut Command) -> Client {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
         let (sender, incoming) = mpsc::channel();
         std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut stdout)).try_for_each(|m| sender.send(m)));
@@ -61,6 +64,10 @@ impl Client {
             initialized: Value::Null,
             configuration: Value::Null,
         }
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn send_raw(&mut self, bytes: &[u8]) {

@@ -15,15 +15,20 @@ pub fn mlir_opt(version: u32) -> Process {
     Process::new(find("mlir-opt", version)).arg("--mlir-disable-threading")
 }
 
-/// Looks in the folder `$CYCLENS_LLVM_<version>`, or else for `<tool>-<version>` on the `PATH`.
 pub fn find(tool: &str, version: u32) -> PathBuf {
-    let variable = format!("CYCLENS_LLVM_{version}");
+    look_for(tool, version).unwrap_or_else(|| {
+        panic!(
+            "this test needs `{tool}-{version}` on the PATH, or CYCLENS_LLVM_{version} set to the folder of `{tool}`"
+        )
+    })
+}
+
+/// Looks in the folder `$CYCLENS_LLVM_<version>`, or else for `<tool>-<version>` on the `PATH`.
+pub fn look_for(tool: &str, version: u32) -> Option<PathBuf> {
     let versioned = format!("{tool}-{version}");
-    let candidates: Vec<PathBuf> = match env::var_os(&variable) {
+    let candidates: Vec<PathBuf> = match env::var_os(format!("CYCLENS_LLVM_{version}")) {
         Some(folder) => vec![PathBuf::from(folder).join(tool)],
         None => env::split_paths(&env::var_os("PATH").unwrap_or_default()).map(|path| path.join(&versioned)).collect(),
     };
-    candidates.into_iter().find(|path| path.is_file()).unwrap_or_else(|| {
-        panic!("this test needs {tool} {version}: put `{versioned}` on the PATH, or set {variable} to its folder")
-    })
+    candidates.into_iter().find(|path| path.is_file())
 }

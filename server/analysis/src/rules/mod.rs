@@ -20,6 +20,8 @@ pub mod rewrite_loop;
 pub mod self_reference;
 pub mod syntax_error;
 pub mod tangled_recursion;
+#[cfg(test)]
+mod tests;
 pub mod undefined_name;
 pub mod unreachable_block;
 pub mod use_not_dominated;

@@ -87,7 +87,7 @@ impl Parser<'_> {
         };
         self.in_metadata = matches!(opcode, Opcode::DebugRecord | Opcode::UseListOrder);
         self.operands(&mut seen);
-        self.check_shape(&seen);
+        self.check_shape(&seen, is_named);
         self.end_brackets();
         self.out.close_op(op, self.previous.span.end);
         if !is_named && opcode.has_result() && !seen.returns_void {
@@ -283,7 +283,7 @@ impl Parser<'_> {
         self.ahead().take(8).find(|token| !is_flag(token)).is_some_and(|token| token.kind == TokenKind::OpenParen)
     }
 
-    fn check_shape(&mut self, seen: &Instruction) {
+    fn check_shape(&mut self, seen: &Instruction, is_named: bool) {
         let op = &self.out.tree[self.op];
         if op.damaged || !self.brackets.is_empty() || seen.opcode == Opcode::Unknown {
             return;
@@ -296,7 +296,16 @@ impl Parser<'_> {
         };
         let has_condition =
             seen.opcode == Opcode::Br && !self.lexer.text[name.end as usize..].trim_ascii_start().starts_with("label");
-        if self.previous.kind == TokenKind::Comma {
+        let is_void = !seen.opcode.has_result() || seen.returns_void && !seen.has_void_pointer;
+        if is_named && is_void {
+            let result = self.out.tree[op.names.start].span;
+            self.error(
+                result,
+                format!(
+                    "The `{word}` after this name gives no value. Write an instruction that does, or drop the name."
+                ),
+            );
+        } else if self.previous.kind == TokenKind::Comma {
             self.error(self.previous.span, "An operand must follow this `,`.");
         } else if seen.labels < fewest_labels
             || has_condition && seen.labels < 2 && seen.operands < 3 && self.previous.span != name

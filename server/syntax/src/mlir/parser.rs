@@ -138,7 +138,7 @@ impl<'a> Parser<'a> {
         if !is_open || self.token.indent > outermost.indent {
             return false;
         }
-        let name = |op: &OpenOp| &self.lexer.text[self.out.tree[op.id].name];
+        let name = |op: &OpenOp| self.op_name(*op);
         let is_function =
             outermost.has_signature || lines::is_function_op(name(outermost)) || lines::is_global_op(name(outermost));
         let in_module = self.outer.last().is_some_and(|(_, op)| lines::is_module_op(name(op)));
@@ -180,6 +180,10 @@ impl<'a> Parser<'a> {
         self.ahead().next().map_or(TokenKind::End, |token| token.kind)
     }
 
+    pub fn op_name(&self, op: OpenOp) -> &'a str {
+        &self.lexer.text[self.out.tree[op.id].name]
+    }
+
     fn head(&self, token: Token) -> &'a str {
         line_head(self.lexer.text, token.span.start as usize)
     }
@@ -192,8 +196,7 @@ impl<'a> Parser<'a> {
     /// Enters the region whose `{` is the current token.
     pub fn open_region(&mut self, mut op: OpenOp) {
         op.header_end.get_or_insert(self.previous.span.end);
-        let name = &self.lexer.text[self.out.tree[op.id].name];
-        if self.outer.is_empty() && lines::is_module_op(name) && !op.has_results {
+        if self.outer.is_empty() && lines::is_module_op(self.op_name(op)) && !op.has_results {
             return self.open_module(op);
         }
         if self.outer.len() > MAX_NESTING {
@@ -211,11 +214,10 @@ impl<'a> Parser<'a> {
         self.brackets.clear();
         op.is_module = true;
         self.op = Some(op);
-        let opening = self.token;
         // The op ends before the next token is looked at, which may be a function at the module's own indentation.
-        self.previous = opening;
+        self.previous = self.token;
         self.end_op();
-        self.restart_root(opening.span.end);
+        self.restart_root(self.token.span.end);
         self.advance();
     }
 

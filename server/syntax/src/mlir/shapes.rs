@@ -208,8 +208,10 @@ impl Parser<'_> {
         }
         let mut tokens = self.ahead();
         let Some(first) = tokens.next() else { return op.angles == 0 };
+        let is_function_body = self.brackets.len() == op.brackets && lines::is_function_op(self.op_name(op));
         match first.kind {
             Caret => true,
+            kind if is_function_body && !matches!(kind, Word | String | CloseBrace) => true,
             Percent => self
                 .name_after_results(tokens)
                 .is_ok_and(|name| name.is_none_or(|name| matches!(name.kind, Word | String) || name.starts_line())),
@@ -238,7 +240,6 @@ impl Parser<'_> {
     fn may_be_empty_region(&self, op: OpenOp, next: Option<Token>) -> bool {
         let is_generic = matches!(self.previous.kind, OpenParen | Comma) && op.is_generic;
         let is_last = next.is_none_or(|next| !matches!(next.kind, Colon | Arrow));
-        let name = &self.lexer.text[self.out.tree[op.id].name];
-        is_generic || self.brackets.len() == op.brackets && is_last && !(op.is_generic && lines::is_module_op(name))
+        is_generic || self.brackets.len() == op.brackets && is_last && !op.is_generic
     }
 }

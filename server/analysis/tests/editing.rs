@@ -1,0 +1,155 @@
+//! Seeded, quick runs of what the fuzz targets check.
+
+use std::sync::Arc;
+
+use cyclens_analysis::invariants::{Edit, edits_equal_fresh, reads_consistently};
+use cyclens_analysis::{Control, Document, Language};
+use fastrand::Rng;
+
+const TYPED: &[&str] = &[
+    "",
+    "",
+    "\n",
+    "\r",
+    "\r\n",
+    " ",
+    "{",
+    "}",
+    "(",
+    ")",
+    "[",
+    "<",
+    ">",
+    "\"",
+    ":",
+    ",",
+    "=",
+    "@",
+    "%x",
+    "^bb1",
+    "!1",
+    "é😀",
+    "\u{2028}",
+    "; ",
+    "// ",
+    "/*",
+    "*/",
+    "{-#",
+    "#-}",
+    "#a = ",
+    "module {\n",
+    "define void @new() {\n",
+    "func.func @new() {\n",
+    "  br label %1\n",
+    "\n// -----\n",
+    "\n; *** IR Dump After APass on f ***\n",
+    "// expected-error@-1\n",
+    "; cyclens: allow(syntax-error)\n",
+];
+
+fn examples() -> Vec<(String, Language)> {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).unwrap();
+    let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    let language = |path: &std::path::Path| Language::from_extension(path.extension()?.to_str()?);
+    let examples: Vec<_> =
+        paths.iter().filter_map(|path| Some((std::fs::read_to_string(path).ok()?, language(path)?))).collect();
+    assert!(examples.len() >= 4);
+    examples
+}
+
+fn random_edits<'a>(rng: &mut Rng, text: &'a str, count: usize) -> Vec<Edit<'a>> {
+    let edit = |_| {
+        let start = rng.usize(..=text.len());
+        let copied = &text[text.floor_char_boundary(start / 2)..text.floor_char_boundary(start / 2 + 150)];
+        let typed = if rng.u8(..8) == 0 { copied } else { rng.choice(TYPED).unwrap() };
+        Edit { range: start..start + rng.choice([0, 0, 1, 5, 60, 900]).unwrap(), text: typed, is_analysed: rng.bool() }
+    };
+    (0..count).map(edit).collect()
+}
+
+/// Enough globals and metadata for many items, and for more than one page of them.
+fn large_module(functions: usize) -> String {
+    let function = |i: usize| {
+        format!(
+            "@g{i} = global ptr @g{}\ndefine void @f{i}() {{\n  call void @f{}(), !n !{i}\n  ret void\n}}\n",
+            i / 2,
+            i / 3
+        )
+    };
+    (0..functions).map(function).chain((0..functions).map(|i| format!("!{i} = !{{!{}}}\n", i / 2))).collect()
+}
+
+#[test]
+fn every_prefix_of_every_example_is_read() {
+    for (text, language) in examples() {
+        text.char_indices().for_each(|(length, _)| reads_consistently(&text[..length], language));
+    }
+}
+
+#[test]
+fn soups_of_tokens_are_read_in_both_languages() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..3000 {
+        let text: String = (0..rng.usize(..30)).map(|_| *rng.choice(TYPED).unwrap()).collect();
+        reads_consistently(&text, Language::Llvm);
+        reads_consistently(&text, Language::Mlir);
+    }
+}
+
+#[test]
+fn edited_examples_equal_fresh_ones() {
+    let mut rng = Rng::with_seed(2);
+    for (text, language) in examples() {
+        (0..40).for_each(|_| edits_equal_fresh(&text, language, &random_edits(&mut rng, &text, 12)));
+    }
+}
+
+#[test]
+fn a_large_edited_module_equals_a_fresh_one() {
+    let mut rng = Rng::with_seed(3);
+    let text = large_module(700);
+    (0..3).for_each(|_| edits_equal_fresh(&text, Language::Llvm, &random_edits(&mut rng, &text, 16)));
+    let mut burst = random_edits(&mut rng, &text, 400);
+    burst.iter_mut().enumerate().for_each(|(index, edit)| edit.is_analysed = index % 399 == 0);
+    edits_equal_fresh(&text, Language::Llvm, &burst);
+}
+
+#[test]
+fn shards_that_start_inside_an_item_are_dropped() {
+    let functions: String =
+        (0..12_000).map(|i| format!("  func.func private @f{i}() attributes {{padding = \"{:60}\"}}\n", "")).collect();
+    reads_consistently(&format!("acme.library @all {{\n{functions}}}\nfunc.func private @last()\n"), Language::Mlir);
+}
+
+#[test]
+fn a_keystroke_reads_only_its_own_item() {
+    let text = large_module(2000);
+    let mut document = Document::new(&text, Some(Language::Llvm), Arc::default());
+    document.revision().snapshot(&Control::default()).unwrap();
+    for (needle, typed) in
+        [("call void @f500(", "{"), ("call void @f9(", "\""), ("define void @f1700(", "define void @renamed(")]
+    {
+        let at = String::from(&document.revision().rope).find(needle).unwrap();
+        document.edit(at..at, typed);
+        let control = Control::default();
+        document.revision().snapshot(&control).unwrap();
+        assert!((1..400).contains(&control.bytes_read()), "{needle}: {}", control.bytes_read());
+    }
+}
+
+#[test]
+fn cancelled_work_leaves_the_document_usable() {
+    let mut document = Document::new("define void @f() {\n  ret void\n}\n", None, Arc::default());
+    let cancelled = Control::default();
+    cancelled.cancel();
+    assert!(document.revision().snapshot(&cancelled).is_err());
+    document.replace("define void @f() {\n  br label %é\n}\n");
+    assert_eq!(document.revision().snapshot(&Control::default()).unwrap().diagnostics().len(), 1);
+}
+
+#[test]
+fn only_the_protocols_line_breaks_end_a_line() {
+    let document = Document::new("a\u{2028}b\x0cc\u{85}d\re\r\nf\ng", None, Arc::default());
+    assert_eq!(document.revision().rope.len_lines(), 4);
+}

@@ -1,0 +1,32 @@
+//! `cargo bench [-- SECTION...]`: times Cyclens beside its peers, where they are installed, and prints Markdown.
+//! It reads memory from Linux's process accounting.
+
+mod cold;
+mod editor;
+mod growth;
+mod inputs;
+mod measure;
+mod pass_log;
+#[path = "../support/mod.rs"]
+mod support;
+
+const SECTIONS: [(&str, fn()); 6] = [
+    ("cold", cold::run),
+    ("keystroke", editor::keystrokes),
+    ("requests", editor::requests),
+    ("memory", editor::memory),
+    ("growth", growth::run),
+    ("log", pass_log::run),
+];
+
+fn main() {
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if let Some(unknown) = chosen.iter().find(|word| SECTIONS.iter().all(|(name, _)| name != word)) {
+        eprintln!("there is no section `{unknown}`; there are {}", SECTIONS.map(|(name, _)| name).join(", "));
+        std::process::exit(2);
+    }
+    for (name, run) in SECTIONS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name)) {
+        println!("\n## {name}\n");
+        run();
+    }
+}
