@@ -75,14 +75,14 @@ fn outlasts_its_own_branches(flow: &Flow, ring: &Ring) -> bool {
 pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     for ring in rings(code, flow) {
         let effect = if outlasts_its_own_branches(flow, &ring) {
-            "`mlir-opt --canonicalize` 19 redirects the branch into them round and round, and never returns (22 does)"
+            "`mlir-opt --canonicalize` 19 redirects the branch into them round and round, and never returns (22 finishes)"
         } else {
             "The canonicalizer of MLIR 19 hangs on such a ring if it meets the branch into it first, and here only \
              the order of the blocks prevents that (22 is safe)"
         };
         let path = wording::ring(&ring.blocks, |node| code.label(flow, node));
         let message =
-            format!("{path} only branch to each other. {effect}. Make them one block that branches to itself.");
+            format!("The blocks of the ring {path} only branch to each other. {effect}. Make them one block that branches to itself.");
         let finding = findings.add(&RULE, code.anchor(flow, ring.blocks[0]), message).fixed_in(22);
         let branch = code.tree[flow.edges_from(ring.entered_from)[0].name].op;
         finding.related(code.tree.op_anchor(branch), "this branch enters the ring");

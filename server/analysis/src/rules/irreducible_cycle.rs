@@ -1,8 +1,10 @@
-use cyclens_graph::CycleId;
+use cyclens_graph::{CycleId, Node};
+use cyclens_syntax::{OpId, Opcode};
+use foldhash::HashMap;
 
 use crate::code::Code;
 use crate::finding::{Finding, Findings};
-use crate::flow::Flow;
+use crate::flow::{Edge, Flow};
 use crate::{Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -26,12 +28,24 @@ pong:
 ```
 
 **Fix:** send every entry through one new block that picks where to go. The quick fix does that, and so does
-`opt -passes=fix-irreducible`."#,
+`opt -passes=fix-irreducible`.
+
+In LLVM 22 that pass can only redirect a `br` or a `callbr`, and takes any other terminator for a `br`. It crashes, or
+else leaves the cycle irreducible, if a `switch`, `indirectbr` or `invoke` goes to an entry from outside the cycle, even
+from an unreachable block, or to the header from inside; the message then says so.
+`-passes=lower-switch,fix-irreducible` avoids the crash on a `switch`."#,
 };
 
 pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+    let mut awkward_edges = None;
     for cycle in flow.cycles.ids().filter(|&cycle| !flow.cycles.is_reducible(cycle)) {
-        let finding = findings.add(&RULE, code.anchor(flow, flow.cycles.header(cycle)), message(code, flow, cycle));
+        let awkward_edges = awkward_edges.get_or_insert_with(|| AwkwardEdges::new(code, flow));
+        let awkward = awkward_edges.worst_into(code, flow, cycle);
+        let message = message(code, flow, cycle) + &awkward.map(|it| crash_note(code, flow, it)).unwrap_or_default();
+        let finding = findings.add(&RULE, code.anchor(flow, flow.cycles.header(cycle)), message);
+        if let Some(edge) = awkward {
+            finding.related(code.tree[edge.name].span, "`fix-irreducible` cannot redirect this edge");
+        }
         for entry in flow.cycles.entries(cycle).take(<Finding>::MOST_RELATED / 2) {
             let label = code.label(flow, entry);
             finding.related(code.anchor(flow, entry), format!("entry {label}"));
@@ -50,5 +64,48 @@ fn message(code: &Code, flow: &Flow, cycle: CycleId) -> String {
          rewrite it. Route the entries through one block.",
         flow.cycles.entry_count(cycle),
         code.labels(flow, flow.cycles.entries(cycle)),
+    )
+}
+
+/// The edges that `fix-irreducible` 22 cannot redirect, by their target. A few for each keep a deep nest linear.
+struct AwkwardEdges(HashMap<Node, Vec<Edge>>);
+
+fn branch(code: &Code, edge: Edge) -> OpId {
+    code.tree[edge.name].op
+}
+
+impl AwkwardEdges {
+    const MOST: usize = 16;
+
+    fn new(code: &Code, flow: &Flow) -> AwkwardEdges {
+        let mut edges: HashMap<Node, Vec<Edge>> = HashMap::default();
+        for &edge in &flow.edges {
+            if matches!(code.tree[branch(code, edge)].opcode, Opcode::Switch | Opcode::IndirectBr | Opcode::Invoke) {
+                let kept = edges.entry(edge.to).or_default();
+                if kept.len() < Self::MOST && kept.last().is_none_or(|last| last.from != edge.from) {
+                    kept.push(edge);
+                }
+            }
+        }
+        AwkwardEdges(edges)
+    }
+
+    /// One that the pass would redirect for this cycle; if there is a choice, one that `lower-switch` leaves.
+    fn worst_into(&self, code: &Code, flow: &Flow, cycle: CycleId) -> Option<Edge> {
+        let entries = flow.cycles.entries(cycle).take(<Finding>::MOST_RELATED);
+        let edges = entries.filter_map(|entry| self.0.get(&entry)).flatten().copied();
+        edges
+            .filter(|edge| edge.to == flow.cycles.header(cycle) || !flow.cycles.contains(cycle, edge.from))
+            .min_by_key(|&edge| code.tree[branch(code, edge)].opcode == Opcode::Switch)
+    }
+}
+
+fn crash_note(code: &Code, flow: &Flow, edge: Edge) -> String {
+    let terminator = code.tree.op_name(branch(code, edge));
+    format!(
+        " `opt -passes=fix-irreducible` 22 crashes, or fails silently, on the `{terminator}` from {} to {}{}.",
+        code.label(flow, edge.from),
+        code.label(flow, edge.to),
+        if terminator == "switch" { ": run `lower-switch` first" } else { "" }
     )
 }

@@ -8,6 +8,8 @@ pub mod dead_value_cycle;
 pub mod debug_scope_cycle;
 pub mod duplicate_name;
 pub mod endless_cycle;
+#[cfg(test)]
+mod hazard_tests;
 pub mod irreducible_cycle;
 pub mod kernel_recursion;
 pub mod misnumbered;
