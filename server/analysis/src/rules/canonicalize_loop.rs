@@ -81,8 +81,9 @@ pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
              the order of the blocks prevents that (22 is safe)"
         };
         let path = wording::ring(&ring.blocks, |node| code.label(flow, node));
-        let message =
-            format!("The blocks of the ring {path} only branch to each other. {effect}. Make them one block that branches to itself.");
+        let message = format!(
+            "The blocks of the ring {path} only branch to each other. {effect}. Make them one block that branches to itself."
+        );
         let finding = findings.add(&RULE, code.anchor(flow, ring.blocks[0]), message).fixed_in(22);
         let branch = code.tree[flow.edges_from(ring.entered_from)[0].name].op;
         finding.related(code.tree.op_anchor(branch), "this branch enters the ring");

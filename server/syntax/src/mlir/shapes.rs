@@ -112,6 +112,10 @@ impl Parser<'_> {
         if goes_on || self.token.kind == String && self.lexer.next_byte() != b'(' || self.lexer.next_byte() == b'=' {
             return Start::Nothing;
         }
+        // `pdl.operation "dialect.op"(...)` only looks like the start of a generic op.
+        if self.token.kind == String && !self.token.starts_line() && self.after_op_name(op) {
+            return Start::Nothing;
+        }
         let is_op = if name.contains('.') {
             self.token.starts_line() || self.text(self.previous) != "applies" && self.lexer.next_byte() != b'<'
         } else if matches!(name, "return" | "module") || name == "call" && self.lexer.next_byte() == b'@' {
