@@ -29,7 +29,9 @@ export interface GraphCycle {
   depth: number;
   kind: CycleKind;
   header: number;
+  /** The header first. In a monstrous nest, only the first of `entryCount`. */
   entries: number[];
+  entryCount: number;
 }
 
 /** A function. Its first node is its entry, and a cycle comes before its children. */

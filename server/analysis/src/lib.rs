@@ -22,6 +22,7 @@ mod memo;
 pub mod module;
 pub mod nesting;
 mod pdl;
+pub mod picture;
 mod reading;
 pub mod rules;
 mod settings;

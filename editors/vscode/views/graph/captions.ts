@@ -17,7 +17,7 @@ const MAX_ENTRIES = 4;
 
 export function entryList(graph: Graph, cycle: GraphCycle): string {
   const labels = cycle.entries.slice(0, MAX_ENTRIES).map((entry) => shorten(graph.nodes[entry].label, MAX_LABEL));
-  const rest = cycle.entries.length - labels.length;
+  const rest = cycle.entryCount - labels.length;
   return labels.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
@@ -27,7 +27,7 @@ export class Captions {
 
   constructor(private readonly graph: Graph) {
     for (const cycle of graph.cycles.filter(({ kind }) => kind === "irreducible").reverse()) {
-      cycle.entries.forEach((entry, index) => this.entries.set(entry, `entry ${index + 1} of ${cycle.entries.length}`));
+      cycle.entries.forEach((entry, index) => this.entries.set(entry, `entry ${index + 1} of ${cycle.entryCount}`));
     }
   }
 

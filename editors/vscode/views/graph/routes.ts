@@ -50,7 +50,8 @@ export function route(link: Link, layout: Layout): Route {
   const drops = [...leaving, ...lane(link.outward.at(-1), link.inward[0], link, layout), ...entering];
   const [afterStart, beforeEnd] = [drops[1].x, drops[drops.length - 2].x];
   start.x = leanTowards(source, afterStart);
-  end.x = leanTowards(target, beforeEnd);
+  // Links that cross a frame's top to reach a box just under it meet there, and share an arrowhead.
+  if (entering.length > 1 || link.inward.length === 1) end.x = leanTowards(target, beforeEnd);
   return { points: corners(drops), arrives: "top" };
 }
 

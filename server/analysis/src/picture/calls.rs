@@ -1,0 +1,60 @@
+//! The picture of a module's direct calls, with each set of mutually recursive functions in a box.
+
+use cyclens_graph::Components;
+use cyclens_syntax::SymbolKind;
+use foldhash::HashMap;
+
+use super::{Cycle, Edge, EdgeKind, Node, Picture};
+use crate::flow::sorted;
+use crate::module::{Defined, DefinitionId, Module};
+use crate::wording;
+
+/// Leaves out intrinsics, and declarations that nothing calls.
+pub fn calls(module: Module) -> Picture {
+    let graph = module.call_graph();
+    let components = Components::new(&graph);
+    let is_shown = |function: &Defined| {
+        let is_called = || !graph.predecessors(function.id).is_empty() && !function.bare_name().starts_with("llvm.");
+        function.definition.symbol_kind == SymbolKind::Function && (function.definition.is_defined || is_called())
+    };
+    let functions: Vec<Defined> = module.definitions().filter(is_shown).collect();
+    let node_of = |id: DefinitionId| functions.binary_search_by_key(&id, |function| function.id).ok();
+
+    let mut picture =
+        Picture { name: "calls".into(), label: "calls".into(), range: module.range(), ..Picture::default() };
+    let mut cycles: HashMap<u32, usize> = HashMap::default();
+    for (from, &function) in functions.iter().enumerate() {
+        let component = components.of(function.id);
+        let is_inside = |&other: &DefinitionId| components.of(other) == component;
+        let cycle = components.is_cyclic(function.id).then(|| {
+            *cycles.entry(component).or_insert_with(|| {
+                let members = sorted(components.members(component).iter().copied()).into_iter();
+                let mut entries: Vec<usize> =
+                    members.filter(|&id| !graph.predecessors(id).iter().all(is_inside)).filter_map(node_of).collect();
+                if entries.is_empty() {
+                    entries.push(from);
+                }
+                picture.cycles.push(Cycle { parent: None, depth: 1, kind: None, entry_count: entries.len(), entries });
+                picture.cycles.len() - 1
+            })
+        });
+        picture.nodes.push(node(function, cycle));
+        for callee in sorted(graph.successors(function.id).iter().copied()) {
+            let kind = if is_inside(&callee) { EdgeKind::Back } else { EdgeKind::Flow };
+            picture.edges.extend(node_of(callee).map(|to| Edge { from, to, kind }));
+        }
+    }
+    picture
+}
+
+fn node(function: Defined, cycle: Option<usize>) -> Node {
+    let definition = function.definition;
+    let blocks = wording::count(definition.counts.blocks as usize, "block");
+    let detail = match (definition.is_defined, definition.is_kernel) {
+        (false, _) => "declared".to_owned(),
+        (true, true) => format!("kernel · {blocks}"),
+        (true, false) => blocks,
+    };
+    let range = function.item.range(definition.name);
+    Node { name: function.bare_name(), label: function.label(), detail, range, cycle, is_reachable: true }
+}
