@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 use std::ops::{Deref, Range};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cyclens_syntax::{Boundary, Span, Text};
 
 use crate::code::Code;
 use crate::finding::Finding;
+use crate::navigation::Layout;
 use crate::silence::Silences;
 use crate::summary::Summary;
 use crate::{Snapshot, rules};
@@ -23,6 +24,8 @@ pub struct Item {
     pub(crate) silences: Silences,
     /// How many bytes from its start decided where it ends.
     pub(crate) horizon: usize,
+    /// Filled when an editor first asks, since it asks again after every edit.
+    pub(crate) layout: OnceLock<Box<Layout>>,
 }
 
 impl Item {
@@ -35,6 +38,7 @@ impl Item {
             findings: rules::check_item(code).into(),
             silences: Silences::new(tree),
             horizon: tree.horizon,
+            layout: OnceLock::new(),
         }
     }
 }
@@ -76,11 +80,19 @@ impl<'a> ItemRef<'a> {
     /// The item in full. Unless it was edited or asked for lately, this reads it again, which costs a keystroke.
     pub fn code(self) -> Arc<Code> {
         self.snapshot.recent.get(self.item).unwrap_or_else(|| {
-            let tree = cyclens_syntax::read_item(&self.text, self.snapshot.language);
-            let code = Arc::new(Code::new(tree, &self.snapshot.settings));
+            let code = self.read();
             self.snapshot.recent.keep(self.item, &code);
             code
         })
+    }
+
+    /// The same for a walk over many items, which must not push out those that the user is working in.
+    pub fn code_in_passing(self) -> Arc<Code> {
+        self.snapshot.recent.get(self.item).unwrap_or_else(|| self.read())
+    }
+
+    fn read(self) -> Arc<Code> {
+        Arc::new(Code::new(cyclens_syntax::read_item(&self.text, self.snapshot.language), &self.snapshot.settings))
     }
 }
 

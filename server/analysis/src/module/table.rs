@@ -1,5 +1,7 @@
 //! Which definition each name means, scope by scope. It holds no positions, so it outlives most edits.
 
+mod lookup;
+
 use std::collections::hash_map::Entry;
 
 use cyclens_syntax::{MAX_NESTING, NameKind, SymbolKind};
@@ -134,6 +136,11 @@ impl Table {
         nested.unwrap_or_else(|| self.scope_after(item, summary.braces_before(offset)))
     }
 
+    /// A scope, then those round it.
+    fn outwards(&self, scope: Scope) -> impl Iterator<Item = Scope> {
+        std::iter::successors(Some(scope), |&scope| (scope != 0).then(|| self.parents[scope as usize]))
+    }
+
     pub fn definition_count(&self) -> usize {
         self.starts.last().map_or(0, |end| end.definition as usize)
     }
@@ -168,9 +175,7 @@ impl Table {
         let qualifiers = references[1..=index].iter().rev().take(MAX_NESTING).take_while(|it| it.qualified).count();
         let (root, path) = references[index - qualifiers..=index].split_first()?;
         let innermost = self.scope_inside(item, summary, root.owner, root.span.start);
-        let mut scopes =
-            std::iter::successors(Some(innermost), |&scope| (scope != 0).then(|| self.parents[scope as usize]));
-        let found = scopes.find_map(|scope| self.names.get(&(scope, root.key)).copied())?;
+        let found = self.outwards(innermost).find_map(|scope| self.names.get(&(scope, root.key)).copied())?;
         path.iter().try_fold(found, |outer, part| self.names.get(&(*self.inner_scopes.get(&outer)?, part.key)).copied())
     }
 }
