@@ -38,6 +38,8 @@ export interface GraphCycle {
 export interface Graph {
   label: string;
   range: Range;
+  /** False if an error may have changed the control flow. */
+  sound: boolean;
   nodes: GraphNode[];
   edges: GraphEdge[];
   cycles: GraphCycle[];

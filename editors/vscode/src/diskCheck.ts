@@ -107,6 +107,7 @@ function settingFlags(): string[] {
   const version = settings.get<number | null>("llvmVersion", null);
   const rules = Object.entries(settings.get<Record<string, string>>("rules", {}));
   return [
+    ...settings.get<string[]>("loopOps", []).map((name) => `--loop-op=${name}`),
     ...rules.map(([code, level]) => `--rule=${code}=${level}`),
     ...(version ? [`--llvm-version=${version}`] : []),
   ];

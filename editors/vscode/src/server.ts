@@ -5,12 +5,23 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { LanguageClient, State, type RequestType } from "vscode-languageclient/node";
+import { LanguageClient, State, type RequestType, type StaticFeature } from "vscode-languageclient/node";
 import { isIr, LANGUAGES } from "./documents";
 import { messageOf } from "./refresher";
 
 /** Commands of the server that VS Code carries out itself. */
 export type Overrides = Partial<Record<string, (...args: never[]) => unknown>>;
+
+/** A semantic token for a comment would paint over the colours of RUN and FileCheck lines. */
+const LEAVE_COMMENTS_TO_GRAMMAR: StaticFeature = {
+  fillClientCapabilities({ textDocument }) {
+    const tokens = textDocument?.semanticTokens;
+    if (tokens) tokens.tokenTypes = tokens.tokenTypes.filter((type) => type !== "comment");
+  },
+  initialize: () => undefined,
+  getState: () => ({ kind: "static" }),
+  clear: () => undefined,
+};
 
 export class Server implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("Cyclens");
@@ -110,6 +121,7 @@ export class Server implements vscode.Disposable {
         },
       },
     );
+    client.registerFeature(LEAVE_COMMENTS_TO_GRAMMAR);
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped) this.changed.fire(undefined);
     });

@@ -55,7 +55,7 @@ export class SplitPanel implements vscode.Disposable {
     if (!this.source) return;
     const split = await this.server.ask(SPLIT, { ...identify(this.source), by: this.by });
     if (split) this.panel.send({ type: "split", split });
-    else this.notify(`${baseName(this.source)} is closed, or is no module to split.`);
+    else this.notify(`${baseName(this.source)} is no module to split.`);
   }
 
   private async receive(message: FromSplitView): Promise<void> {

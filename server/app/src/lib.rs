@@ -2,6 +2,7 @@
 
 mod cli;
 mod lsp;
+mod picture;
 mod rule_setting;
 
 pub use cli::run;

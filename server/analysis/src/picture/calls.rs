@@ -20,8 +20,13 @@ pub fn calls(module: Module) -> Picture {
     let functions: Vec<Defined> = module.definitions().filter(is_shown).collect();
     let node_of = |id: DefinitionId| functions.binary_search_by_key(&id, |function| function.id).ok();
 
-    let mut picture =
-        Picture { name: "calls".into(), label: "calls".into(), range: module.range(), ..Picture::default() };
+    let mut picture = Picture {
+        name: "calls".into(),
+        label: "calls".into(),
+        range: module.range(),
+        is_sound: true,
+        ..Picture::default()
+    };
     let mut cycles: HashMap<u32, usize> = HashMap::default();
     for (from, &function) in functions.iter().enumerate() {
         let component = components.of(function.id);

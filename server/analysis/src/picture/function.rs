@@ -41,6 +41,7 @@ pub fn function(defined: Defined) -> Option<Picture> {
         name: defined.bare_name(),
         label: defined.label(),
         range: defined.item.range(defined.definition.span),
+        is_sound: !tree[tree[symbol].op].damaged,
         ..Picture::default()
     };
     let mut painter =
@@ -194,6 +195,7 @@ impl Painter<'_> {
             self.connect(std::mem::replace(&mut last, op), op, EdgeKind::Flow);
         }
         let Some(flow) = code.flow(code.tree[block].region) else { return };
+        self.picture.is_sound &= flow.is_sound;
         let from = code.tree[block].index;
         let mut seen = HashSet::default();
         for &to in flow.graph.successors(from).iter().filter(|&&to| seen.insert(to)) {

@@ -1,6 +1,6 @@
 //! The cycles round a line, for an editor to draw beside it.
 
-use cyclens_syntax::BlockId;
+use cyclens_syntax::{BlockId, Language};
 
 use crate::code::Code;
 use crate::nesting::{NestId, NestKind, Shape};
@@ -20,7 +20,11 @@ pub struct Margin {
 pub fn at_line(snapshot: &Snapshot, line_start: usize) -> Option<Margin> {
     let item = snapshot.item_at(line_start)?;
     // The summary spares reading the items that have nothing to draw.
-    item.summary.definitions.iter().find(|definition| definition.counts.cycles > 0)?;
+    let counts = || item.summary.definitions.iter().map(|definition| definition.counts);
+    let may_loop_outside_functions = snapshot.language == Language::Mlir && counts().all(|counts| counts.blocks == 0);
+    if !may_loop_outside_functions && counts().all(|counts| counts.cycles == 0) {
+        return None;
+    }
     let start = item.offset(line_start);
     let indent = item.text[start as usize..].bytes().take_while(|byte| b" \t".contains(byte)).count();
     let code = item.code();

@@ -19,6 +19,8 @@ pub struct Picture {
     /// As a message names it.
     pub label: String,
     pub range: Range<usize>,
+    /// False if an error may have changed the control flow.
+    pub is_sound: bool,
     /// In the order of the text, so a function's entry comes first.
     pub nodes: Vec<Node>,
     /// No two have the same ends.

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod cycles;
 mod explain;
+mod graph;
 mod input;
 mod lines;
 mod output;
@@ -30,6 +31,8 @@ enum Command {
     Check(check::Args),
     /// List each function's cycles as a tree
     Cycles(cycles::Args),
+    /// Draw functions with their cycles as nested boxes, or the call graph
+    Graph(graph::Args),
     /// Describe a rule, or list them all
     Explain(explain::Args),
     /// Run the language server over stdin and stdout
@@ -46,6 +49,7 @@ pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => args.run(),
         Command::Cycles(args) => args.run(),
+        Command::Graph(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Completions(args) => args.run(),

@@ -13,6 +13,7 @@ pub const ALL: &[&str] = &[SHOW_GRAPH];
 
 pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<Value>> {
     match &*params.command {
+        SHOW_GRAPH => super::pictures::show_graph(server, arguments(&params)?).await,
         unknown => Err(Error::invalid_params(format!("Cyclens has no command `{unknown}`"))),
     }
 }

@@ -9,6 +9,7 @@ mod diagnostics;
 mod documents;
 mod hover;
 mod lenses;
+mod pictures;
 mod positions;
 mod progress;
 mod server;
@@ -27,7 +28,10 @@ use tower_lsp::LspService;
 use server::Server;
 
 pub fn serve() -> anyhow::Result<ExitCode> {
-    let (service, socket) = LspService::build(Server::new).finish();
+    let (service, socket) = LspService::build(Server::new)
+        .custom_method("cyclens/graph", pictures::graph)
+        .custom_method("cyclens/nesting", pictures::nesting)
+        .finish();
     // Freeing large documents would only delay the exit.
     let mut service = ManuallyDrop::new(service);
     let exit_code = transport::serve(&mut service, socket);

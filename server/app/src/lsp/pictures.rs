@@ -1,0 +1,79 @@
+//! `cyclens/graph`, `cyclens/nesting` and the command `cyclens.showGraph`.
+
+use cyclens_analysis::picture::margin::{self, Margin};
+use cyclens_analysis::picture::{self, Picture};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Position, Range, TextDocumentIdentifier, TextDocumentPositionParams, Url};
+
+use super::server::Server;
+use super::view::{View, failure};
+use crate::picture::{dot, json};
+
+#[derive(Serialize)]
+struct Place {
+    range: Range,
+}
+
+#[derive(Serialize)]
+struct Graph<'a> {
+    #[serde(flatten)]
+    graph: json::Graph<'a, Place>,
+    /// From each of these lines on, the text belongs to that node.
+    lines: Vec<(u32, usize)>,
+}
+
+fn picture_at(view: &View, position: Position) -> Option<Picture> {
+    picture::function_at(&view.snapshot, view.offset(position))
+}
+
+pub async fn graph(server: &Server, params: TextDocumentPositionParams) -> Result<Value> {
+    let answer = move |view: &View| {
+        let Some(picture) = picture_at(view, params.position) else { return Ok(Value::Null) };
+        let graph = json::Graph::new(&picture, |range| Place { range: view.range(range.clone()) });
+        let lines = picture.stretches.iter().map(|&(offset, node)| (view.position(offset).line, node)).collect();
+        Ok(json!(Graph { graph, lines }))
+    };
+    server.read(&params.text_document.uri, answer).await
+}
+
+pub async fn show_graph(server: &Server, (uri, position): (Url, Position)) -> Result<Option<Value>> {
+    let answer = move |view: &View| {
+        let picture = picture_at(view, position).ok_or_else(|| failure("There is no function here to draw."))?;
+        let (name, mut text) = (format!("{}.dot", picture.name), Vec::new());
+        dot::write(&mut text, &[picture]).map_err(|error| failure(error.to_string()))?;
+        Ok((name, String::from_utf8_lossy(&text).into_owned()))
+    };
+    let (name, text) = server.read(&uri, answer).await?;
+    Ok(Some(json!(server.show_text(name, text).await?)))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NestingParams {
+    text_document: TextDocumentIdentifier,
+    range: Range,
+}
+
+/// One span for each run of lines inside the same cycles.
+pub async fn nesting(server: &Server, params: NestingParams) -> Result<Vec<Value>> {
+    let answer = move |view: &View| {
+        let end = view.rope.len_lines().min(params.range.end.line as usize + 1);
+        let mut spans: Vec<(usize, usize, Margin)> = Vec::new();
+        for line in params.range.start.line as usize..end {
+            view.check()?;
+            let Some(margin) = margin::at_line(&view.snapshot, view.rope.line_to_byte(line)) else { continue };
+            match spans.last_mut() {
+                Some((_, last, same)) if *last + 1 == line && *same == margin => *last = line,
+                _ => spans.push((line, line, margin)),
+            }
+        }
+        let convert = |(first, last, Margin { depth, path })| {
+            let path: Value = path.iter().map(|(kind, label)| json!({"kind": kind.name(), "label": label})).collect();
+            json!({"startLine": first, "endLine": last, "depth": depth, "path": path})
+        };
+        Ok(spans.into_iter().map(convert).collect())
+    };
+    server.read(&params.text_document.uri, answer).await
+}

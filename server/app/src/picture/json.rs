@@ -1,0 +1,80 @@
+//! A picture as JSON. The command line and the language server differ only in how they give a place in the text.
+
+use std::ops::Range;
+
+use cyclens_analysis::picture::Picture;
+use serde::Serialize;
+
+/// Nodes and cycles refer to each other by index.
+#[derive(Serialize)]
+pub struct Graph<'a, Place> {
+    name: &'a str,
+    label: &'a str,
+    #[serde(flatten)]
+    place: Place,
+    sound: bool,
+    nodes: Vec<Node<'a, Place>>,
+    edges: Vec<Edge>,
+    cycles: Vec<Cycle<'a>>,
+}
+
+#[derive(Serialize)]
+struct Node<'a, Place> {
+    name: &'a str,
+    label: &'a str,
+    detail: &'a str,
+    #[serde(flatten)]
+    place: Place,
+    cycle: Option<usize>,
+    reachable: bool,
+}
+
+#[derive(Serialize)]
+struct Edge {
+    from: usize,
+    to: usize,
+    kind: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Cycle<'a> {
+    parent: Option<usize>,
+    depth: u32,
+    kind: &'static str,
+    header: usize,
+    entries: &'a [usize],
+    entry_count: usize,
+}
+
+impl<'a, Place> Graph<'a, Place> {
+    /// `place` gives the fields that locate a range of the text.
+    pub fn new(picture: &'a Picture, place: impl Fn(&Range<usize>) -> Place) -> Self {
+        let nodes = picture.nodes.iter().map(|node| Node {
+            name: &node.name,
+            label: &node.label,
+            detail: &node.detail,
+            place: place(&node.range),
+            cycle: node.cycle,
+            reachable: node.is_reachable,
+        });
+        let edges = picture.edges.iter().map(|edge| Edge { from: edge.from, to: edge.to, kind: edge.kind.name() });
+        let cycles = picture.cycles.iter().map(|cycle| Cycle {
+            parent: cycle.parent,
+            depth: cycle.depth,
+            kind: cycle.kind_name(),
+            header: cycle.header(),
+            entries: &cycle.entries,
+            entry_count: cycle.entry_count,
+        });
+        Graph {
+            name: &picture.name,
+            label: &picture.label,
+            place: place(&picture.range),
+            sound: picture.is_sound,
+            nodes: nodes.collect(),
+            edges: edges.collect(),
+            cycles: cycles.collect(),
+        }
+    }
+}
