@@ -95,6 +95,9 @@ fn orphans_by_what_the_latch_passes() {
     quiet(rule, &[("addi %i, %one", "addi %i, %start")]);
     quiet(rule, &[("cf.br ^test", "cf.cond_br %stop, ^done, ^test")]);
     quiet(rule, &[("^done, ^test(%start : i32)", "^done, ^before\n^before:\ncf.br ^test(%start : i32)")]);
+    let latch = "^step:\n  %next = arith.addi %i, %one : i32\n  cf.br ^test(%next : i32)\n";
+    let latch_first = "^step:\ncf.br ^test(%next : i32)\n^test(%i: i32):\n%next = arith.ori %i, %i : i32";
+    says(rule, &[(latch, ""), ("^test(%i: i32):", latch_first)], "hang");
     let unchanged = ("^test(%next", "^test(%i");
     says(rule, &[unchanged, ("%next = arith.addi %i, %one", "acme.print %i")], "crash");
     quiet(rule, &[unchanged, ("%next = arith.addi %i, %one", "acme.print %one")]);
@@ -110,6 +113,8 @@ fn feedback_in_a_graph_region() {
     quiet(rule, &[(add, "arith.addi %other, %step : i32\n%other = arith.xori %offset, %step : i32")]);
     says(rule, &[(add, "arith.addi %other, %step : i32\n%other = arith.subi %offset, %step : i32")], "each other");
     says(rule, &[(add, "builtin.unrealized_conversion_cast %offset : i32 to i32")], "erase the cast");
+    let negated = "arith.addi %other, %step : i32\n%other = arith.muli %offset, %step : i32";
+    says(rule, &[(add, negated), ("constant 4", "constant -1")], "for ever");
     says(rule, &[("4 : i32", "dense<4> : vector<2xi32>")], "for ever");
 }
 
@@ -147,6 +152,10 @@ fn tangles() {
     quiet(rule, &[("call @table() : () -> ()", "")]);
     quiet(rule, &[("call @table()", "call @value()")]);
     quiet(rule, &[("call @", "llvm.call @")]);
+    let twice = ("call @table()", "call @list()");
+    quiet(rule, &[twice]);
+    let twice_back = ("@list() {", "@list() {\n  call @value() : () -> ()");
+    says(rule, &[twice, twice_back], "Repeated calls make several cycles of @value → @list → @value");
     assert!(is_shown_for(rule, &example(rule), 19) && !is_shown_for(rule, &example(rule), 22));
 }
 

@@ -84,15 +84,20 @@ pub fn orphaned_loops(code: &Code, flow: &Flow) -> Vec<OrphanedLoop> {
 
     let values = ValueGraph::new(tree, &folded.value_edges());
     let used_elsewhere = folded.used_outside_their_cycles(&values);
-    let orphan = |cycle: Vec<ValueId>| {
-        let fate = folding::fate(tree, &cycle)?;
-        if fate != Fate::Spins && !cycle.iter().any(|value| used_elsewhere.contains(value)) {
-            return None;
-        }
-        let (argument, (cycle, guard, latch)) = cycle.iter().find_map(|&value| match tree[value].origin {
-            Origin::Argument(block) => Some((value, cut_off.remove(&tree[block].index)?)),
+    let orphan = |carried: Vec<ValueId>| {
+        let (argument, (cycle, guard, latch)) = carried.iter().find_map(|&value| match tree[value].origin {
+            Origin::Argument(block) => Some((value, *cut_off.get(&tree[block].index)?)),
             _ => None,
         })?;
+        // An op that changes nothing is still there at the merge if it comes after the latch.
+        let is_late =
+            |&value: &ValueId| values::defining_op(tree, value).is_some_and(|op| tree[tree[op].block].index > latch);
+        let fate = match folding::fate(tree, &carried)? {
+            Fate::Vanishes if carried.iter().any(is_late) => Fate::Spins,
+            Fate::Vanishes if !carried.iter().any(|value| used_elsewhere.contains(value)) => return None,
+            fate => fate,
+        };
+        cut_off.remove(&flow.cycles.header(cycle));
         let taken = flow.edges_from(guard).get(folded.sole_successors[guard as usize]?)?.name;
         Some(OrphanedLoop { branch: tree[taken].op, taken, cycle, latch, argument, fate })
     };

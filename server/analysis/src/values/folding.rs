@@ -19,12 +19,14 @@ enum Step {
         negates: bool,
         offset: Integer,
     },
+    Negation,
     Times(Integer),
     XorMask(Integer),
     AndMask(Integer),
     /// With a value that is no constant.
     Plus(ValueId),
     Minus(ValueId),
+    SubtractedFrom(ValueId),
     Xor(ValueId),
     And(ValueId),
     /// On this condition, which is no constant.
@@ -76,7 +78,7 @@ pub(crate) fn fate(tree: &Tree, cycle: &[ValueId]) -> Option<Fate> {
         // Squaring an even factor ends at zero.
         [Step::Times(factor)] => (factor.bits() % 2 == 1).then_some(Fate::Spins),
         [Step::AndMask(mask)] => (mask.bits() != 0).then_some(Fate::Spins),
-        [Step::Plus(_) | Step::Minus(_)] | [_, _, ..] => None,
+        [Step::Plus(_) | Step::Minus(_) | Step::SubtractedFrom(_)] | [_, _, ..] => None,
         [_] => Some(Fate::Spins),
     }
 }
@@ -106,10 +108,11 @@ fn fuse(first: Step, second: Step) -> Option<Step> {
             Offset { negates: a != b, offset: outer.with(outer.bits().wrapping_add(inner)) }
         }
         (Times(a), Times(b)) => Times(a.with(a.bits().wrapping_mul(b.bits()))),
-        (XorMask(a), XorMask(b)) => XorMask(a.with(a.bits() ^ b.bits())),
-        (AndMask(a), AndMask(b)) => AndMask(a.with(a.bits() & b.bits())),
+        (Times(factor), Offset { negates: false, offset }) if factor.is_all_ones() => Offset { negates: true, offset },
+        (XorMask(a), XorMask(b)) if a == b => Same,
+        (SubtractedFrom(a), Minus(b)) if a == b => Negation,
         (Plus(a), Minus(b)) | (Minus(a), Plus(b)) | (Xor(a), Xor(b)) if a == b => Same,
-        (And(_) | Select(_) | Cast, _) if first == second => first,
+        (AndMask(_) | And(_) | Select(_) | Cast, _) if first == second => first,
         _ => return None,
     })
 }
@@ -137,6 +140,7 @@ fn binary_step(tree: &Tree, name: &str, x_is_left: bool, other: ValueId) -> Opti
         return match name {
             "addi" => Some(Step::Plus(other)),
             "subi" if x_is_left => Some(Step::Minus(other)),
+            "subi" => Some(Step::SubtractedFrom(other)),
             "xori" => Some(Step::Xor(other)),
             "andi" => Some(Step::And(other)),
             _ => None,

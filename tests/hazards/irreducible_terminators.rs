@@ -1,0 +1,53 @@
+//! The note on `irreducible-cycle` against `opt -passes=fix-irreducible` 22.
+
+use fastrand::Rng;
+
+use super::trial::{Tool, Trial};
+
+/// A dense graph of a few blocks, in which `br` is mixed with the given other terminators.
+fn function(rng: &mut Rng, others: &[&str]) -> String {
+    let count = rng.usize(4..8);
+    let mut text =
+        "declare void @work()\ndefine void @main(i1 %flag, i32 %n, ptr %to) personality ptr @work {\n".to_owned();
+    for block in 0..count {
+        let first = rng.usize(1..=count);
+        let second = 1 + (first + rng.usize(..count - 1)) % count;
+        let more = &[second, rng.usize(1..=count), rng.usize(1..=count)][..rng.usize(1..=3)];
+        let terminator = match if rng.u8(..4) == 0 { rng.choice(others).unwrap() } else { "br" } {
+            "br" => format!("br i1 %flag, label %b{first}, label %b{second}"),
+            "switch" => {
+                let cases: String = more.iter().enumerate().map(|(n, to)| format!(" i32 {n}, label %b{to}")).collect();
+                format!("switch i32 %n, label %b{first} [{cases} ]")
+            }
+            "indirectbr" => {
+                let labels: String = more.iter().map(|to| format!(", label %b{to}")).collect();
+                format!("indirectbr ptr %to, [label %b{first}{labels}]")
+            }
+            "callbr" => format!("callbr void asm \"\", \"!i\"() to label %b{first} [label %b{second}]"),
+            _ => format!("invoke void @work() to label %b{first} unwind label %caught"),
+        };
+        text += &format!("b{block}:\n  {terminator}\n");
+    }
+    text + &format!("b{count}:\n  ret void\ncaught:\n  %error = landingpad i32 cleanup\n  ret void\n}}\n")
+}
+
+fn fix_irreducible(passes: &str) -> [Tool; 1] {
+    let has_several_entries =
+        |printed: &str| printed.split("entries(").skip(1).any(|rest| rest.split(')').next().unwrap().contains(' '));
+    let passes = format!("-passes={passes},invalidate<all>,print<cycles>");
+    [Tool::llvm("opt", &["-disable-output", &passes]).failing_if(has_several_entries)]
+}
+
+#[test]
+fn notes_what_breaks_fix_irreducible() {
+    let generate = |rng: &mut Rng| function(rng, &["switch", "switch", "switch", "indirectbr", "invoke", "callbr"]);
+    Trial::of("irreducible-cycle", generate, &fix_irreducible("fix-irreducible")).saying("crash").assert_predicts();
+}
+
+#[test]
+fn lowering_switches_first_avoids_the_crash() {
+    let tools = fix_irreducible("lower-switch,fix-irreducible");
+    let tally = Trial::of("irreducible-cycle", |rng| function(rng, &["switch"]), &tools).saying("lower-switch").run();
+    assert!(tally.marked > 0);
+    assert_eq!(tally.broken, 0);
+}
