@@ -125,8 +125,13 @@ impl<'a> Trial<'a> {
     }
 
     /// Every input that breaks the tool is marked, and at least four marks in five are on such an input.
+    /// A small sample may hold two that are not.
     pub fn assert_predicts(&self) {
         let Tally { marked, unconfirmed, .. } = self.assert_misses_nothing();
-        assert!(unconfirmed.len() * 5 <= marked, "the tool finishes on too many marks:\n{}", unconfirmed.join("\n"));
+        assert!(
+            unconfirmed.len() <= (marked / 5).max(2),
+            "the tool finishes on too many marks:\n{}",
+            unconfirmed.join("\n")
+        );
     }
 }

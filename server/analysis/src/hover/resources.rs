@@ -27,7 +27,7 @@ pub(super) fn section(cursor: Cursor) -> Option<Section> {
         }
         None if handle.has_own_flag => return None,
         None => {
-            format!("**Uniform index:** no `nonuniformindex` marker reaches {} through operands.", name(handle.index))
+            format!("**No non-uniform marker** reaches the index {} through operands.", name(handle.index))
         }
     };
     Some(Section { span, markdown })

@@ -150,7 +150,7 @@ impl<'a> Terms<'a> {
     /// Matches a pattern's root to an op, and makes a copy of the pattern's other terms with the holes filled.
     pub fn rewrite(&mut self, root: TermId, pattern: Range<TermId>, matched: TermId) -> Bindings {
         // A list that holds a range twice doubles with each rewrite.
-        const LONGEST_LIST: usize = 64;
+        const MOST_GROWTH: usize = 64;
         let (_, mut bindings) = self.fit(root, matched);
         for id in pattern {
             if bindings.contains_key(&id) {
@@ -159,8 +159,8 @@ impl<'a> Terms<'a> {
             let copy = match &self.0[id] {
                 Term::Result(op, number) => Term::Result(bindings[op], *number),
                 Term::List(items) => {
-                    let items = items.iter().flat_map(|item| self.items(&bindings[item]));
-                    Term::List(items.copied().take(LONGEST_LIST).collect())
+                    let filled = items.iter().flat_map(|item| self.items(&bindings[item]));
+                    Term::List(filled.copied().take(items.len() + MOST_GROWTH).collect())
                 }
                 Term::Op { name, operands, attributes, types } => Term::Op {
                     name: *name,

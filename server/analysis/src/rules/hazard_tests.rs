@@ -165,6 +165,7 @@ fn scopes() {
     quiet(rule, &[("scope: !4, line", "scope: !2, line")]);
     let unused = ("line: 4, scope: !4", "line: 4, scope: !2");
     quiet(rule, &[unused]);
+    quiet(rule, &[unused, ("unit: !1,", "unit: !1, retainedNodes: !{!DILocalVariable(scope: !2)},")]);
     says(rule, &[("line: 4, scope: !4", "line: 4, scope: !2, inlinedAt: !3")], "!3 → !3");
     says(rule, &[unused, ("!dbg !3", "!dbg !DILocation(scope: !4)")], "!4 → !4");
 }
@@ -203,7 +204,7 @@ fn a_handles_hover_shows_the_path() {
         hover(&snapshot, cursor).unwrap().markdown
     };
     assert!(at_handle(&[]).starts_with("**Non-uniform index:** `%mine` (the marker) → `%slot` (phi)"));
-    assert!(at_handle(&[("[ %mine,", "[ %lane,")]).starts_with("**Uniform index:**"));
+    assert!(at_handle(&[("[ %mine,", "[ %lane,")]).starts_with("**No non-uniform marker** reaches the index `%slot`"));
 }
 
 #[test]

@@ -11,9 +11,9 @@ pub static RULE: Rule = Rule {
     summary: "A `NonUniformResourceIndex` marker reaches the index of a resource handle.",
     documentation: r#"A handle is lowered as non-uniform if the result of `llvm.dx.resource.nonuniformindex` or
 `llvm.spv.resource.nonuniformindex` reaches its index through operands. One input of a phi is enough. The marker does
-not pass from a store to a load, so a handle that should have this hint and lacks it may be accessed as if all lanes
-agreed on it. A binding of one resource is never non-uniform. The related locations, and the hover on the handle, show
-the path.
+not pass from a store to a load, so unless a pass promotes that memory first, a handle without this hint is accessed as
+if all lanes agreed on it. A binding of one resource is never non-uniform. The related locations, and the hover on the
+handle, show the path.
 
 ```llvm
 define void @shade(i32 %lane, i1 %own) {

@@ -22,7 +22,8 @@ they crash, in most runs, if it is the argument itself and something else uses i
 
 The condition may be a constant, or a comparison or a few steps of arithmetic on constants. A loop is safe, and not
 marked, if a block stands between the branch and the header, if the latch comes before the branch in the text, or if
-the latch is skipped or merged away before its turn.
+the latch is skipped or merged away before its turn. Two related hangs are left out: a branch that is decided only by
+an earlier branch on the same condition, and, in 19 alone, such a loop that is unreachable from the start.
 
 ```mlir
 func.func @count(%start: i32, %stop: i1) {

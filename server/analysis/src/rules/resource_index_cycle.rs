@@ -55,17 +55,16 @@ pub(super) fn check(code: &Code, findings: &mut Findings) {
 fn check_directx(tree: &Tree, resources: &Resources, findings: &mut Findings) {
     let values = &resources.values;
     let dependences = values.dependences(values.components.cyclic().map(|members| members[0]));
-    let cycles: HashMap<ValueId, Vec<ValueId>> = values.cycles().map(|cycle| (cycle[0], cycle)).collect();
+    let cycles: HashMap<_, _> = values.cycles().map(|cycle| (cycle[0], (values::ring(tree, &cycle), cycle))).collect();
     for handle in resources.handles.iter().filter(|handle| handle.target == Target::DirectX && !handle.has_own_flag) {
         let Some(dependence) = values.node(handle.index).and_then(|index| dependences[index as usize]) else {
             continue;
         };
-        let cycle = &cycles[&values.value(dependence.source)];
+        let (ring, cycle) = &cycles[&values.value(dependence.source)];
         let message = format!(
-            "This handle's index depends on the cycle {}. DXIL lowering before llvm-project pull request 189498 \
+            "This handle's index depends on the cycle {ring}. DXIL lowering before llvm-project pull request 189498 \
              searches an index for a non-uniform marker, and can go round a cycle for ever. Unroll the loop, or use \
-             a compiler with that fix.",
-            values::ring(tree, cycle)
+             a compiler with that fix."
         );
         let finding = findings.add(&RULE, handle.index_span, message).fixed_in(23);
         values::relate_cycle(tree, finding, &cycle[..cycle.len().min(SHOWN_VALUES)]);

@@ -104,6 +104,8 @@ impl Parser<'_> {
         let before = self.lexer.text[..self.token.span.start as usize].trim_ascii_end();
         let role = match before.as_bytes().last() {
             Some(b'g') if before.ends_with("!dbg") => Role::DebugLocation,
+            // A field of a node that is written inside another says nothing of the outer one.
+            Some(b':') if self.brackets.len() > 1 => Role::Use,
             Some(b':') if before.ends_with("scope:") => Role::Scope,
             Some(b':') if before.ends_with("inlinedAt:") => Role::InlinedAt,
             _ => Role::Use,
