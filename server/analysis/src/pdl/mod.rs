@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use cyclens_graph::{Components, Graph, Node};
 use cyclens_syntax::{OpId, Tree};
 use foldhash::{HashMap, HashSet};
 
@@ -64,7 +65,8 @@ impl<'a> PatternSet<'a> {
     pub fn loops(&mut self) -> Vec<Vec<Link>> {
         let (mut loops, mut looping) = (Vec::new(), HashSet::default());
         let own_terms = self.terms.len();
-        for start in 0..self.patterns.len() {
+        let by_name = self.components_by_name();
+        for start in (0..self.patterns.len()).filter(|&start| by_name.is_cyclic(start as Node)) {
             if let Some(links) = (!looping.contains(&start)).then(|| self.loop_from(start)).flatten() {
                 looping.extend(links.iter().map(|link| link.pattern));
                 loops.push(links);
@@ -72,6 +74,18 @@ impl<'a> PatternSet<'a> {
             self.terms.truncate(own_terms);
         }
         loops
+    }
+
+    /// The components that the names of ops alone allow. The patterns are the first nodes, and names follow.
+    fn components_by_name(&self) -> Components {
+        let names: HashMap<_, Node> = self.by_root.keys().copied().zip(self.patterns.len() as Node..).collect();
+        let mut edges = Vec::new();
+        for (pattern, node) in self.patterns.iter().zip(0..) {
+            edges.push((names[&pattern.root_name], node));
+            let created = pattern.creates.iter().flat_map(|&(op, _)| [self.terms.name(op), None]);
+            edges.extend(created.filter_map(|name| Some((node, *names.get(&name)?))));
+        }
+        Components::new(&Graph::from_edges(self.patterns.len() + names.len(), &edges))
     }
 
     /// Rewrites the most general op that a pattern matches, and what comes of that, until the pattern has matched
