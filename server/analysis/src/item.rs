@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use cyclens_syntax::{Boundary, Span, Text};
 
 use crate::code::Code;
+use crate::colours::ColouredSpan;
 use crate::finding::Finding;
 use crate::navigation::Layout;
 use crate::silence::Silences;
@@ -24,8 +25,9 @@ pub struct Item {
     pub(crate) silences: Silences,
     /// How many bytes from its start decided where it ends.
     pub(crate) horizon: usize,
-    /// Filled when an editor first asks, since it asks again after every edit.
+    /// Filled when an editor first asks, since it asks for them again after every edit.
     pub(crate) layout: OnceLock<Box<Layout>>,
+    pub(crate) colours: OnceLock<Box<[ColouredSpan]>>,
 }
 
 impl Item {
@@ -39,6 +41,7 @@ impl Item {
             silences: Silences::new(tree),
             horizon: tree.horizon,
             layout: OnceLock::new(),
+            colours: OnceLock::new(),
         }
     }
 }

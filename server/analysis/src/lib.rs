@@ -6,6 +6,8 @@
 
 mod cancel;
 pub mod code;
+pub mod colours;
+pub mod completion;
 mod damage;
 mod diagnostics;
 mod document;
@@ -14,6 +16,7 @@ mod finding;
 pub mod flow;
 pub mod function_cycles;
 pub mod hover;
+mod instructions;
 pub mod invariants;
 pub mod item;
 mod items;

@@ -14,6 +14,7 @@ use std::ops::Range;
 
 pub use rename::{prepare_rename, rename};
 pub use renumber::renumber;
+pub(crate) use spelling::symbol_reference;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextEdit {

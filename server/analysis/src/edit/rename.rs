@@ -5,7 +5,7 @@ use std::ops::Range;
 use cyclens_syntax::{Language, NameKind, Origin, Span, Tree, line_end, line_start, names, next_line};
 
 use super::numbers::Function;
-use super::spelling::spell;
+use super::spelling::{spell, symbol_reference};
 use super::{Refusal, TextEdit, clashes, label_comments, refuse, sorted};
 use crate::item::ItemRef;
 use crate::module::Module;
@@ -81,10 +81,7 @@ fn renamable(snapshot: &Snapshot, offset: usize) -> Result<(Target<'_>, Spelled)
             let kind = if matches!(local, Local::Block(_)) { NameKind::Block } else { NameKind::Value };
             (local.reference(&code.tree), kind)
         }
-        Meaning::Defined(it) if it.spelling().starts_with('"') => {
-            let name = spell(&it.bare_name(), '@', NameKind::Global, Language::Mlir);
-            (Some(format!("@{}", name.as_deref().unwrap_or(it.spelling()))), NameKind::Global)
-        }
+        Meaning::Defined(it) if it.spelling().starts_with('"') => (Some(symbol_reference(*it)), NameKind::Global),
         Meaning::Defined(it) => (Some(it.spelling().to_owned()), it.definition.kind),
         Meaning::Node(_) => (target.definition().map(|_| target.spelling().to_owned()), NameKind::Node),
         Meaning::Undefined { .. } => (None, NameKind::Global),

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use cyclens_syntax::{Language, NameKind, TokenKind, names, tokens};
 
 use super::{Refusal, refuse};
+use crate::module::Defined;
 
 /// The name as it is written after `sigil`, quoted if it has to be. The user may type the sigil and the quotes.
 pub(super) fn spell(typed: &str, sigil: char, kind: NameKind, language: Language) -> Result<String, Refusal> {
@@ -43,6 +44,13 @@ pub(super) fn spell(typed: &str, sigil: char, kind: NameKind, language: Language
         (Language::Mlir, _) if is_word("$._") && !name.starts_with(['$', '.']) => Ok(name.to_owned()),
         _ => quote(name, language),
     }
+}
+
+/// How to refer to a symbol that is defined as `sym_name = "f"`.
+pub(crate) fn symbol_reference(symbol: Defined) -> String {
+    let plain = spell(&symbol.bare_name(), '@', NameKind::Global, Language::Mlir);
+    let is_same = |plain: &String| symbol.spelling().trim_matches('"') == plain;
+    format!("@{}", plain.ok().filter(is_same).as_deref().unwrap_or(symbol.spelling()))
 }
 
 fn quote(name: &str, language: Language) -> Result<String, Refusal> {

@@ -1,6 +1,11 @@
 //! What to say about the text under the cursor, in Markdown.
 
+mod carried;
 mod cycles;
+mod debug_info;
+mod demangling;
+mod instructions;
+mod names;
 mod resources;
 
 use std::ops::Range;
@@ -32,7 +37,8 @@ pub(crate) struct Section {
 }
 
 /// Each may add a section. The first that does gives the hover its range.
-const SECTIONS: &[fn(Cursor) -> Option<Section>] = &[resources::section, cycles::section];
+const SECTIONS: &[fn(Cursor) -> Option<Section>] =
+    &[names::section, instructions::section, resources::section, cycles::section];
 
 pub fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
     let item = snapshot.item_at(offset)?;

@@ -34,10 +34,9 @@ impl<'a> Function<'a> {
     pub fn at(snapshot: &'a Snapshot, offset: usize) -> Option<Function<'a>> {
         let item = snapshot.item_at(offset)?;
         let module = snapshot.module_of(item);
-        let holds_cursor = |it: &Defined| {
-            it.definition.symbol_kind == SymbolKind::Function && it.definition.span.touches(item.offset(offset))
-        };
-        let named = Target::at(snapshot, offset).and_then(|target| target.function());
+        let is_function = |it: &Defined| it.definition.symbol_kind == SymbolKind::Function;
+        let holds_cursor = |it: &Defined| is_function(it) && it.definition.span.touches(item.offset(offset));
+        let named = Target::at(snapshot, offset).and_then(|target| target.defined()).filter(is_function);
         let defined = named.or_else(|| module.definitions_in(item).filter(holds_cursor).last())?;
         Some(Function { module, defined })
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cyclens_syntax::{Language, NameId, NameKind, Role, Span, SymbolKind, Tree};
+use cyclens_syntax::{Language, NameId, NameKind, Role, Span, Tree};
 
 use super::comdats::implicit_comdat;
 use super::locals::{Local, is_loose, local_key, outermost};
@@ -63,9 +63,8 @@ impl<'a> Target<'a> {
         }
     }
 
-    pub fn function(&self) -> Option<Defined<'a>> {
-        let Meaning::Defined(defined) = self.meaning else { return None };
-        (defined.definition.symbol_kind == SymbolKind::Function).then_some(defined)
+    pub fn defined(&self) -> Option<Defined<'a>> {
+        if let Meaning::Defined(defined) = self.meaning { Some(defined) } else { None }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::commands;
 use super::positions::Encoding;
+use super::{commands, decorations, editing};
 
 #[derive(Default)]
 pub struct ClientSupport {
@@ -35,6 +35,11 @@ impl ClientSupport {
             all,
         }
     }
+
+    /// Something that the client said about its text document features.
+    pub fn text<'a, T>(&'a self, read: impl FnOnce(&'a TextDocumentClientCapabilities) -> Option<T>) -> Option<T> {
+        read(self.all.text_document.as_ref()?)
+    }
 }
 
 pub fn of_server(client: &ClientSupport) -> ServerCapabilities {
@@ -50,6 +55,26 @@ pub fn of_server(client: &ClientSupport) -> ServerCapabilities {
             ..TextDocumentSyncOptions::default()
         })),
         hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        document_highlight_provider: Some(OneOf::Left(true)),
+        call_hierarchy_provider: Some(true.into()),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        folding_range_provider: Some(true.into()),
+        rename_provider: Some(match client.text(|it| it.rename.as_ref()?.prepare_support) {
+            Some(true) => OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: Default::default(),
+            }),
+            _ => OneOf::Left(true),
+        }),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(editing::SIGILS.map(String::from).into()),
+            ..CompletionOptions::default()
+        }),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        semantic_tokens_provider: Some(decorations::token_capabilities(client)),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: commands::ALL.iter().map(|&command| command.into()).collect(),

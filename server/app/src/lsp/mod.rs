@@ -5,10 +5,14 @@
 
 mod capabilities;
 mod commands;
+mod decorations;
 mod diagnostics;
 mod documents;
+mod editing;
 mod hover;
 mod lenses;
+mod navigation;
+mod outline;
 mod pictures;
 mod positions;
 mod progress;

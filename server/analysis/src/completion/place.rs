@@ -1,0 +1,182 @@
+//! What belongs at the cursor, judged from the tokens before it, since the parser cannot read half a name.
+
+use cyclens_syntax::llvm::is_type_word;
+use cyclens_syntax::{Language, NameKind, Opcode, Span, Token, TokenKind, Tree, line_start, tokens};
+
+use super::words;
+
+pub(super) struct Place {
+    /// The word or name that the cursor ends.
+    pub typed: Span,
+    /// Where its instruction begins.
+    pub statement: u32,
+    pub wanted: Vec<Wanted>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    Values,
+    /// The values of a phi.
+    IncomingValues,
+    Labels,
+    /// The blocks of a phi.
+    Predecessors,
+    /// The blocks of the function that is named there.
+    LabelsOf(Span),
+    Defined(NameKind),
+    /// The symbols inside the one that is named at an offset.
+    SymbolsIn(u32),
+    Opcodes,
+    Words(&'static str),
+}
+
+impl Place {
+    /// None in a comment, a string or a number.
+    pub fn at(tree: &Tree, offset: u32, in_body: bool) -> Option<Place> {
+        let line = line_start(&tree.text, offset as usize);
+        let first_word = tree.text.get(line..offset as usize)?.trim_start();
+        // An LLVM instruction may have begun on an earlier line, unless this one starts like a new instruction.
+        let op = tree.op_at(offset - first_word.len() as u32).filter(|&op| !tree[op].has_regions);
+        let op = op.filter(|_| tree.language == Language::Llvm && first_word.starts_with(['[', ',']));
+        let statement = op.map_or(line, |op| line.min(tree[op].span.start as usize));
+        let text = &tree.text[statement..offset as usize];
+        let mut before: Vec<Token> = tokens(text, tree.language).collect();
+        let last = before.pop_if(|token| token.span.end as usize == text.len() && !is_punctuation(text, *token));
+        let typed = last.map_or("", |token| &text[token.span]);
+        let context = Context { text, before: &before, typed, in_body, start: statement as u32 };
+        let wanted = match (typed.chars().next(), tree.language) {
+            (Some(';' | '/' | '"' | '-' | '0'..='9'), _) => return None,
+            (_, Language::Llvm) => context.llvm(),
+            (_, Language::Mlir) => context.mlir(),
+        };
+        Some(Place {
+            typed: Span { start: offset - typed.len() as u32, end: offset },
+            statement: statement as u32,
+            wanted,
+        })
+    }
+}
+
+fn is_punctuation(text: &str, token: Token) -> bool {
+    token.kind == TokenKind::Label || text[token.span].chars().all(|c| "()[]{}<>,=:*|?+-".contains(c))
+}
+
+struct Context<'a> {
+    /// From the start of the statement to the cursor.
+    text: &'a str,
+    start: u32,
+    /// The tokens before the one being typed.
+    before: &'a [Token],
+    typed: &'a str,
+    in_body: bool,
+}
+
+impl Context<'_> {
+    /// The text of the token so many places back from the one being typed.
+    fn back(&self, places: usize) -> &str {
+        self.before.iter().nth_back(places - 1).map_or("", |token| &self.text[token.span])
+    }
+
+    fn span_back(&self, places: usize) -> Span {
+        let span = self.before[self.before.len() - places].span;
+        Span { start: self.start + span.start, end: self.start + span.end }
+    }
+
+    fn sigil(&self) -> Option<char> {
+        self.typed.chars().next().filter(|first| "%@^#!$".contains(*first))
+    }
+
+    fn mlir(&self) -> Vec<Wanted> {
+        let is_first = matches!(self.back(1), "" | "{");
+        let follows_results = self.back(1) == "="
+            && self.before.iter().rev().skip(1).all(|token| {
+                matches!(token.kind, TokenKind::Percent | TokenKind::Comma | TokenKind::Colon | TokenKind::Number)
+            });
+        match self.sigil() {
+            Some('%') => vec![Wanted::Values],
+            Some('^') => vec![Wanted::Labels],
+            Some('@') if self.back(1) == ":" && self.back(2) == ":" && self.back(3).starts_with('@') => {
+                vec![Wanted::SymbolsIn(self.span_back(3).start)]
+            }
+            Some('@') => vec![Wanted::Defined(NameKind::Global)],
+            // `%r#1`.
+            Some('#') if self.back(1).starts_with('%') && !self.follows_space() => Vec::new(),
+            Some('#' | '!') => vec![Wanted::Defined(NameKind::Alias)],
+            _ if is_first || follows_results => vec![Wanted::Opcodes],
+            None if self.typed.is_empty() && self.back(1).ends_with(".br") => vec![Wanted::Labels],
+            None if self.typed.is_empty() && !self.text.contains(" : ") => vec![Wanted::Values],
+            _ => Vec::new(),
+        }
+    }
+
+    fn follows_space(&self) -> bool {
+        self.text[..self.text.len() - self.typed.len()].ends_with(char::is_whitespace)
+    }
+
+    fn llvm(&self) -> Vec<Wanted> {
+        let is_first = self.before.iter().all(|token| token.kind == TokenKind::Label);
+        match self.sigil() {
+            Some('@') if is_first => Vec::new(),
+            Some('@') => vec![Wanted::Defined(NameKind::Global)],
+            Some('$') => vec![Wanted::Defined(NameKind::Comdat)],
+            Some('#') if is_first => vec![Wanted::Words(words::DEBUG_RECORDS)],
+            Some('#') => vec![Wanted::Defined(NameKind::AttributeGroup)],
+            Some('!') if self.in_body && self.back(1) == "," => vec![Wanted::Words(words::ATTACHMENTS)],
+            Some('%') if !is_first => self.operand().into_iter().filter(|&it| is_local(it)).collect(),
+            Some(_) => Vec::new(),
+            None if is_first && !self.in_body => vec![Wanted::Words(words::ENTITIES)],
+            None if self.in_body && (is_first || self.back(1) == "=") => {
+                vec![Wanted::Opcodes, Wanted::Words(words::CALL_PREFIXES)]
+            }
+            None => match self.back(1) {
+                "tail" | "musttail" | "notail" => vec![Wanted::Words("call")],
+                "icmp" | "samesign" => vec![Wanted::Words(words::INTEGER_PREDICATES)],
+                "fcmp" => vec![Wanted::Words(words::FLOAT_PREDICATES)],
+                _ => self.operand(),
+            },
+        }
+    }
+
+    /// An operand is a type and then a value, but a phi's, and the second of a binary op, repeat no type.
+    fn operand(&self) -> Vec<Wanted> {
+        if self.back(1) == "label" {
+            return vec![Wanted::Labels];
+        }
+        if self.back(4) == "blockaddress" && self.back(1) == "," {
+            return vec![Wanted::LabelsOf(self.span_back(2))];
+        }
+        let opcode = self.before.iter().find_map(|token| Opcode::from_word(&self.text[token.span]));
+        let is_binary = opcode.is_some_and(Opcode::is_binary);
+        // For each open bracket, whether the operand round it had its type.
+        let (mut open, mut has_type): (Vec<bool>, bool) = Default::default();
+        for token in self.before {
+            match (token.kind, &self.text[token.span]) {
+                (TokenKind::OpenParen | TokenKind::OpenSquare | TokenKind::OpenBrace | TokenKind::Less, _) => {
+                    open.push(std::mem::take(&mut has_type))
+                }
+                (TokenKind::CloseParen, _) => has_type = open.pop().unwrap_or(false),
+                (TokenKind::CloseSquare | TokenKind::CloseBrace | TokenKind::Greater, _) => {
+                    has_type = open.pop().is_some()
+                }
+                (TokenKind::Comma, _) if open.is_empty() => has_type = is_binary || opcode == Some(Opcode::Phi),
+                (TokenKind::Comma | TokenKind::Equals, _) | (_, "to" | "x") => has_type = false,
+                (TokenKind::Percent, _) | (_, "void" | "within" | "from") => has_type = true,
+                (_, word) => has_type |= is_type_word(word),
+            }
+        }
+        let in_phi_pair = opcode == Some(Opcode::Phi) && open == [true];
+        let constants = [Wanted::Defined(NameKind::Global), Wanted::Words(words::CONSTANTS)];
+        match () {
+            _ if in_phi_pair && self.back(1) == "," => vec![Wanted::Predecessors],
+            _ if in_phi_pair => [Wanted::IncomingValues].into_iter().chain(constants).collect(),
+            _ if has_type && self.in_body => [Wanted::Values].into_iter().chain(constants).collect(),
+            _ if has_type => constants.into(),
+            _ => vec![Wanted::Words(words::TYPES), Wanted::Defined(NameKind::Type)],
+        }
+    }
+}
+
+/// Whether it is written with `%`.
+fn is_local(wanted: Wanted) -> bool {
+    !matches!(wanted, Wanted::Words(_) | Wanted::Defined(NameKind::Global))
+}

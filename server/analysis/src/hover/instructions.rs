@@ -1,0 +1,11 @@
+//! What the LLVM instruction under the cursor does.
+
+use super::{Cursor, Section};
+use crate::{instructions, markdown};
+
+pub(super) fn section(Cursor { code, offset, .. }: Cursor) -> Option<Section> {
+    let tree = &code.tree;
+    let op = &tree[tree.op_at(offset).filter(|&op| tree[op].name.touches(offset))?];
+    let account = instructions::account(op.opcode)?;
+    Some(Section { span: op.name, markdown: format!("{}: {account}", markdown::code(&tree[op.name])) })
+}

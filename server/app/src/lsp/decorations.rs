@@ -1,0 +1,111 @@
+//! What an editor draws over the text in view: inlay hints and semantic tokens.
+
+use cyclens_analysis::colours::{self, Colour};
+use cyclens_analysis::navigation::hints;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+
+use super::capabilities::ClientSupport;
+use super::server::Server;
+use super::view::{View, cancelled};
+
+/// The token types of each colour, the best first.
+const TOKEN_TYPES: [(Colour, &[&str]); 13] = [
+    (Colour::Comment, &["comment"]),
+    (Colour::Keyword, &["keyword"]),
+    (Colour::String, &["string"]),
+    (Colour::Number, &["number"]),
+    (Colour::Type, &["type"]),
+    (Colour::Function, &["function"]),
+    (Colour::Global, &["variable"]),
+    (Colour::Value, &["variable"]),
+    (Colour::Parameter, &["parameter"]),
+    (Colour::Label, &["label", "enumMember"]),
+    (Colour::Property, &["property"]),
+    (Colour::Annotation, &["decorator", "macro"]),
+    (Colour::Module, &["namespace"]),
+];
+
+pub async fn inlay_hints(server: &Server, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+    let answer = move |view: &View| {
+        let hints = hints::hints(&view.snapshot, view.offsets(params.range), &view.control).map_err(cancelled)?;
+        let hint = |(offset, standing): (usize, hints::Standing)| InlayHint {
+            position: view.position(offset),
+            label: standing.to_string().into(),
+            kind: None,
+            text_edits: None,
+            tooltip: None,
+            padding_left: Some(true),
+            padding_right: Some(true),
+            data: None,
+        };
+        Ok(Some(hints.into_iter().map(hint).collect()))
+    };
+    server.read(&params.text_document.uri, answer).await
+}
+
+/// The token types that a client knows. One with a grammar of its own can leave out those that the grammar does better.
+struct Legend {
+    types: Vec<SemanticTokenType>,
+    /// For each row of `TOKEN_TYPES`, its index in `types`.
+    indices: Vec<Option<u32>>,
+}
+
+impl Legend {
+    fn new(client: &ClientSupport) -> Legend {
+        let known = client.text(|it| Some(&it.semantic_tokens.as_ref()?.token_types));
+        let is_known =
+            |choice: &SemanticTokenType| known.is_none_or(|known| known.is_empty() || known.contains(choice));
+        let mut types: Vec<SemanticTokenType> = Vec::new();
+        let index = |(_, choices): &(Colour, &[&'static str])| {
+            let choice = choices.iter().map(|&name| SemanticTokenType::new(name)).find(is_known)?;
+            if !types.contains(&choice) {
+                types.push(choice.clone());
+            }
+            types.iter().position(|it| *it == choice).map(|index| index as u32)
+        };
+        let indices = TOKEN_TYPES.iter().map(index).collect();
+        Legend { types, indices }
+    }
+
+    fn index(&self, colour: Colour) -> Option<u32> {
+        self.indices[TOKEN_TYPES.iter().position(|&(it, _)| it == colour)?]
+    }
+}
+
+/// A client that can ask for both takes a full answer as final, and that is cut short in a large text. So it is
+/// offered ranges only.
+pub fn token_capabilities(client: &ClientSupport) -> SemanticTokensServerCapabilities {
+    let asks_ranges = client.text(|it| it.semantic_tokens.as_ref()?.requests.range) == Some(true);
+    let token_modifiers = vec![SemanticTokenModifier::DEFINITION, SemanticTokenModifier::STATIC];
+    SemanticTokensOptions {
+        legend: SemanticTokensLegend { token_types: Legend::new(client).types, token_modifiers },
+        range: Some(true),
+        full: Some(SemanticTokensFullOptions::Bool(!asks_ranges)),
+        ..SemanticTokensOptions::default()
+    }
+    .into()
+}
+
+pub async fn tokens(server: &Server, uri: Url, range: Option<Range>) -> Result<SemanticTokens> {
+    let legend = Legend::new(server.support());
+    let answer = move |view: &View| {
+        let bytes = range.map_or(0..view.snapshot.text_len(), |range| view.offsets(range));
+        let coloured = colours::colours(&view.snapshot, bytes, &view.control).map_err(cancelled)?;
+        let mut previous = Position::default();
+        let encode = |token: colours::Coloured| {
+            let token_type = legend.index(token.colour)?;
+            let Range { start, end } = view.range(token.range);
+            let before = std::mem::replace(&mut previous, start);
+            Some(SemanticToken {
+                delta_line: start.line - before.line,
+                delta_start: start.character - if start.line == before.line { before.character } else { 0 },
+                length: end.character - start.character,
+                token_type,
+                token_modifiers_bitset: u32::from(token.is_definition) | u32::from(token.colour == Colour::Global) << 1,
+            })
+        };
+        Ok(SemanticTokens { result_id: None, data: coloured.into_iter().filter_map(encode).collect() })
+    };
+    server.read(&uri, answer).await
+}
