@@ -24,9 +24,9 @@ pub fn is_stdin(path: &Path) -> bool {
 
 /// Reads a whole file. An error names the path.
 pub fn read(path: &Path) -> Result<Input> {
-    let stream = open(path)?;
     let size = if is_stdin(path) { 0 } else { path.metadata().map_or(0, |metadata| metadata.len()) };
-    read_all(stream, size).map(decode).with_context(|| cannot_read(path))
+    ensure!(size <= SIZE_LIMIT, "{}: {TOO_LARGE}", cannot_read(path));
+    read_all(open(path)?, size).map(decode).with_context(|| cannot_read(path))
 }
 
 /// Opens a file as a stream of any length, having checked that it starts like text. An error names the path.
@@ -60,7 +60,6 @@ fn refuse_binary(head: &[u8]) -> Result<()> {
 }
 
 fn read_all(stream: impl Read, expected_size: u64) -> Result<Vec<u8>> {
-    ensure!(expected_size <= SIZE_LIMIT, TOO_LARGE);
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected_size as usize)?;
     let mut limited = stream.take(SIZE_LIMIT);

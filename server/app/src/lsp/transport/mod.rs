@@ -112,3 +112,34 @@ pub fn notify_if<N: Notification>(is_current: impl FnOnce() -> bool, params: &N:
         frames::write(&Message { jsonrpc: "2.0", method: N::METHOD, params });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tower_lsp::jsonrpc::Result;
+    use tower_lsp::lsp_types::DidOpenTextDocumentParams;
+
+    use super::*;
+    use crate::lsp::server::Server;
+
+    impl Server {
+        async fn panic_in_the_background(&self, params: DidOpenTextDocumentParams) -> Result<()> {
+            let uri = params.text_document.uri.clone();
+            self.did_open(params).await;
+            self.read(&uri, |_| panic!("on purpose")).await
+        }
+    }
+
+    #[tokio::test]
+    async fn a_panic_fails_only_its_own_request() {
+        let (mut service, _socket) = LspService::build(Server::new).custom_method("panic", Server::panic_in_the_background).finish();
+        let mut ask = async |id: i64, method: &'static str, params| {
+            call(&mut service, Request::build(method).id(id).params(params).finish()).await.unwrap().into_parts().1
+        };
+        let document = json!({"textDocument": {"uri": "file:///a.ll", "languageId": "llvm", "version": 1, "text": ""}});
+        ask(1, "initialize", json!({"capabilities": {}})).await.unwrap();
+        let error = ask(2, "panic", document.clone()).await.unwrap_err();
+        assert_eq!((error.code, &*error.message), (ErrorCode::InternalError, "a bug in Cyclens failed this request: on purpose"));
+        assert_eq!(ask(3, "textDocument/codeLens", document).await, Ok(json!([])));
+    }
+}

@@ -41,15 +41,15 @@ pub fn read(program: &str, status: ExitStatus, stderr: &str, positions: &Positio
     if status.success() || found.iter().any(|found| found.severity == Some(DiagnosticSeverity::ERROR)) {
         return found;
     }
-    // LLVM's verifier names no line: it quotes the instructions, indented, under each complaint.
+    // LLVM's verifier names no line: under each complaint it quotes values, and instructions with an indent.
+    let is_complaint = |line: &str| line.starts_with(|c: char| c.is_ascii_alphabetic()) && !line.contains(['%', '@']);
     let (text, lines) = (String::from(&positions.rope), stderr.lines().collect::<Vec<_>>());
-    let complaints =
-        lines.chunk_by(|_, next| next.starts_with("  ")).filter(|lines| lines.len() > 1 && status.code().is_some());
     let before = found.len();
-    for complaint in complaints.take(MOST_QUOTED) {
-        let range = complaint[1..].iter().rev().find_map(|quote| only_line(&text, quote.trim()));
-        let range = range.map(|bytes| positions.range(bytes)).unwrap_or_default();
-        found.push(diagnostic(range, DiagnosticSeverity::ERROR, excerpt(complaint)));
+    for complaint in lines.chunk_by(|_, next| !is_complaint(next)).take(MOST_QUOTED) {
+        let mut instructions = complaint[1..].iter().rev().filter_map(|line| line.strip_prefix("  "));
+        if let Some(bytes) = instructions.find_map(|instruction| only_line(&text, instruction)) {
+            found.push(diagnostic(positions.range(bytes), DiagnosticSeverity::ERROR, excerpt(complaint)));
+        }
     }
     // With no place to show, the fault may as well be the command's as the text's.
     if found.len() == before {
