@@ -7,11 +7,12 @@ use support::binary::{codes, cyclens};
 use support::lsp::{self, Client};
 use support::{Scratch, examples};
 
-fn text_variants(text: &str) -> [(&'static str, String); 5] {
+fn text_variants(text: &str) -> [(&'static str, String); 6] {
     [
         ("CRLF", text.replace('\n', "\r\n")),
         ("CR", text.replace('\n', "\r")),
         ("no final newline", text.trim_end().to_owned()),
+        ("a stray NUL", text.replacen("\n\n", "\n\0\n", 1)),
         ("tabs", text.replace("\n  ", "\n\t\t")),
         ("a byte-order mark", format!("\u{feff}{text}")),
     ]

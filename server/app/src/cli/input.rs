@@ -52,11 +52,17 @@ fn refuse_binary(head: &[u8]) -> Result<()> {
             bail!("it is LLVM bitcode; turn it into text with `llvm-dis`")
         }
         [b'M', b'L', 0xEF, b'R', ..] => bail!("it is MLIR bytecode; turn it into text with `mlir-opt`"),
-        _ if head.contains(&0) && Encoding::for_bom(head).is_none() => {
+        _ if looks_binary(head) && Encoding::for_bom(head).is_none() => {
             bail!("it is a binary file, not text in UTF-8 or in UTF-16 with a byte-order mark")
         }
         _ => Ok(()),
     }
+}
+
+/// LLVM and MLIR read a stray NUL as a space, so it takes many control bytes. Compressed data has one in ten.
+fn looks_binary(head: &[u8]) -> bool {
+    let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != b'\x1b';
+    head.iter().filter(is_control).count() > (head.len() / 20).max(3)
 }
 
 fn read_all(stream: impl Read, expected_size: u64) -> Result<Vec<u8>> {

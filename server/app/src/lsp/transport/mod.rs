@@ -132,14 +132,18 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_fails_only_its_own_request() {
-        let (mut service, _socket) = LspService::build(Server::new).custom_method("panic", Server::panic_in_the_background).finish();
+        let (mut service, _socket) =
+            LspService::build(Server::new).custom_method("panic", Server::panic_in_the_background).finish();
         let mut ask = async |id: i64, method: &'static str, params| {
             call(&mut service, Request::build(method).id(id).params(params).finish()).await.unwrap().into_parts().1
         };
         let document = json!({"textDocument": {"uri": "file:///a.ll", "languageId": "llvm", "version": 1, "text": ""}});
         ask(1, "initialize", json!({"capabilities": {}})).await.unwrap();
         let error = ask(2, "panic", document.clone()).await.unwrap_err();
-        assert_eq!((error.code, &*error.message), (ErrorCode::InternalError, "a bug in Cyclens failed this request: on purpose"));
+        assert_eq!(
+            (error.code, &*error.message),
+            (ErrorCode::InternalError, "a bug in Cyclens failed this request: on purpose")
+        );
         assert_eq!(ask(3, "textDocument/codeLens", document).await, Ok(json!([])));
     }
 }
