@@ -75,6 +75,11 @@ fn json_places_a_finding_and_what_is_related() {
 }
 
 #[test]
+fn empty_input_is_pointed_out() {
+    assert_eq!(check("", &[]).expect_success().stderr, "warning: <stdin> is empty\nChecked 1 file: no findings.\n");
+}
+
+#[test]
 fn the_exit_status_follows_fail_on_and_rule() {
     for (text, options, status) in [
         (BROKEN, &[][..], 1),
@@ -220,9 +225,11 @@ fn text_stays_short_on_many_findings_and_on_long_lines() {
 #[test]
 fn a_closed_pipe_ends_quietly_and_keeps_the_verdict() {
     let scratch = Scratch::new();
-    let path = scratch
-        .write("many.ll", many_errors(5000, "\n").replace("br label %nowhere", "ret void") + &many_errors(5000, "\n"));
-    for (command, status) in [("check", 1), ("cycles", 0)] {
+    let broken = many_errors(5000, "\n");
+    for (command, text, status) in
+        [("cycles", broken.replace("br label %nowhere", "ret void"), 0), ("check", broken, 1)]
+    {
+        let path = scratch.write("many.ll", text);
         let mut child = Command::new(CYCLENS)
             .args([command, "--format", "json"])
             .arg(&path)
@@ -273,7 +280,7 @@ fn cycles_count_the_loop_ops_given_and_those_outside_functions() {
 #[test]
 fn cycles_warn_where_an_error_may_have_changed_them() {
     let run = cyclens(&["cycles", "-"]).stdin(IRREDUCIBLE.replace("label %done", "label %dome")).run().expect_success();
-    assert!(run.stderr.starts_with("warning: @f (line 1) has errors"), "{run:?}");
+    assert!(run.stderr.starts_with("warning: <stdin> has an error on line 7"), "{run:?}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod support;
 
 use serde_json::{Value, json};
 use support::lsp::Client;
+use support::process::Process;
 use support::{Scratch, tools};
 
 fn client_with(command: &str) -> Client {
@@ -84,4 +85,24 @@ fn no_shell_sees_the_command() {
     let folder = scratch.path().display();
     verify(&mut client_with(&format!("touch '{folder}/a b' {folder}/$HOME;x")), "a.ll", "");
     assert!(scratch.path().join("a b").exists() && scratch.path().join("$HOME;x").exists());
+}
+
+#[test]
+fn a_running_verifier_is_stopped_by_an_edit_and_by_exit() {
+    for stop in [
+        |client: &mut Client, uri: &str| client.edit(uri, 0..0, "\n"),
+        |client: &mut Client, _: &str| client.close_input(),
+    ] {
+        // Opening the pipe waits for the verifier to start, and reading it waits for the verifier to end.
+        let scratch = Scratch::new();
+        let pipe = scratch.path().join("pipe");
+        Process::new("mkfifo").arg(&pipe).run().expect_success();
+        let mut client =
+            client_with(&format!("bash -c 'exec 3>{0}; read -t 20 <>{0}; echo survived >&3'", pipe.display()));
+        let uri = client.open("a.ll", "");
+        save(&mut client, &uri);
+        let running = std::fs::File::open(&pipe).unwrap();
+        stop(&mut client, &uri);
+        assert_eq!(std::io::read_to_string(running).unwrap(), "");
+    }
 }

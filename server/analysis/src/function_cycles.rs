@@ -17,8 +17,6 @@ pub struct FunctionCycles {
     /// Each followed by those inside it.
     pub nests: Vec<NestId>,
     pub unreachable: Vec<BlockId>,
-    /// False if an error may have changed its control flow.
-    pub is_sound: bool,
 }
 
 /// Every function with a body, and whatever else holds a cycle, in the order of the text.
@@ -30,7 +28,6 @@ pub fn functions(code: &Code) -> Vec<FunctionCycles> {
         anchor: symbol.map_or(fallback, |symbol| tree[tree[symbol].name].span),
         nests: Vec::new(),
         unreachable: Vec::new(),
-        is_sound: symbol.is_none_or(|symbol| !tree[tree[symbol].op].damaged),
     };
     let has_body = |&symbol: &SymbolId| tree[symbol].kind == SymbolKind::Function && tree[symbol].is_defined;
     let mut functions: BTreeMap<_, _> =
@@ -43,7 +40,6 @@ pub fn functions(code: &Code) -> Vec<FunctionCycles> {
         if let Some(function) = functions.get_mut(&tree[flow.region].function) {
             let unreachable = flow.graph.nodes().filter(|&node| !flow.search.reaches(node));
             function.unreachable.extend(unreachable.map(|node| flow.block(tree, node)));
-            function.is_sound &= flow.is_sound;
         }
     }
     let mut functions: Vec<_> = functions.into_values().collect();

@@ -14,6 +14,7 @@ use cyclens_analysis::syntax::{Span, names};
 use cyclens_analysis::wording;
 use serde::Serialize;
 
+use super::input;
 use super::lines::Places;
 use super::output::{self, Format, Stdout, printable};
 use super::source::Reading;
@@ -49,8 +50,9 @@ impl Args {
         let items = source.snapshot.items().filter(defines_wanted);
         if let Some(name) = &wanted {
             let found = items.clone().any(|item| function_cycles::functions(&item.code()).iter().any(is_listed));
-            ensure!(found, "{} has no function @{name} with a body", self.file.display());
+            ensure!(found, "{} has no function @{name} with a body", input::name(&self.file));
         }
+        source.warn_of_errors(&self.file);
         let starts = Places::new(&source.text, items.clone().map(|item| item.start));
         output::print(|out| {
             let mut printer = Printer { out, format: self.format, listed: 0, without_cycles: 0 };
@@ -76,12 +78,6 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn function(&mut self, listing: &Listing, function: &FunctionCycles, was_asked_for: bool) -> io::Result<()> {
-        if !function.is_sound {
-            let (name, line) = (&function.name, listing.line(function.anchor));
-            output::warn(&format!(
-                "@{name} (line {line}) has errors, so its cycles may be wrong; `cyclens check` shows them"
-            ));
-        }
         match self.format {
             Format::Json => {
                 self.out.write_all(if self.listed == 0 { b"{\"functions\":[" } else { b"," })?;

@@ -42,8 +42,13 @@ pub fn open(path: &Path) -> Result<impl Read + use<>> {
     open().with_context(|| cannot_read(path))
 }
 
+/// What a message calls a path.
+pub fn name(path: &Path) -> Cow<'_, str> {
+    if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() }
+}
+
 fn cannot_read(path: &Path) -> String {
-    if is_stdin(path) { "cannot read stdin".to_owned() } else { format!("cannot read {}", path.display()) }
+    format!("cannot read {}", name(path))
 }
 
 fn refuse_binary(head: &[u8]) -> Result<()> {

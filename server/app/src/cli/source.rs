@@ -7,9 +7,11 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cyclens_analysis::syntax::Text;
-use cyclens_analysis::{Cancelled, Control, Language, Settings, Snapshot};
+use cyclens_analysis::{Cancelled, Control, Language, Settings, Severity, Snapshot};
 
 use super::input::{self, Input};
+use super::lines::Places;
+use super::output;
 
 /// The options on how to read a file. A subcommand takes them with `#[command(flatten)]`.
 #[derive(clap::Args)]
@@ -31,6 +33,20 @@ pub struct Source {
     pub snapshot: Snapshot,
     /// Some bytes did not decode and were replaced, so nothing may be written from the text.
     pub lossy: bool,
+}
+
+impl Source {
+    /// For a subcommand that reports no findings: text that was misread must not pass for text without cycles.
+    pub fn warn_of_errors(&self, path: &Path) {
+        let (found, _) = self.snapshot.most_severe_diagnostics(1);
+        if let Some(error) = found.first().filter(|found| found.severity == Severity::Error) {
+            let line = Places::new(&self.text, [error.range.start]).get(error.range.start).line;
+            let name = input::name(path);
+            output::warn(&format!(
+                "{name} has an error on line {line}, so this may be wrong; `cyclens check` shows it"
+            ));
+        }
+    }
 }
 
 impl Reading {

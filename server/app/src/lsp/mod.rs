@@ -11,6 +11,7 @@ mod documents;
 mod editing;
 mod hover;
 mod lenses;
+mod memory;
 mod navigation;
 mod outline;
 mod pictures;
@@ -32,6 +33,7 @@ use tower_lsp::LspService;
 use server::Server;
 
 pub fn serve() -> anyhow::Result<ExitCode> {
+    memory::configure();
     let (service, socket) = LspService::build(Server::new)
         .custom_method("cyclens/graph", pictures::graph)
         .custom_method("cyclens/nesting", pictures::nesting)

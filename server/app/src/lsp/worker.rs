@@ -11,13 +11,16 @@ use super::documents::{OpenDocument, Version};
 use super::positions::Positions;
 use super::progress::Loading;
 use super::server::Server;
-use super::{diagnostics, transport};
+use super::{diagnostics, memory, transport};
 
 pub fn spawn(server: Server, document: Arc<OpenDocument>, loading: Option<Loading>) {
     let (reporter, uri) = (server.clone(), document.uri.clone());
-    if let Err(error) =
-        std::thread::Builder::new().name("document".into()).spawn(move || run(&server, &document, loading))
-    {
+    let work = move || {
+        run(&server, &document, loading);
+        drop(document);
+        memory::release();
+    };
+    if let Err(error) = std::thread::Builder::new().name("document".into()).spawn(work) {
         reporter.tell(MessageType::ERROR, format!("Cyclens cannot start a thread to check {uri}: {error}"));
     }
 }

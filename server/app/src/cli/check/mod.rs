@@ -18,7 +18,7 @@ use cyclens_analysis::{Control, Settings, Severity, wording};
 use rayon::prelude::*;
 
 use super::source::{Reading, Source};
-use super::{TROUBLE, output};
+use super::{TROUBLE, input, output};
 use crate::rule_setting;
 use report::{FileReport, Finding};
 
@@ -84,7 +84,8 @@ impl Args {
             printed => printed.is_ok(),
         };
         for report in reports.iter().filter(|report| report.lossy) {
-            output::warn(&format!("{} has bytes that do not decode; each was read as U+FFFD", report.path));
+            let name = input::name(Path::new(&*report.path));
+            output::warn(&format!("{name} has bytes that do not decode; each was read as U+FFFD"));
         }
         troubles.iter().for_each(output::report);
         if self.format == Format::Text && is_heard && !reports.is_empty() {
@@ -99,6 +100,10 @@ impl Args {
         let source = self.reading.load_with(path, settings.clone(), control)?;
         let Source { text, snapshot, lossy } = &source;
         let is_text = self.format == Format::Text;
+        if is_text && text.is_empty() {
+            // As it is when the compiler before the pipe fails.
+            output::warn(&format!("{} is empty", input::name(path)));
+        }
         let (mut found, left_out) = snapshot.most_severe_diagnostics(if is_text { MOST_SNIPPETS } else { usize::MAX });
         found.sort_by_key(|found| (found.range.start, found.range.end, found.rule.code));
         let mut report = FileReport::new(path, text, found, left_out, *lossy);

@@ -6,6 +6,7 @@ use std::path::Path;
 use cyclens_analysis::rules::RULES;
 use cyclens_analysis::{Rule, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
 
@@ -15,7 +16,7 @@ use crate::cli::explain;
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-/// Results are written one by one: as a single JSON tree, 100,000 of them would take a gigabyte.
+/// Results are written one by one and with no JSON tree, since there can be 100,000.
 pub fn write<'a>(
     out: &mut impl Write,
     findings: impl Iterator<Item = &'a Finding>,
@@ -29,7 +30,8 @@ pub fn write<'a>(
     write!(out, r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"tool":{tool},"invocations":[{invocation}],"#)?;
     write!(out, r#""columnKind":"unicodeCodePoints","newlineSequences":["\r\n","\n","\r"],"results":["#)?;
     for (index, finding) in findings.enumerate() {
-        write!(out, "{}{}", if index == 0 { "" } else { "," }, result(finding))?;
+        out.write_all(if index == 0 { b"" } else { b"," })?;
+        serde_json::to_writer(&mut *out, &SarifResult::new(finding, &uri(&finding.path)))?;
     }
     writeln!(out, "]}}]}}")
 }
@@ -52,27 +54,83 @@ fn level(severity: Severity) -> &'static str {
     }
 }
 
-fn result(finding: &Finding) -> Value {
-    let uri = uri(&finding.path);
-    let place = |Mark { start, end, .. }: &Mark| {
-        let region =
-            json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column});
-        json!({"artifactLocation": {"uri": uri}, "region": region})
-    };
-    let related = |(id, mark)| json!({"id": id, "physicalLocation": place(mark), "message": message(&mark.message)});
-    json!({
-        "ruleId": finding.code,
-        "ruleIndex": RULES.iter().position(|rule| rule.code == finding.code),
-        "level": level(finding.severity),
-        "message": message(&finding.mark.message),
-        "locations": [{"physicalLocation": place(&finding.mark)}],
-        "relatedLocations": finding.related.iter().enumerate().map(related).collect::<Vec<_>>(),
-    })
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SarifResult<'a> {
+    rule_id: &'a str,
+    rule_index: Option<usize>,
+    level: &'a str,
+    message: Message,
+    locations: [Location<'a>; 1],
+    related_locations: Vec<RelatedLocation<'a>>,
+}
+
+#[derive(Serialize)]
+struct RelatedLocation<'a> {
+    id: usize,
+    message: Message,
+    #[serde(flatten)]
+    location: Location<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Location<'a> {
+    physical_location: PhysicalLocation<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation<'a> {
+    artifact_location: Artifact<'a>,
+    region: Region,
+}
+
+#[derive(Serialize)]
+struct Artifact<'a> {
+    uri: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: usize,
+    start_column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
+#[derive(Serialize)]
+struct Message {
+    text: String,
+}
+
+impl<'a> SarifResult<'a> {
+    fn new(finding: &Finding, uri: &'a str) -> SarifResult<'a> {
+        let location = |Mark { start, end, .. }: &Mark| {
+            let region = Region {
+                start_line: start.line,
+                start_column: start.column,
+                end_line: end.line,
+                end_column: end.column,
+            };
+            Location { physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region } }
+        };
+        let related = |(id, mark)| RelatedLocation { id, location: location(mark), message: message(&mark.message) };
+        SarifResult {
+            rule_id: finding.code,
+            rule_index: RULES.iter().position(|rule| rule.code == finding.code),
+            level: level(finding.severity),
+            message: message(&finding.mark.message),
+            locations: [location(&finding.mark)],
+            related_locations: finding.related.iter().enumerate().map(related).collect(),
+        }
+    }
 }
 
 /// Even in SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder.
-fn message(text: &str) -> Value {
-    json!({"text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")})
+fn message(text: &str) -> Message {
+    Message { text: text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") }
 }
 
 fn uri(path: &str) -> String {

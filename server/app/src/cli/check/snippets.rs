@@ -3,12 +3,14 @@
 //! The renderer's cost grows with the text that it is given, so it gets only the marked lines, cut to a window.
 
 use std::ops::Range;
+use std::path::Path;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use cyclens_analysis::syntax::{line_end, line_start, next_line};
 use cyclens_analysis::{Severity, wording};
 
 use super::report::{FileReport, Finding, Mark};
+use crate::cli::input;
 use crate::cli::output::{self, printable};
 
 const MOST_RELATED: usize = 8;
@@ -19,7 +21,8 @@ const WIDEST_GAP: usize = 500;
 
 pub fn render(report: &FileReport, text: &str) -> String {
     let renderer = if output::has_colour() { Renderer::styled() } else { Renderer::plain() };
-    let path = if &*report.path == "-" { "<stdin>".into() } else { printable(&report.path) };
+    let name = input::name(Path::new(&*report.path));
+    let path = printable(&name);
     let mut groups: Vec<Group> = report.findings.iter().map(|finding| group(finding, &path, text)).collect();
     if report.left_out > 0 {
         let more = wording::count(report.left_out, "more finding");
