@@ -1,5 +1,6 @@
 //! Tokens, and the scanning that the two languages' lexers share.
 
+use crate::byte_set::ByteSet;
 use crate::{Language, Span, boundary_kind, line_end};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,24 +84,6 @@ pub(crate) fn line_head(text: &str, offset: usize) -> &str {
     &bounded[..line_end(bounded, 0)]
 }
 
-/// A table of the bytes for which a rule holds.
-pub(crate) const fn byte_set(alphanumeric: bool, others: &[u8]) -> [bool; 256] {
-    let mut set = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        set[byte] = alphanumeric && (byte as u8).is_ascii_alphanumeric();
-        byte += 1;
-    }
-    let mut index = 0;
-    while index < others.len() {
-        set[others[index] as usize] = true;
-        index += 1;
-    }
-    set
-}
-
-pub(crate) static DIGITS: [bool; 256] = byte_set(false, b"0123456789");
-
 #[derive(Clone)]
 pub(crate) struct Lexer<'a> {
     pub text: &'a str,
@@ -121,25 +104,26 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(always)]
-    pub fn run_end(&self, mut offset: usize, set: &[bool; 256]) -> usize {
-        let bytes = self.text.as_bytes();
-        while offset < bytes.len() && set[bytes[offset] as usize] {
-            offset += 1;
-        }
-        offset
-    }
+    pub fn run_end(&self, offset: usize, set: ByteSet) -> usize {
+set.run_end(self.text.as_bytes(), offset)
+}
 
     /// The next byte on this line that is not a space.
     #[inline]
     pub fn next_byte(&self) -> u8 {
-        static SPACES: [bool; 256] = byte_set(false, b" \t");
-        self.byte(self.run_end(self.position, &SPACES))
+        self.text.as_bytes()[self.position..].iter().copied().find(|byte| !matches!(byte, b' ' | b'\t')).unwrap_or(0)
     }
 
     /// Skips white space; the result is the next token's `indent`.
     #[inline(always)]
     pub fn skip_space(&mut self) -> u32 {
         let bytes = self.text.as_bytes();
+        // Most tokens follow one space or none, which needs no loop.
+        let after_one = self.position + usize::from(self.byte(self.position) == b' ');
+        if matches!(self.byte(after_one), b'!'..=0xEE) && self.position != 0 {
+            self.position = after_one;
+            return u32::MAX;
+        }
         let mut at = self.position;
         let mut line = if at == 0 { 0 } else { usize::MAX };
         while let Some(&byte) = bytes.get(at) {

@@ -6,6 +6,7 @@
 
 mod boundary;
 mod builder;
+mod byte_set;
 mod directives;
 mod ids;
 mod language;

@@ -16,6 +16,7 @@ pub fn bare(spelling: &str, language: Language) -> Cow<'_, str> {
 }
 
 /// The N of `%N`, `@N` or the label `N:`. A quoted number is a name like any other.
+#[inline]
 pub fn number(spelling: &str) -> Option<u32> {
     let digits = without_sigil(spelling);
     let digit = |byte: u8| byte.is_ascii_digit().then(|| u32::from(byte - b'0'));

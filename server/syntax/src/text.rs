@@ -48,7 +48,8 @@ impl fmt::Debug for Span {
 impl Index<Span> for str {
     type Output = str;
 
-    fn index(&self, span: Span) -> &str {
+    #[inline]
+fn index(&self, span: Span) -> &str {
         &self[span.range()]
     }
 }
@@ -62,6 +63,7 @@ pub struct Text {
 
 impl Text {
     pub fn slice(&self, range: Range<usize>) -> Text {
+        assert!(self.get(range.clone()).is_some(), "{range:?} is not a slice of the text");
         let base = self.span.start as usize;
         Text { buffer: self.buffer.clone(), span: Span::new(base + range.start, base + range.end) }
     }
@@ -74,16 +76,19 @@ impl Text {
 
 impl From<String> for Text {
     fn from(text: String) -> Text {
-        Text { span: Span::new(0, text.len()), buffer: Arc::new(text) }
+        assert!(u32::try_from(text.len()).is_ok(), "a text of 4 GiB or more");
+Text { span: Span::new(0, text.len()), buffer: Arc::new(text) }
     }
 }
 
 impl Deref for Text {
     type Target = str;
 
-    fn deref(&self) -> &str {
-        &self.buffer[self.span.range()]
-    }
+    #[inline]
+fn deref(&self) -> &str {
+// SAFETY: the span is the whole buffer or was checked by `slice`, and the buffer never changes.
+unsafe { self.buffer.get_unchecked(self.span.range()) }
+}
 }
 
 impl PartialEq for Text {

@@ -35,6 +35,7 @@ macro_rules! tables {
         impl Index<$id> for Tree {
             type Output = $row;
 
+            #[inline]
             fn index(&self, id: $id) -> &$row {
                 &self.$table[id.index()]
             }
@@ -60,7 +61,8 @@ tables! {
 impl Index<Span> for Tree {
     type Output = str;
 
-    fn index(&self, span: Span) -> &str {
+    #[inline]
+fn index(&self, span: Span) -> &str {
         &self.text[span.range()]
     }
 }
@@ -143,7 +145,8 @@ impl Tree {
         self.names_of(op).iter().find(|name| name.role == Role::Callee)
     }
 
-    pub fn op_name(&self, op: OpId) -> &str {
+    #[inline]
+pub fn op_name(&self, op: OpId) -> &str {
         &self[self[op].name]
     }
 

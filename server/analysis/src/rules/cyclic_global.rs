@@ -45,10 +45,10 @@ pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
         };
         let label = |id| module.definition(id).label();
         let message = format!(
-            "{} refers to itself: {}. `llvm-split -split-by-category` 22 hangs on such a cycle. Set the pointer at run \
+            "{} refers to itself{}. `llvm-split -split-by-category` 22 hangs on such a cycle. Set the pointer at run \
              time, or split with `cyclens split`.",
             label(first),
-            wording::path(&ring, label)
+            if ring.len() > 2 { format!(": {}", wording::path(&ring, label)) } else { String::new() }
         );
         let finding = findings.add(&RULE, module.place_of(first), message);
         finding.severity = if is_for_gpu { Severity::Warning } else { Severity::Hint };

@@ -2,13 +2,14 @@
 
 use memchr::{memchr, memchr_iter, memchr3, memmem};
 
-use crate::lexer::{DIGITS, Lexer, byte_set, line_head};
+use crate::byte_set::ByteSet;
+use crate::lexer::{Lexer, line_head};
 use crate::{Language, Token, TokenKind, boundary_kind, line_end, next_line};
 
-static NAME: [bool; 256] = byte_set(true, b"-$._");
-static METADATA_NAME: [bool; 256] = byte_set(true, b"-$._\\");
-static NUMBER: [bool; 256] = byte_set(true, b"-+._");
-static PLAIN: [bool; 256] = byte_set(true, b" ,:|_-+.*");
+const NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._");
+const METADATA_NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._\\");
+const NUMBER: ByteSet = ByteSet::alphanumeric_and(b"-+._");
+const PLAIN: ByteSet = ByteSet::alphanumeric_and(b" ,:|_-+.*");
 
 /// How far a string or block comment may run past its line. The bound keeps an unclosed one cheap.
 const LONGEST_MULTILINE: usize = 1 << 16;
@@ -20,20 +21,20 @@ impl Lexer<'_> {
         let at = self.position;
         let Some(&first) = self.text.as_bytes().get(at) else { return self.token(TokenKind::End, at, indent) };
         let (kind, end) = match first {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => self.label_or(TokenKind::Word, self.run_end(at, &NAME)),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => self.label_or(TokenKind::Word, self.run_end(at, NAME)),
             b'%' => self.sigil(TokenKind::Percent),
             b'@' => self.sigil(TokenKind::At),
-            b'0'..=b'9' | b'-' | b'+' => match self.label_or(TokenKind::Number, self.run_end(at, &NAME)) {
-                (TokenKind::Number, end) => (TokenKind::Number, self.run_end(end, &NUMBER)),
+            b'0'..=b'9' | b'-' | b'+' => match self.label_or(TokenKind::Number, self.run_end(at, NAME)) {
+                (TokenKind::Number, end) => (TokenKind::Number, self.run_end(end, NUMBER)),
                 label => label,
             },
-            b'!' if self.byte(at + 1).is_ascii_digit() => (TokenKind::Bang, self.run_end(at + 1, &DIGITS)),
-            b'!' => (TokenKind::Bang, self.run_end(at + 1, &METADATA_NAME)),
+            b'!' if self.byte(at + 1).is_ascii_digit() => (TokenKind::Bang, self.run_end(at + 1, ByteSet::DIGITS)),
+            b'!' => (TokenKind::Bang, self.run_end(at + 1, METADATA_NAME)),
             b';' | b'*' | b'#' if self.at_boundary(indent, Language::Llvm) => self.rest_of_line(TokenKind::Boundary),
             b';' => self.rest_of_line(TokenKind::Comment),
             b'#' => self.sigil(TokenKind::Hash),
             b'^' => self.sigil(TokenKind::Caret),
-            b'$' => match self.label_or(TokenKind::Dollar, self.run_end(at, &NAME)) {
+            b'$' => match self.label_or(TokenKind::Dollar, self.run_end(at, NAME)) {
                 (TokenKind::Dollar, _) => self.sigil(TokenKind::Dollar),
                 label => label,
             },
@@ -50,7 +51,7 @@ impl Lexer<'_> {
     /// Skips the words and numbers of a metadata node, which name nothing.
     #[inline]
     pub(super) fn skip_plain_text(&mut self) {
-        self.position = self.run_end(self.position, &PLAIN);
+        self.position = self.run_end(self.position, PLAIN);
     }
 
     #[inline(always)]
@@ -63,8 +64,8 @@ impl Lexer<'_> {
         let name = self.position + 1;
         match self.byte(name) {
             b'"' => self.string(name, kind),
-            b'0'..=b'9' => (kind, self.run_end(name, &DIGITS)),
-            byte if NAME[byte as usize] => (kind, self.run_end(name, &NAME)),
+            b'0'..=b'9' => (kind, self.run_end(name, ByteSet::DIGITS)),
+            byte if NAME.contains(byte) => (kind, self.run_end(name, NAME)),
             _ => (TokenKind::Invalid, name),
         }
     }

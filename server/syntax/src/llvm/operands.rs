@@ -96,7 +96,8 @@ impl Parser<'_> {
         (self.has_type, self.in_metadata) = (false, false);
     }
 
-    fn metadata_name(&mut self) {
+    #[inline]
+fn metadata_name(&mut self) {
         let Some(number) = names::number(self.text(self.token)) else {
             self.in_metadata = true;
             return;

@@ -2,11 +2,12 @@
 
 use memchr::{memchr_iter, memchr3};
 
-use crate::lexer::{DIGITS, Lexer, byte_set};
+use crate::byte_set::ByteSet;
+use crate::lexer::Lexer;
 use crate::{Language, Token, TokenKind};
 
-static WORD: [bool; 256] = byte_set(true, b"$._");
-static SUFFIX: [bool; 256] = byte_set(true, b"$._-");
+const WORD: ByteSet = ByteSet::alphanumeric_and(b"$._");
+const SUFFIX: ByteSet = ByteSet::alphanumeric_and(b"$._-");
 
 impl Lexer<'_> {
     #[inline(always)]
@@ -15,15 +16,15 @@ impl Lexer<'_> {
         let at = self.position;
         let Some(&first) = self.text.as_bytes().get(at) else { return self.token(TokenKind::End, at, indent) };
         let (kind, end) = match first {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, self.run_end(at + 1, &WORD)),
-            b'0'..=b'9' => (TokenKind::Number, self.run_end(at + 1, &WORD)),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, self.run_end(at + 1, WORD)),
+            b'0'..=b'9' => (TokenKind::Number, self.run_end(at + 1, WORD)),
             b'%' => self.suffix(TokenKind::Percent),
             b'^' => self.suffix(TokenKind::Caret),
             b'#' => self.suffix(TokenKind::Hash),
             b'!' => self.suffix(TokenKind::Bang),
             b'@' => match self.byte(at + 1) {
                 b'"' => self.quoted(at + 1, TokenKind::At),
-                byte if WORD[byte as usize] => (TokenKind::At, self.run_end(at + 1, &WORD)),
+                byte if WORD.contains(byte) => (TokenKind::At, self.run_end(at + 1, WORD)),
                 _ => (TokenKind::Invalid, at + 1),
             },
             b'"' => self.quoted(at, TokenKind::String),
@@ -42,8 +43,8 @@ impl Lexer<'_> {
     fn suffix(&self, kind: TokenKind) -> (TokenKind, usize) {
         let name = self.position + 1;
         match self.byte(name) {
-            b'0'..=b'9' => (kind, self.run_end(name, &DIGITS)),
-            byte if SUFFIX[byte as usize] => (kind, self.run_end(name, &SUFFIX)),
+            b'0'..=b'9' => (kind, self.run_end(name, ByteSet::DIGITS)),
+            byte if SUFFIX.contains(byte) => (kind, self.run_end(name, SUFFIX)),
             _ => (TokenKind::Invalid, name),
         }
     }

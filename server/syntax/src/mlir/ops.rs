@@ -127,13 +127,13 @@ impl Parser<'_> {
         let (id, span) = (op.id, self.token.span);
         let was_at_keywords = std::mem::take(&mut op.is_at_keywords);
         match self.token.kind {
-            TokenKind::Word => {
-                op.is_at_keywords = was_at_keywords;
-                if !op.has_results {
-                    self.keyword();
-                }
+            TokenKind::Word | TokenKind::String => {
+op.is_at_keywords = was_at_keywords;
+                if was_at_keywords || op.symbol.is_some() || op.is_generic && !op.has_results {
+self.keyword();
+}
             }
-            TokenKind::String => op.is_at_keywords = was_at_keywords,
+            
             TokenKind::Percent if op.opaque_from.is_none() => {
                 let in_braces = self.brackets[op.brackets..].last().is_some_and(|bracket| bracket.opener == b'{');
                 let name = self.out.name(span, id, NameKind::Value, Role::Use);
@@ -173,8 +173,8 @@ impl Parser<'_> {
     }
 
     fn keyword(&mut self) {
-        let word = self.text(self.token);
-        let symbol = (word == "sym_name").then(|| self.ahead().nth(1)).flatten();
+        let word = self.text(self.token).trim_matches('"');
+        let symbol = (word == "sym_name" && self.lexer.next_byte() == b'=').then(|| self.ahead().nth(1)).flatten();
         let Some(op) = &mut self.op else { return };
         op.is_kernel |=
             matches!(word, "kernel" | "gpu.kernel" | "nvvm.kernel" | "rocdl.kernel") || word.ends_with("_kernelcc");
