@@ -122,7 +122,8 @@ fn mlir_generic_form_and_one_line_form_read_alike() {
     assert_eq!(shape(generic, Language::Mlir), "f:3/1");
     assert_eq!(shape(&generic.replace('\n', " ").replace("#loc1 =", "\n#loc1 ="), Language::Mlir), "f:3/1");
     assert_eq!(shape(&generic.replace("sym_name", "\"sym_name\""), Language::Mlir), "f:3/1");
-let one_line = "module { func.func @f(%c: i1) { cf.br ^a ^a: cf.cond_br %c, ^a, ^b ^b: return } func.func @g() { return } }";
+    let one_line =
+        "module { func.func @f(%c: i1) { cf.br ^a ^a: cf.cond_br %c, ^a, ^b ^b: return } func.func @g() { return } }";
     assert_eq!(shape(one_line, Language::Mlir), "f:3/1 g:1/0");
 }
 

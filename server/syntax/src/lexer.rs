@@ -105,8 +105,8 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     pub fn run_end(&self, offset: usize, set: ByteSet) -> usize {
-set.run_end(self.text.as_bytes(), offset)
-}
+        set.run_end(self.text.as_bytes(), offset)
+    }
 
     /// The next byte on this line that is not a space.
     #[inline]

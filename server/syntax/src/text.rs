@@ -49,7 +49,7 @@ impl Index<Span> for str {
     type Output = str;
 
     #[inline]
-fn index(&self, span: Span) -> &str {
+    fn index(&self, span: Span) -> &str {
         &self[span.range()]
     }
 }
@@ -77,7 +77,7 @@ impl Text {
 impl From<String> for Text {
     fn from(text: String) -> Text {
         assert!(u32::try_from(text.len()).is_ok(), "a text of 4 GiB or more");
-Text { span: Span::new(0, text.len()), buffer: Arc::new(text) }
+        Text { span: Span::new(0, text.len()), buffer: Arc::new(text) }
     }
 }
 
@@ -85,10 +85,10 @@ impl Deref for Text {
     type Target = str;
 
     #[inline]
-fn deref(&self) -> &str {
-// SAFETY: the span is the whole buffer or was checked by `slice`, and the buffer never changes.
-unsafe { self.buffer.get_unchecked(self.span.range()) }
-}
+    fn deref(&self) -> &str {
+        // SAFETY: the span is the whole buffer or was checked by `slice`, and the buffer never changes.
+        unsafe { self.buffer.get_unchecked(self.span.range()) }
+    }
 }
 
 impl PartialEq for Text {

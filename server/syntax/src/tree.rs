@@ -62,7 +62,7 @@ impl Index<Span> for Tree {
     type Output = str;
 
     #[inline]
-fn index(&self, span: Span) -> &str {
+    fn index(&self, span: Span) -> &str {
         &self.text[span.range()]
     }
 }
@@ -146,7 +146,7 @@ impl Tree {
     }
 
     #[inline]
-pub fn op_name(&self, op: OpId) -> &str {
+    pub fn op_name(&self, op: OpId) -> &str {
         &self[self[op].name]
     }
 

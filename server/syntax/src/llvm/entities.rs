@@ -136,20 +136,10 @@ impl Parser<'_> {
         }
         self.in_metadata = true;
         self.advance();
-        while !self.at_entity_end() && !self.after_complete_line() {
-            // Metadata is most of a file with debug info, so only its names and brackets are read. A global may begin
-            // a `blockaddress`, which needs the comma after it.
-            let stays_inside = match self.token.kind {
-                TokenKind::OpenParen | TokenKind::OpenBrace => true,
-                TokenKind::Bang | TokenKind::String => !self.brackets.is_empty(),
-                _ => false,
-            };
-            if stays_inside {
-                self.lexer.skip_plain_text();
-            }
-            self.constant_token();
+        if self.token.kind == TokenKind::Equals {
+            self.skim_node();
         }
-        self.expect_no_dangling_end();
+        self.rest_of_entity();
         self.define_symbol(name, SymbolKind::Declaration);
     }
 

@@ -9,7 +9,6 @@ use crate::{Language, Token, TokenKind, boundary_kind, line_end, next_line};
 const NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._");
 const METADATA_NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._\\");
 const NUMBER: ByteSet = ByteSet::alphanumeric_and(b"-+._");
-const PLAIN: ByteSet = ByteSet::alphanumeric_and(b" ,:|_-+.*");
 
 /// How far a string or block comment may run past its line. The bound keeps an unclosed one cheap.
 const LONGEST_MULTILINE: usize = 1 << 16;
@@ -46,12 +45,6 @@ impl Lexer<'_> {
             _ => self.punctuation(b"*|"),
         };
         self.token(kind, end, indent)
-    }
-
-    /// Skips the words and numbers of a metadata node, which name nothing.
-    #[inline]
-    pub(super) fn skip_plain_text(&mut self) {
-        self.position = self.run_end(self.position, PLAIN);
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@
 mod entities;
 mod instructions;
 mod lexer;
+mod metadata;
 mod operands;
 mod parser;
 mod resolve;

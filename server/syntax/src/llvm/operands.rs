@@ -3,7 +3,7 @@
 use super::parser::Parser;
 use super::words::{Word, classify};
 use crate::builder::{bad_token_message, closer_of, too_deep_message, unclosed_message};
-use crate::{MAX_NESTING, NameKind, Role, Span, TokenKind, names};
+use crate::{MAX_NESTING, NameKind, Role, Span, TokenKind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bracket {
@@ -32,7 +32,7 @@ impl Parser<'_> {
             TokenKind::At => {
                 self.name(NameKind::Global, if self.in_metadata { Role::Mention } else { Role::Use });
             }
-            TokenKind::Bang => self.metadata_name(),
+            TokenKind::Bang => self.in_metadata |= !self.node_use(self.token.span, self.brackets.len()),
             TokenKind::Hash => {
                 self.name(NameKind::AttributeGroup, Role::Use);
             }
@@ -94,25 +94,6 @@ impl Parser<'_> {
             self.brackets.clear();
         }
         (self.has_type, self.in_metadata) = (false, false);
-    }
-
-    #[inline]
-fn metadata_name(&mut self) {
-        let Some(number) = names::number(self.text(self.token)) else {
-            self.in_metadata = true;
-            return;
-        };
-        let before = self.lexer.text[..self.token.span.start as usize].trim_ascii_end();
-        let role = match before.as_bytes().last() {
-            Some(b'g') if before.ends_with("!dbg") => Role::DebugLocation,
-            // A field of a node that is written inside another says nothing of the outer one.
-            Some(b':') if self.brackets.len() > 1 => Role::Use,
-            Some(b':') if before.ends_with("scope:") => Role::Scope,
-            Some(b':') if before.ends_with("inlinedAt:") => Role::InlinedAt,
-            _ => Role::Use,
-        };
-        let name = self.name(NameKind::Node, role);
-        self.out.name_mut(name).target = number;
     }
 
     fn open_bracket(&mut self) {

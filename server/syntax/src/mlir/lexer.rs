@@ -39,6 +39,12 @@ impl Lexer<'_> {
         self.token(kind, end, indent)
     }
 
+    /// Skips the keys, numbers and punctuation of a dictionary, which name nothing.
+    #[inline]
+    pub(super) fn skip_plain_text(&mut self) {
+        self.position = self.run_end(self.position, ByteSet::alphanumeric_and(b" ,:=_."));
+    }
+
     #[inline(always)]
     fn suffix(&self, kind: TokenKind) -> (TokenKind, usize) {
         let name = self.position + 1;

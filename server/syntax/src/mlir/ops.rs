@@ -32,6 +32,12 @@ pub(super) struct OpenOp {
     symbol: Option<NameId>,
 }
 
+impl OpenOp {
+    fn may_define_symbol(&self) -> bool {
+        self.is_at_keywords || self.symbol.is_some() || self.is_generic && !self.has_results
+    }
+}
+
 impl Parser<'_> {
     fn open_op(&mut self) -> OpenOp {
         OpenOp {
@@ -128,12 +134,12 @@ impl Parser<'_> {
         let was_at_keywords = std::mem::take(&mut op.is_at_keywords);
         match self.token.kind {
             TokenKind::Word | TokenKind::String => {
-op.is_at_keywords = was_at_keywords;
-                if was_at_keywords || op.symbol.is_some() || op.is_generic && !op.has_results {
-self.keyword();
-}
+                op.is_at_keywords = was_at_keywords;
+                if op.may_define_symbol() {
+                    self.keyword();
+                }
             }
-            
+
             TokenKind::Percent if op.opaque_from.is_none() => {
                 let in_braces = self.brackets[op.brackets..].last().is_some_and(|bracket| bracket.opener == b'{');
                 let name = self.out.name(span, id, NameKind::Value, Role::Use);
@@ -203,7 +209,10 @@ self.keyword();
     /// A `#name` or `!name` is an alias unless it has a dialect's dot or body, or is the `#1` of `%r#1`.
     pub fn alias_use(&mut self, op: OpId, is_uncertain: bool) {
         let name = self.text(self.token).as_bytes();
-        if !name[1].is_ascii_digit() && !name.contains(&b'.') && self.lexer.byte(self.token.span.end as usize) != b'<' {
+        if !name[1].is_ascii_digit()
+            && name.iter().all(|&byte| byte != b'.')
+            && self.lexer.byte(self.token.span.end as usize) != b'<'
+        {
             let name = self.alias_name(op, Role::Use);
             self.out.name_mut(name).uncertain = is_uncertain;
         }
@@ -229,6 +238,9 @@ self.keyword();
         }
         let offset = self.token.span.start;
         self.brackets.push(Bracket { opener: self.lexer.byte(offset as usize), offset, angles: op.angles });
+        if self.token.kind == TokenKind::OpenBrace && !op.may_define_symbol() {
+            self.lexer.skip_plain_text();
+        }
         self.advance();
     }
 
