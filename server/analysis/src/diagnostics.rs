@@ -85,8 +85,8 @@ impl Snapshot {
         let is_guess = self.is_log() && rule.severity == Severity::Error;
         let is_fixed =
             finding.fixed_in.zip(self.settings.llvm_version).is_some_and(|(fixed, version)| fixed <= version);
-        let first = self.item(0);
-        let is_silenced = first.silences.leads_with(&first.text, rule) || item.silences.covers(&item.text, rule, span);
+
+        let is_silenced = self.item(0).silences.leads_with(rule) || item.silences.covers(rule, span.start);
         let severity =
             self.settings.severity(rule, finding.severity).filter(|_| !is_guess && !is_fixed && !is_silenced)?;
         Some(Shown { severity, rule, item, span, source })

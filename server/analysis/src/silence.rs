@@ -1,73 +1,77 @@
 //! The stretches of an item in which its comments silence findings.
 
-use cyclens_syntax::{DirectiveKind, Span, Tree};
+use cyclens_syntax::{DirectiveKind, OpId, Span, Tree};
 
-use crate::rules::syntax_error;
+use crate::rules::{self, syntax_error};
 use crate::{Rule, Severity};
 
 #[derive(Default)]
 pub(crate) struct Silences {
-    /// `(where, the codes)` of each `cyclens: allow`, in the order of `where`.
-    allowed: Box<[(Span, Span)]>,
+    /// Where each rule is allowed, by its code. Sorted, and merged where they overlap.
+    allowed: Box<[(&'static str, Span)]>,
     /// The codes allowed before any code in the item. In a file's first item they hold for the whole file.
-    leading: Box<[Span]>,
-    /// Where an `expected-error` announces an error, in order.
-    announced: Box<[Span]>,
+    leading: Box<[&'static str]>,
 }
+
+/// Stands for the code of any error, where an `expected-error` announces one.
+const ANNOUNCED: &str = "";
 
 impl Silences {
     pub fn new(tree: &Tree) -> Silences {
-        let (mut allowed, mut leading, mut announced) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut allowed, mut leading) = (Vec::new(), Vec::new());
         for directive in &tree.directives {
             match directive.kind {
                 DirectiveKind::Allow { codes, trailing } => {
-                    let target = if trailing {
-                        enclosing(tree, directive.span.start)
-                    } else {
-                        following(tree, directive.span.end)
-                    };
-                    allowed.extend(target.map(|target| (target, codes)));
-                    if tree.ops.first().is_none_or(|op| directive.span.end <= op.span.start) {
-                        leading.push(codes);
+                    let codes = tree[codes].split(',').filter_map(|code| Some(rules::find(code.trim())?.code));
+                    let Span { start, end } = directive.span;
+                    if let Some(target) = if trailing { enclosing(tree, start) } else { following(tree, end) } {
+                        allowed.extend(codes.clone().map(|code| (code, target)));
+                    }
+                    if tree.ops.first().is_none_or(|op| end <= op.span.start) {
+                        leading.extend(codes);
                     }
                 }
-                DirectiveKind::ExpectedError { line } => announced.push(announced_stretch(tree, line)),
+                DirectiveKind::ExpectedError { line } => {
+                    // MLIR may notice a syntax error some lines after we do.
+                    let anywhere = (syntax_error::RULE.code, Span::new(0, tree.text.len()));
+                    allowed.extend([(ANNOUNCED, announced_stretch(tree, line)), anywhere]);
+                }
             }
         }
-        allowed.sort();
-        announced.sort();
-        Silences { allowed: allowed.into(), leading: leading.into(), announced: announced.into() }
+        allowed.sort_unstable();
+        allowed.dedup_by(|(code, span), (earlier_code, earlier)| {
+            let overlaps = code == earlier_code && span.start <= earlier.end;
+            earlier.end = if overlaps { earlier.end.max(span.end) } else { earlier.end };
+            overlaps
+        });
+        leading.sort_unstable();
+        leading.dedup();
+        Silences { allowed: allowed.into(), leading: leading.into() }
     }
 
-    /// Whether a finding at `span` is silenced. `text` is that of the item.
-    pub fn covers(&self, text: &str, rule: &Rule, span: Span) -> bool {
-        let starting_before = &self.allowed[..self.allowed.partition_point(|(target, _)| target.start <= span.start)];
-        let is_allowed = |&(target, codes): &(Span, Span)| target.touches(span.start) && names_rule(&text[codes], rule);
-        // MLIR may notice a syntax error some lines after we do.
-        let is_announced = |stretch: &Span| stretch.touches(span.start) || *rule == syntax_error::RULE;
-        starting_before.iter().rev().any(is_allowed)
-            || rule.severity == Severity::Error && self.announced.iter().any(is_announced)
+    /// Whether a finding that starts at `offset` is silenced.
+    pub fn covers(&self, rule: &Rule, offset: u32) -> bool {
+        let is_allowed = |wanted: &str| {
+            let up_to = self.allowed.partition_point(|&(code, span)| (code, span.start) <= (wanted, offset));
+            self.allowed[..up_to].last().is_some_and(|&(code, span)| code == wanted && span.touches(offset))
+        };
+        is_allowed(rule.code) || rule.severity == Severity::Error && is_allowed(ANNOUNCED)
     }
 
-    pub fn leads_with(&self, text: &str, rule: &Rule) -> bool {
-        self.leading.iter().any(|&codes| names_rule(&text[codes], rule))
+    pub fn leads_with(&self, rule: &Rule) -> bool {
+        self.leading.contains(&rule.code)
     }
-}
-
-fn names_rule(codes: &str, rule: &Rule) -> bool {
-    codes.split(',').any(|code| code.trim() == rule.code)
 }
 
 /// The next block, function or global.
 fn following(tree: &Tree, offset: u32) -> Option<Span> {
-    let blocks = &tree.blocks[tree.blocks.partition_point(|block| block.span.start < offset)..];
-    let block = blocks.iter().find(|block| tree[block.region].parent.is_some()).map(|block| block.span);
-    let ops = tree.ops.partition_point(|op| op.span.start < offset)..tree.ops.len();
-    let before_block = ops
-        .map(cyclens_syntax::OpId::new)
-        .take_while(|&op| block.is_none_or(|block| tree[op].span.start <= block.start));
-    let mut entities = before_block.filter(|&op| tree.parent_op(op).is_none() || tree.symbol_of(op).is_some());
-    entities.next().map(|op| tree[op].span).or(block)
+    let block = tree.blocks.get(tree.blocks.partition_point(|block| block.span.start < offset));
+    let block = block.filter(|block| tree[block.region].parent.is_some()).map(|block| block.span);
+    let symbol = tree.symbols.get(tree.symbols.partition_point(|symbol| symbol.header.start < offset));
+    let op =
+        Some(tree.ops.partition_point(|op| op.span.start < offset)).filter(|&op| op < tree.ops.len()).map(OpId::new);
+    let ops = op.filter(|&op| tree.parent_op(op).is_none()).into_iter().chain(symbol.map(|symbol| symbol.op));
+    ops.map(|op| tree[op].span).chain(block).min_by_key(|span| span.start)
 }
 
 /// What a comment at the end of a line is about: the function or global that the line begins, or else its block.

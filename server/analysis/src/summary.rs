@@ -169,7 +169,7 @@ impl Summary {
         // The hasher cannot tell a run of zeros from a shorter one, so lengths go in too.
         let mut state = hasher();
         (self.module_braces.len(), self.definitions.len()).hash(&mut state);
-        self.module_braces.iter().for_each(|brace| brace.opens.is_some().hash(&mut state));
+        self.module_braces.iter().for_each(|brace| (brace.opens.is_some(), brace.indent).hash(&mut state));
         for definition in &self.definitions {
             let Definition { key, parent, uncertain, is_top_level, symbol_kind, name, .. } = *definition;
             (key, parent, uncertain, is_top_level, symbol_kind, self.braces_before(name.start)).hash(&mut state);

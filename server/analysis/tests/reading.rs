@@ -242,3 +242,13 @@ fn symbols_resolve_through_nested_modules() {
     let found: Vec<_> = targets.map(|it| (it.symbol_kind, it.is_kernel)).collect();
     assert_eq!(found, [(SymbolKind::Module, false), (SymbolKind::Function, true), (SymbolKind::Function, false)]);
 }
+
+#[test]
+fn unpaired_brackets_round_a_module_are_blamed_where_they_are() {
+    let function = |name: &str| format!("  func.func @{name}() {{\n    return\n  }}\n");
+    let (f, g) = (function("f"), function("g"));
+    for (text, line) in [(format!("module {{\n{f}  }}\n{g}}}"), 5), (format!("acme.list [\nmodule {{\n{f}{g}}}"), 1)] {
+        assert_eq!(errors(&text, Language::Mlir).iter().map(|it| it.0).collect::<Vec<_>>(), [line]);
+        assert_eq!(functions(&text, Language::Mlir), "f:1/0 g:1/0");
+    }
+}

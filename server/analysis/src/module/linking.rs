@@ -186,8 +186,7 @@ impl Links {
         }
         for item in to_check {
             control.check()?;
-            let findings =
-                Findings::collect(|findings| rules::check_names(module, snapshot.item(items.start + item), findings));
+            let findings = Findings::collect(|findings| rules::check_names(module, module.item(item), findings));
             name_findings.extend((!findings.is_empty()).then(|| (item, findings.into())));
         }
         name_findings.sort_by_key(|(item, _)| *item);

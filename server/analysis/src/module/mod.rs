@@ -104,8 +104,13 @@ impl<'a> Module<'a> {
         Place { item: (item.index - self.first_item) as u32, span }
     }
 
+    /// `index` is counted from the module's first item.
+    pub fn item(self, index: usize) -> ItemRef<'a> {
+        self.snapshot.item(self.first_item + index)
+    }
+
     pub fn item_of(self, place: Place) -> ItemRef<'a> {
-        self.snapshot.item(self.first_item + place.item as usize)
+        self.item(place.item as usize)
     }
 
     /// Where a definition's name is.
@@ -120,7 +125,7 @@ impl<'a> Module<'a> {
 
     pub fn definition(self, id: DefinitionId) -> Defined<'a> {
         let (item, index) = self.names.table.locate(id);
-        let item = self.snapshot.item(self.first_item + item);
+        let item = self.item(item);
         Defined { id, item, definition: &item.get().summary.definitions[index] }
     }
 
@@ -161,7 +166,7 @@ impl<'a> Module<'a> {
     /// Where `!N` or `#locN` is defined.
     pub fn node(self, number: u32) -> Option<Place> {
         self.names.nodes.candidates(number).find_map(|index| {
-            let item = self.snapshot.item(self.first_item + index);
+            let item = self.item(index);
             let node = item.summary.nodes.defined.iter().find(|node| node.number == number)?;
             Some(self.place(item, node.span(&item.text)))
         })

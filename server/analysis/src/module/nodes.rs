@@ -1,6 +1,6 @@
 //! Which numbered nodes a module defines.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::summary::Summary;
 
@@ -9,7 +9,8 @@ pub(crate) struct NodeSet {
     /// One bit for each of the low numbers, which in compiler output is all of them.
     bits: Vec<u64>,
     high: HashSet<u32>,
-    repeated: HashSet<u32>,
+    /// For each number that is defined twice, the indices of its first item and of the node there.
+    repeated: HashMap<u32, (usize, usize)>,
     /// Every number below this one is defined.
     pub gapless_below: u32,
     /// `(item, lowest, highest)` for each item that defines any.
@@ -20,13 +21,20 @@ impl NodeSet {
     pub(super) fn new<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> NodeSet {
         let count: usize = summaries.clone().map(|summary| summary.nodes.defined.len()).sum();
         let mut set = NodeSet { bits: vec![0; count.div_ceil(8)], ..NodeSet::default() };
-        for (item, summary) in summaries.enumerate().filter(|(_, summary)| !summary.nodes.defined.is_empty()) {
+        for (item, summary) in summaries.clone().enumerate().filter(|(_, summary)| !summary.nodes.defined.is_empty()) {
             let (mut lowest, mut highest) = (u32::MAX, 0);
             for node in &summary.nodes.defined {
                 set.insert(node.number);
                 (lowest, highest) = (lowest.min(node.number), highest.max(node.number));
             }
             set.ranges.push((item, lowest, highest));
+        }
+        if set.has_repeats() {
+            for (item, summary) in summaries.enumerate() {
+                for (index, node) in summary.nodes.defined.iter().enumerate() {
+                    set.repeated.entry(node.number).and_modify(|first| *first = (*first).min((item, index)));
+                }
+            }
         }
         let full_words = set.bits.iter().take_while(|&&word| word == u64::MAX).count();
         set.gapless_below = full_words as u32 * 64 + set.bits.get(full_words).map_or(0, |word| word.trailing_ones());
@@ -40,7 +48,7 @@ impl NodeSet {
             None => self.high.insert(number),
         };
         if !is_new {
-            self.repeated.insert(number);
+            self.repeated.insert(number, (usize::MAX, 0));
         }
     }
 
@@ -55,8 +63,8 @@ impl NodeSet {
         !self.repeated.is_empty()
     }
 
-    pub fn is_repeated(&self, number: u32) -> bool {
-        self.repeated.contains(&number)
+    pub fn first_of_repeated(&self, number: u32) -> Option<(usize, usize)> {
+        self.repeated.get(&number).copied()
     }
 
     /// The indices of the items that may define a number.

@@ -4,7 +4,7 @@ mod lookup;
 
 use std::collections::hash_map::Entry;
 
-use cyclens_syntax::{MAX_NESTING, NameKind, SymbolKind};
+use cyclens_syntax::{MAX_NESTING, ModuleBrace, NameKind, SymbolKind};
 use foldhash::{HashMap, HashMapExt};
 
 use super::DefinitionId;
@@ -41,6 +41,24 @@ pub(crate) enum BraceFault {
     TooDeep { item: usize, brace: usize },
 }
 
+struct OpenModules {
+    stack: Vec<OpenModule>,
+    /// How many more `}` than `{` are still to be blamed. One that is indented deeper than its module is the culprit.
+    surplus: isize,
+}
+
+struct OpenModule {
+    scope: Scope,
+    indent: u32,
+    if_unclosed: BraceFault,
+}
+
+impl OpenModules {
+    fn scope(&self) -> Scope {
+        self.stack.last().map_or(0, |module| module.scope)
+    }
+}
+
 impl Table {
     pub fn new<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> Table {
         let count = summaries.clone().map(|summary| summary.definitions.len()).sum();
@@ -53,7 +71,9 @@ impl Table {
             scopes: Vec::new(),
             brace_faults: Vec::new(),
         };
-        let mut open: Vec<(Scope, BraceFault)> = Vec::new();
+        let braces = summaries.clone().flat_map(|summary| &summary.module_braces);
+        let surplus = braces.map(|brace| if brace.opens.is_some() { -1 } else { 1 }).sum();
+        let mut open = OpenModules { stack: Vec::new(), surplus };
         let mut is_uncertain = Vec::with_capacity(count);
         for (item, summary) in summaries.enumerate() {
             table.starts.push(ItemStart { definition: is_uncertain.len() as u32, scope: table.scopes.len() as u32 });
@@ -64,24 +84,23 @@ impl Table {
             }
         }
         table.starts.push(ItemStart { definition: count as u32, scope: 0 });
-        table.brace_faults.extend(open.last().map(|&(_, unclosed)| unclosed));
+        table.brace_faults.extend(open.stack.last().map(|module| module.if_unclosed));
         table
     }
 
-    fn add_braces(&mut self, item: usize, summary: &Summary, open: &mut Vec<(Scope, BraceFault)>) {
-        let innermost = |open: &[(Scope, BraceFault)]| open.last().map_or(0, |&(scope, _)| scope);
-        self.scopes.push(innermost(open));
-        for (brace, written) in summary.module_braces.iter().enumerate() {
-            if written.opens.is_some() {
-                if open.len() == MAX_NESTING + 1 {
-                    self.brace_faults.push(BraceFault::TooDeep { item, brace });
-                }
-                let scope = if open.len() > MAX_NESTING { innermost(open) } else { self.new_scope(innermost(open)) };
-                open.push((scope, BraceFault::Unclosed { item, brace }));
-            } else if open.pop().is_none() {
+    fn add_braces(&mut self, item: usize, summary: &Summary, open: &mut OpenModules) {
+        self.scopes.push(open.scope());
+        for (brace, &ModuleBrace { opens, indent, .. }) in summary.module_braces.iter().enumerate() {
+            if opens.is_some() {
+                let depth = open.stack.len();
+                self.brace_faults.extend((depth == MAX_NESTING + 1).then_some(BraceFault::TooDeep { item, brace }));
+                let scope = if depth > MAX_NESTING { open.scope() } else { self.new_scope(open.scope()) };
+                open.stack.push(OpenModule { scope, indent, if_unclosed: BraceFault::Unclosed { item, brace } });
+            } else if open.stack.pop_if(|module| open.surplus <= 0 || indent <= module.indent).is_none() {
+                open.surplus -= 1;
                 self.brace_faults.push(BraceFault::Unopened { item, brace });
             }
-            self.scopes.push(innermost(open));
+            self.scopes.push(open.scope());
         }
     }
 

@@ -48,9 +48,12 @@ pub(super) fn check_definitions(module: Module, item: ItemRef, findings: &mut Fi
         }
     }
     if module.nodes().has_repeats() {
-        for node in item.summary.nodes.defined.iter().filter(|node| module.nodes().is_repeated(node.number)) {
+        for node in &item.summary.nodes.defined {
+            let Some((first_item, index)) = module.nodes().first_of_repeated(node.number) else { continue };
+            let first_item = module.item(first_item);
+            let first = module.place(first_item, first_item.summary.nodes.defined[index].span(&first_item.text));
             let second = module.place(item, node.span(&item.text));
-            if let Some(first) = module.node(node.number).filter(|&first| first != second) {
+            if first != second {
                 findings.add(&RULE, second, message(item.text_at(second.span))).related(first, FIRST);
             }
         }

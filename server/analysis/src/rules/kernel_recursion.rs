@@ -41,6 +41,7 @@ pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
     let components = Components::new(&calls);
     let ways = ways_to_recursion(&calls, &components);
     let label = |id| module.definition(id).label();
+    let mut call_sites: HashMap<(Node, Node), Option<Place>> = HashMap::default();
     let mut rings: HashMap<u32, Vec<Node>> = HashMap::default();
     for (kernel, way) in kernels.filter_map(|kernel| Some((kernel, ways[kernel.id as usize]?))) {
         let component = components.of(way.end);
@@ -57,7 +58,8 @@ pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
         let step = |&from: &Node| ways[from as usize].map(|way| way.next).filter(|&next| next != from);
         let chain: Vec<Node> = std::iter::successors(Some(kernel.id), step).take(SHOWN_CALLS).collect();
         for call in chain.windows(2).chain(ring.windows(2).take(SHOWN_CALLS)) {
-            if let Some(place) = module.link_between(call[0], call[1], |reference| reference.role == Role::Callee) {
+            let find = || module.link_between(call[0], call[1], |reference| reference.role == Role::Callee);
+            if let Some(place) = *call_sites.entry((call[0], call[1])).or_insert_with(find) {
                 finding.related(place, format!("{} calls {}", label(call[0]), label(call[1])));
             }
         }

@@ -42,14 +42,16 @@ pub(super) fn check_module_braces(module: Module, findings: &mut Findings<Place>
                 brace,
                 "This `{` is never closed: a `}` is missing at the module's end, or in its last function.".to_owned(),
             ),
-            BraceFault::Unopened { item, brace } => {
-                (item, brace, "This `}` closes nothing: there is one too many here or further up.".to_owned())
-            }
+            BraceFault::Unopened { item, brace } => (
+                item,
+                brace,
+                "This `}` closes nothing: there is one too many here, or a `{` is missing further up.".to_owned(),
+            ),
             BraceFault::TooDeep { item, brace } => {
                 (item, brace, format!("Nesting deeper than {MAX_NESTING} levels is past the limit of Cyclens."))
             }
         };
-        let item = module.snapshot.item(module.item_indices().start + item);
+        let item = module.item(item);
         findings.add(&RULE, module.place(item, item.summary.module_braces[brace].span), message);
     }
 }

@@ -135,7 +135,14 @@ impl<'a> Parser<'a> {
     fn interrupts_function(&self) -> bool {
         let Some(outermost) = self.outer.first().map(|(_, op)| op).or(self.op.as_ref()) else { return false };
         let is_open = !self.outer.is_empty() || !self.brackets.is_empty();
-        if !is_open || self.token.indent > outermost.indent {
+        if !is_open {
+            return false;
+        }
+        // No list or dictionary holds a function or a module, however it is indented.
+        if self.outer.is_empty() && self.at_function_or_module() {
+            return true;
+        }
+        if self.token.indent > outermost.indent {
             return false;
         }
         let name = |op: &OpenOp| self.op_name(*op);
@@ -152,6 +159,12 @@ impl<'a> Parser<'a> {
             }
             _ => lines::alias(head).is_some(),
         }
+    }
+
+    fn at_function_or_module(&self) -> bool {
+        let name = self.text(self.token);
+        (lines::is_function_op(name) || lines::is_module_op(name))
+            && matches!(self.lexer.next_byte(), b'@' | b'{' | b'a'..=b'z')
     }
 
     /// The tokens after the current one. They stop before any line that may begin another item, so that an item
