@@ -60,6 +60,12 @@ impl Snapshot {
         (shown.iter().take(limit).map(Shown::diagnostic).collect(), shown.len().saturating_sub(limit))
     }
 
+    /// Where the first error that is shown starts.
+    pub fn first_error(&self) -> Option<usize> {
+        let errors = self.shown().into_iter().filter(|it| it.severity == Severity::Error);
+        errors.map(|it| it.item.range(it.span).start).min()
+    }
+
     fn shown(&self) -> Vec<Shown<'_>> {
         let own = self.items.with_findings().map(|placed| self.item_ref(placed)).flat_map(|item| {
             item.get()

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::module::Defined;
+use crate::split::Split;
 use crate::summary::FlowCounts;
 use crate::{Snapshot, wording};
 
@@ -18,6 +19,10 @@ pub struct Lens {
 pub enum Action {
     /// Shows the cycle graph of the function at the lens.
     ShowGraph,
+    /// Shows the IR of the part of this category.
+    ShowPart(String),
+    /// Shows which function and global goes to which part.
+    ShowSplit,
 }
 
 /// In the order of the text. They come from summaries, so no item is read again.
@@ -26,6 +31,7 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
     for module in snapshot.modules() {
         lenses.extend(module.functions().filter_map(cycle_lens));
     }
+    lenses.extend(Split::new(snapshot, &snapshot.settings.split_by).iter().flat_map(Split::lenses));
     lenses.sort_by_key(|lens| lens.range.start);
     lenses
 }

@@ -33,6 +33,7 @@ pub mod rules;
 mod settings;
 mod silence;
 mod snapshot;
+pub mod split;
 pub mod summary;
 #[cfg(test)]
 mod testing;

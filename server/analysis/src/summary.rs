@@ -189,6 +189,7 @@ impl Summary {
         }
         self.indirect_calls.iter().for_each(|&(owner, call)| (owner, &tree[call]).hash(&mut state));
         self.targets_gpu.hash(&mut state);
+        crate::split::sign(self, &tree.text, &mut state);
         let mut nodes = hasher();
         nodes.write_usize(self.nodes.defined.len());
         self.nodes.defined.iter().for_each(|node| nodes.write_u32(node.number));

@@ -4,6 +4,7 @@ mod cli;
 mod lsp;
 mod picture;
 mod rule_setting;
+mod split_report;
 
 pub use cli::run;
 

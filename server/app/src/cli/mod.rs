@@ -9,10 +9,13 @@ mod input;
 mod lines;
 mod output;
 mod source;
+mod split;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+pub(crate) use output::printable;
 
 /// The exit status for a wrong call or an unreadable file.
 const TROUBLE: u8 = 2;
@@ -31,6 +34,8 @@ enum Command {
     Check(check::Args),
     /// List each function's cycles as a tree
     Cycles(cycles::Args),
+    /// Show or write the parts that llvm-split makes of a module with kernels
+    Split(split::Args),
     /// Draw functions with their cycles as nested boxes, or the call graph
     Graph(graph::Args),
     /// Describe a rule, or list them all
@@ -50,6 +55,7 @@ pub fn run() -> ExitCode {
         Command::Check(args) => args.run(),
         Command::Cycles(args) => args.run(),
         Command::Graph(args) => args.run(),
+        Command::Split(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Completions(args) => args.run(),

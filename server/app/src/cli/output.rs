@@ -54,6 +54,10 @@ pub fn warn(message: &str) {
     remark("warning", AnsiColor::Yellow, message);
 }
 
+pub fn note(message: &str) {
+    remark("note", AnsiColor::Cyan, message);
+}
+
 fn remark(kind: &str, colour: AnsiColor, message: &str) {
     let style = colour.on_default().bold();
     _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", printable(message));

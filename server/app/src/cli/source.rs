@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cyclens_analysis::syntax::Text;
-use cyclens_analysis::{Cancelled, Control, Language, Settings, Severity, Snapshot};
+use cyclens_analysis::{Cancelled, Control, Language, Settings, Snapshot};
 
 use super::input::{self, Input};
 use super::lines::Places;
@@ -36,11 +36,13 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn first_error_line(&self) -> Option<usize> {
+        self.snapshot.first_error().map(|offset| Places::new(&self.text, [offset]).get(offset).line)
+    }
+
     /// For a subcommand that reports no findings: text that was misread must not pass for text without cycles.
     pub fn warn_of_errors(&self, path: &Path) {
-        let (found, _) = self.snapshot.most_severe_diagnostics(1);
-        if let Some(error) = found.first().filter(|found| found.severity == Severity::Error) {
-            let line = Places::new(&self.text, [error.range.start]).get(error.range.start).line;
+        if let Some(line) = self.first_error_line() {
             let name = input::name(path);
             output::warn(&format!(
                 "{name} has an error on line {line}, so this may be wrong; `cyclens check` shows it"

@@ -8,12 +8,16 @@ use tower_lsp::lsp_types::ExecuteCommandParams;
 use super::server::Server;
 
 pub const SHOW_GRAPH: &str = "cyclens.showGraph";
+pub const SHOW_PART: &str = "cyclens.showPart";
+pub const SHOW_SPLIT: &str = "cyclens.showSplit";
 
-pub const ALL: &[&str] = &[SHOW_GRAPH];
+pub const ALL: &[&str] = &[SHOW_GRAPH, SHOW_PART, SHOW_SPLIT];
 
 pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<Value>> {
     match &*params.command {
         SHOW_GRAPH => super::pictures::show_graph(server, arguments(&params)?).await,
+        SHOW_PART => super::split::show_part(server, arguments(&params)?).await,
+        SHOW_SPLIT => super::split::show_split(server, arguments(&params)?).await,
         unknown => Err(Error::invalid_params(format!("Cyclens has no command `{unknown}`"))),
     }
 }

@@ -19,6 +19,8 @@ fn convert(view: &View, lens: Lens) -> Result<CodeLens> {
     let range = view.range(lens.range);
     let (command, arguments) = match lens.action {
         Action::ShowGraph => (commands::SHOW_GRAPH, vec![json!(view.uri), json!(range.start)]),
+        Action::ShowPart(category) => (commands::SHOW_PART, vec![json!(view.uri), json!(category)]),
+        Action::ShowSplit => (commands::SHOW_SPLIT, vec![json!(view.uri)]),
     };
     Ok(CodeLens { range, command: Some(Command::new(lens.title, command.into(), Some(arguments))), data: None })
 }

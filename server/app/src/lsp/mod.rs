@@ -20,6 +20,7 @@ mod progress;
 mod server;
 mod settings;
 mod show;
+mod split;
 mod transport;
 mod verifier;
 mod view;
@@ -37,6 +38,9 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     let (service, socket) = LspService::build(Server::new)
         .custom_method("cyclens/graph", pictures::graph)
         .custom_method("cyclens/nesting", pictures::nesting)
+        .custom_method("cyclens/split", split::overview)
+        .custom_method("cyclens/splitWhy", split::why)
+        .custom_method("cyclens/part", split::part)
         .finish();
     // Freeing large documents would only delay the exit.
     let mut service = ManuallyDrop::new(service);
