@@ -8,6 +8,7 @@ use cyclens_syntax::Span;
 use crate::finding::{Finding, Place};
 use crate::item::ItemRef;
 use crate::module::Module;
+use crate::passes::Log;
 use crate::{Rule, Severity, Snapshot};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,10 +92,11 @@ impl Snapshot {
         let is_guess = self.is_log() && rule.severity == Severity::Error;
         let is_fixed =
             finding.fixed_in.zip(self.settings.llvm_version).is_some_and(|(fixed, version)| fixed <= version);
-
+        if is_guess || self.is_log() && !Log::of(self).reports(item, rule, span) {
+            return None;
+        }
         let is_silenced = self.item(0).silences.leads_with(rule) || item.silences.covers(rule, span.start);
-        let severity =
-            self.settings.severity(rule, finding.severity).filter(|_| !is_guess && !is_fixed && !is_silenced)?;
+        let severity = self.settings.severity(rule, finding.severity).filter(|_| !is_fixed && !is_silenced)?;
         Some(Shown { severity, rule, item, span, source })
     }
 }
@@ -106,7 +108,7 @@ impl Shown<'_> {
 
     fn diagnostic(&self) -> Diagnostic {
         let related = |range, message: &String| Related { range, message: message.clone() };
-        let (message, related) = match self.source {
+        let (message, mut related): (_, Vec<_>) = match self.source {
             Source::Item(finding) => (
                 &finding.message,
                 finding.related.iter().map(|(span, text)| related(self.item.range(*span), text)).collect(),
@@ -116,6 +118,9 @@ impl Shown<'_> {
                 (&finding.message, places.collect())
             }
         };
+        if self.item.snapshot.is_log() {
+            related.extend(Log::of(self.item.snapshot).origin(self.item, self.rule, self.span));
+        }
         Diagnostic {
             rule: self.rule,
             severity: self.severity,

@@ -23,6 +23,8 @@ pub enum Action {
     ShowPart(String),
     /// Shows which function and global goes to which part.
     ShowSplit,
+    /// Shows what the pass at the lens did to a function, named with no sigil.
+    ShowPassDiff { function: String },
 }
 
 /// In the order of the text. They come from summaries, so no item is read again.
@@ -32,6 +34,7 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
         lenses.extend(module.functions().filter_map(cycle_lens));
     }
     lenses.extend(Split::new(snapshot, &snapshot.settings.split_by).iter().flat_map(Split::lenses));
+    lenses.extend(crate::passes::lenses(snapshot));
     lenses.sort_by_key(|lens| lens.range.start);
     lenses
 }

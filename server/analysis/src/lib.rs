@@ -26,6 +26,7 @@ mod memo;
 pub mod module;
 pub mod navigation;
 pub mod nesting;
+pub mod passes;
 mod pdl;
 pub mod picture;
 mod reading;

@@ -9,7 +9,7 @@ use cyclens_syntax::{Language, Text};
 use ropey::Rope;
 
 use crate::damage::Damage;
-use crate::item::{ItemRef, RecentCode};
+use crate::item::{Item, ItemRef, RecentCode};
 use crate::items::{Items, Placed, Splice};
 use crate::memo::Memo;
 use crate::module::{Module, Modules};
@@ -43,6 +43,13 @@ impl Snapshot {
         control: &Control,
     ) -> Result<Snapshot, Cancelled> {
         Snapshot::read_whole(&String::from(rope).into(), true, Snapshot::empty(language, settings), control)
+    }
+
+    /// Links items that are read already.
+    pub(crate) fn of_items(items: Vec<Arc<Item>>, language: Language, settings: Arc<Settings>) -> Snapshot {
+        let splices = [Splice { old: 0..0, new: items }];
+        let empty = Snapshot::empty(language, settings.clone());
+        empty.spliced(&splices, settings, &Control::default()).expect("nobody else holds the control")
     }
 
     fn empty(language: Language, settings: Arc<Settings>) -> Snapshot {

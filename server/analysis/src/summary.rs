@@ -53,6 +53,7 @@ pub struct FlowCounts {
     pub blocks: u32,
     pub cycles: u32,
     pub irreducible: u32,
+    pub loop_ops: u32,
     pub depth: u32,
 }
 
@@ -216,6 +217,7 @@ fn definitions(code: &Code) -> (Vec<Definition>, Vec<Option<u32>>) {
         let Some(counts) = nest.function.map(|function| &mut counts[function.index()]) else { continue };
         counts.cycles += 1;
         counts.irreducible += u32::from(code.nest_kind(id) == NestKind::Irreducible);
+        counts.loop_ops += u32::from(code.nest_kind(id) == NestKind::Structured);
         counts.depth = counts.depth.max(nest.depth);
     }
     let mut definitions = Vec::new();

@@ -20,7 +20,10 @@ pub enum BoundaryKind {
 /// What the line that `head` starts is, if it is a boundary.
 pub fn boundary_kind(head: &str, language: Language) -> Option<BoundaryKind> {
     let is_banner = match language {
-        Language::Llvm => ["*** IR ", "; *** IR ", "# *** IR "].iter().any(|start| head.starts_with(start)),
+        Language::Llvm => {
+            let text = head.strip_prefix("; ").or_else(|| head.strip_prefix("# ")).unwrap_or(head);
+            ["*** IR ", "*** Dump of IR ", "*** Dump of Module IR "].iter().any(|start| text.starts_with(start))
+        }
         Language::Mlir => ["// -----// IR Dump", "// *** IR Dump"].iter().any(|start| head.starts_with(start)),
     };
     let is_separator = match language {

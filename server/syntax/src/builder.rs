@@ -51,6 +51,10 @@ impl Builder {
         if let Some(kind) = boundary_kind(line_head(text, start), self.tree.language) {
             lexer.position = line_end(text, start);
             self.tree.boundary = Some(Boundary { kind, span: Span::new(start, lexer.position) });
+            if kind == BoundaryKind::Banner && Contents::of(&text[lexer.position..], self.tree.language) != Contents::Ir
+            {
+                lexer.position = banner::end_of_snapshot(text, start, self.tree.language);
+            }
         }
         lexer
     }

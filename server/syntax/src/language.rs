@@ -1,6 +1,6 @@
 //! The two languages, and telling them apart.
 
-use crate::{BoundaryKind, boundary_kind};
+use crate::banners;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -20,10 +20,16 @@ impl Language {
         }
     }
 
-    /// Decides by the first line that only one language would have. LLVM IR if there is none.
+    /// The language of a pass log, by its first banner.
+    pub fn of_log(text: &str) -> Option<Language> {
+        banners(&text[..text.floor_char_boundary(Language::SAMPLE)]).next().map(|(_, language)| language)
+    }
+
+    /// Decides by a banner, or else by the first line that only one language would have. LLVM IR if there is none.
     pub fn from_text(text: &str) -> Language {
         let sample = &text[..text.floor_char_boundary(Language::SAMPLE)];
-        sample.trim_start_matches('\u{feff}').split(['\n', '\r']).find_map(language_of_line).unwrap_or(Language::Llvm)
+        let by_lines = || sample.trim_start_matches('\u{feff}').split(['\n', '\r']).find_map(language_of_line);
+        Language::of_log(sample).or_else(by_lines).unwrap_or(Language::Llvm)
     }
 
     pub fn comment_marker(self) -> &'static str {
@@ -37,8 +43,7 @@ impl Language {
 fn language_of_line(line: &str) -> Option<Language> {
     const LLVM: [&str; 7] = [";", "define ", "declare ", "target ", "source_filename", "module asm", "@"];
     let line = line.trim_start();
-    let is_banner = matches!(boundary_kind(line, Language::Llvm), Some(BoundaryKind::Banner));
-    if is_banner || line.contains(" = type ") || LLVM.iter().any(|start| line.starts_with(start)) {
+    if line.contains(" = type ") || LLVM.iter().any(|start| line.starts_with(start)) {
         return Some(Language::Llvm);
     }
     let is_alias = line.starts_with('#') && line.contains(" = ");

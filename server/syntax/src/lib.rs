@@ -4,6 +4,7 @@
 //! [`read_item`] starts at any item boundary with no state, so items can be read in parallel and read again
 //! one at a time. This crate knows no rule: it records what is written and what each local name refers to.
 
+mod banner;
 mod boundary;
 mod builder;
 mod byte_set;
@@ -18,6 +19,7 @@ pub mod names;
 mod text;
 mod tree;
 
+pub use banner::{Banner, Contents, Moment, banners, is_message};
 pub use boundary::{Boundary, BoundaryKind, boundary_kind};
 pub use directives::{Directive, DirectiveKind};
 pub use ids::{BlockId, IdRange, NameId, OpId, RegionId, SymbolId, ValueId};

@@ -116,7 +116,7 @@ impl Modules {
         self.linked.partition_point(|linked| linked.items.end <= item)
     }
 
-    fn get<'a>(&'a self, snapshot: &'a Snapshot, index: usize) -> Module<'a> {
+    pub fn get<'a>(&'a self, snapshot: &'a Snapshot, index: usize) -> Module<'a> {
         let Linked { items, links } = &self.linked[index];
         Module { snapshot, index, first_item: items.start, item_count: items.len(), names: &links.names }
     }
@@ -183,6 +183,10 @@ impl Links {
                 to_check.dedup();
             }
             None => to_check.extend(0..items.len()),
+        }
+        // A log's snapshot leaves out most of what it names.
+        if module.banner().is_some() {
+            to_check.clear();
         }
         for item in to_check {
             control.check()?;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use cyclens_syntax::{BoundaryKind, NameKind, Span, SymbolKind, names};
+use cyclens_syntax::{Banner, Moment, NameKind, Span, SymbolKind, names};
 
 use super::matching::{keep_best, rank};
 use crate::item::ItemRef;
@@ -132,10 +132,11 @@ fn is_listed(module: Module, it: Defined) -> bool {
 /// None where the text is one module.
 fn chunk(module: Module) -> Option<Entry> {
     let (first, range) = (module.first_item(), module.range());
-    let name = match first.boundary {
-        None if module.snapshot.modules().len() == 1 || module.snapshot.is_log() => return None,
-        Some(boundary) if boundary.kind == BoundaryKind::Banner => banner_title(first.text_at(boundary.span)),
-        boundary => match boundary.and_then(|it| first.text_at(it.span).strip_prefix(";--- ")) {
+    let banner = module.banner();
+    let name = match (&banner, first.boundary) {
+        (Some(banner), _) => banner_title(banner)?,
+        (_, None) if module.snapshot.modules().len() == 1 || module.snapshot.is_log() => return None,
+        (_, boundary) => match boundary.and_then(|it| first.text_at(it.span).strip_prefix(";--- ")) {
             Some(file) => file.trim().to_owned(),
             None => format!("chunk {}", module.index + 1),
         },
@@ -144,11 +145,19 @@ fn chunk(module: Module) -> Option<Entry> {
     // Up to its last line, so that it does not hold the next chunk's first position.
     let last = module.snapshot.item(module.item_indices().end - 1);
     let range = range.start..selection.end.max(last.start + last.text.trim_end().len());
-    Some(Entry { name, detail: None, kind: EntryKind::Module, range, selection, parent: None })
+    let detail = banner.filter(|it| !it.unit.is_empty()).map(|it| format!("on {}", wording::shortened(it.unit)));
+    Some(Entry { name, detail, kind: EntryKind::Module, range, selection, parent: None })
 }
 
-fn banner_title(banner: &str) -> String {
-    wording::shortened(banner.trim_matches([' ', ';', '#', '*', '/', '-'])).into_owned()
+/// None for a line that only notes a pass, with no snapshot.
+fn banner_title(banner: &Banner) -> Option<String> {
+    let pass = wording::shortened(banner.pass.trim());
+    match banner.moment {
+        Moment::Never => None,
+        Moment::Start => Some("At start".to_owned()),
+        Moment::Before => Some(format!("Before {pass}")),
+        Moment::After => Some(pass.into_owned()).filter(|name| !name.is_empty()),
+    }
 }
 
 fn opens_module(item: ItemRef, definition: &Definition) -> bool {

@@ -47,7 +47,7 @@ pub fn name(path: &Path) -> Cow<'_, str> {
     if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
-fn cannot_read(path: &Path) -> String {
+pub fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", name(path))
 }
 

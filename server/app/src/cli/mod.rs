@@ -8,6 +8,7 @@ mod graph;
 mod input;
 mod lines;
 mod output;
+mod passes;
 mod source;
 mod split;
 
@@ -38,6 +39,8 @@ enum Command {
     Split(split::Args),
     /// Draw functions with their cycles as nested boxes, or the call graph
     Graph(graph::Args),
+    /// Tell which passes in a log changed each function's cycles
+    Passes(passes::Args),
     /// Describe a rule, or list them all
     Explain(explain::Args),
     /// Run the language server over stdin and stdout
@@ -56,6 +59,7 @@ pub fn run() -> ExitCode {
         Command::Cycles(args) => args.run(),
         Command::Graph(args) => args.run(),
         Command::Split(args) => args.run(),
+        Command::Passes(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Completions(args) => args.run(),

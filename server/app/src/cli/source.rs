@@ -56,10 +56,13 @@ impl Reading {
         Settings { loop_ops: self.loop_ops.clone(), ..Settings::default() }
     }
 
-    /// The option, else the extension, else the start of the text.
+    /// The option, else a log's banner, else the extension, else the start of the text.
     pub fn language_of(&self, path: &Path, text: &str) -> Language {
         let by_extension = || Language::from_extension(path.extension()?.to_str()?);
-        self.language.or_else(by_extension).unwrap_or_else(|| Language::from_text(text))
+        self.language
+            .or_else(|| Language::of_log(text))
+            .or_else(by_extension)
+            .unwrap_or_else(|| Language::from_text(text))
     }
 
     /// Reads a subcommand's only file. It is never freed, which would only delay the exit.

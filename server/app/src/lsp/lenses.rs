@@ -18,6 +18,9 @@ fn convert(view: &View, lens: Lens) -> Result<CodeLens> {
     view.check()?;
     let range = view.range(lens.range);
     let (command, arguments) = match lens.action {
+        Action::ShowPassDiff { function } => {
+            (commands::SHOW_PASS_DIFF, vec![json!(view.uri), json!(range.start), json!(function)])
+        }
         Action::ShowGraph => (commands::SHOW_GRAPH, vec![json!(view.uri), json!(range.start)]),
         Action::ShowPart(category) => (commands::SHOW_PART, vec![json!(view.uri), json!(category)]),
         Action::ShowSplit => (commands::SHOW_SPLIT, vec![json!(view.uri)]),

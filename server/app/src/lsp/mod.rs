@@ -14,6 +14,7 @@ mod lenses;
 mod memory;
 mod navigation;
 mod outline;
+mod passes;
 mod pictures;
 mod positions;
 mod progress;
@@ -41,6 +42,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         .custom_method("cyclens/split", split::overview)
         .custom_method("cyclens/splitWhy", split::why)
         .custom_method("cyclens/part", split::part)
+        .custom_method("cyclens/passDiff", passes::difference)
         .finish();
     // Freeing large documents would only delay the exit.
     let mut service = ManuallyDrop::new(service);

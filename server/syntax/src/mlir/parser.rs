@@ -114,6 +114,13 @@ impl<'a> Parser<'a> {
         while self.token.kind == TokenKind::Comment {
             self.token = self.lexer.mlir_token();
         }
+        // In a log, a message may quote any op. Nothing after it belongs to the snapshot.
+        let has_banner = self.out.tree.boundary.is_some_and(|boundary| boundary.kind == BoundaryKind::Banner);
+        if has_banner && self.token.indent == 0 && is_message(self.head(self.token)) {
+            let start = self.token.span.start as usize;
+            self.lexer.position = banner::end_of_snapshot(self.lexer.text, start, Language::Mlir);
+            self.token = self.lexer.mlir_token();
+        }
         self.line_indent = self.token.indent;
         if matches!(self.token.kind, TokenKind::End | TokenKind::Boundary) || self.interrupts_function() {
             self.stop_here();

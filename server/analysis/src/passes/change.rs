@@ -1,0 +1,44 @@
+//! A step in the history of a function, and its wording.
+
+use std::sync::Arc;
+
+use super::Cause;
+use crate::summary::FlowCounts;
+use crate::wording;
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub cause: Arc<Cause>,
+    /// None in a function's first dump.
+    pub before: Option<FlowCounts>,
+    pub after: FlowCounts,
+}
+
+impl Change {
+    /// `gains an irreducible cycle`. None if only the number of blocks changed, and in a function's first dump.
+    pub fn cycle_summary(&self) -> Option<String> {
+        let (before, after) = (self.before?, self.after);
+        let rise = |part: fn(FlowCounts) -> u32| i64::from(part(after)) - i64::from(part(before));
+        let (irreducible, loop_ops) = (rise(|it| it.irreducible), rise(|it| it.loop_ops));
+        let cycles = rise(|it| it.cycles) - loop_ops;
+        // A cycle that only turns irreducible, or back, is not also lost or gained.
+        let others = (cycles - irreducible).clamp(cycles.min(0), cycles.max(0));
+        let other = if irreducible == 0 { ("a", "cycle") } else { ("a", "reducible cycle") };
+        let kinds = [(irreducible, ("an", "irreducible cycle")), (others, other), (loop_ops, ("a", "loop op"))];
+        let clause = |(verb, sign): (&str, i64)| {
+            let counted = kinds.iter().filter(|(rise, _)| rise.signum() == sign);
+            let nouns: Vec<String> = counted
+                .map(|&(rise, (article, noun))| match rise.unsigned_abs() {
+                    1 => format!("{article} {noun}"),
+                    number => wording::count(number as usize, noun),
+                })
+                .collect();
+            (!nouns.is_empty()).then(|| format!("{verb} {}", nouns.join(" and ")))
+        };
+        let clauses: Vec<String> = [("gains", 1), ("loses", -1)].into_iter().filter_map(clause).collect();
+        if !clauses.is_empty() {
+            return Some(clauses.join(" and "));
+        }
+        (before.depth != after.depth).then(|| format!("goes from depth {} to {}", before.depth, after.depth))
+    }
+}

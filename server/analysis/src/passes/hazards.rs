@@ -1,0 +1,109 @@
+//! Follows findings from one dump to the next.
+//!
+//! Passes renumber, rename, merge and move blocks, so neither a message nor a position identifies a finding. The
+//! number of findings does: a rule has a new one in a function only when it has more there than before. Likeness
+//! then decides which of them are the old ones.
+
+use std::hash::{BuildHasher, Hasher};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+
+use super::Cause;
+use crate::finding::Finding;
+use crate::item::ItemRef;
+use crate::syntax::Span;
+use crate::{Rule, Severity};
+
+/// A finding with the pass that brought it in.
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// As of its latest dump.
+    pub message: Arc<str>,
+    pub cause: Arc<Cause>,
+    likeness: Likeness,
+}
+
+/// Hashes that an old and a new finding may share, from the most telling to the least, which is the rule alone.
+type Likeness = [u64; 4];
+
+/// A finding in the dump being read.
+pub(super) struct Found<'a> {
+    pub rule: &'static Rule,
+    severity: Severity,
+    message: &'a Arc<str>,
+    pub item: ItemRef<'a>,
+    pub span: Span,
+}
+
+impl<'a> Found<'a> {
+    /// None for an error, which a log never reports.
+    pub fn new<At>(finding: &'a Finding<At>, item: ItemRef<'a>, span: Span) -> Option<Found<'a>> {
+        let Finding { rule, severity, ref message, .. } = *finding;
+        (rule.severity != Severity::Error).then_some(Found { rule, severity, message, item, span })
+    }
+
+    pub fn offset(&self) -> usize {
+        self.item.range(self.span).start
+    }
+
+    /// What identifies a finding outside any function: its rule and the name that it marks.
+    pub fn subject(&self) -> u64 {
+        let marked = self.item.text_at(self.span);
+        let is_numbered = marked.starts_with(['%', '!', '#', '^']);
+        self.hash(marked.bytes().filter(|byte| !(is_numbered && byte.is_ascii_digit()) && *byte != b' '))
+    }
+
+    fn likeness(&self) -> Likeness {
+        let is_lasting = |byte: &u8| !byte.is_ascii_digit() && !byte.is_ascii_whitespace();
+        let from_mark = &self.item.text[self.span.start as usize..];
+        let from_mark = &from_mark[..from_mark.floor_char_boundary(512)];
+        // A label's line lists its predecessors, which change sooner than the code below it.
+        let code = from_mark.split_once('\n').map_or(from_mark, |(_, below)| below);
+        let code = code.split("\n\n").next().unwrap_or(code).bytes().filter(is_lasting).take(96);
+        let wording = self.message.bytes().filter(is_lasting);
+        [self.hash(code.clone().chain(wording.clone())), self.hash(code), self.hash(wording), self.hash([])]
+    }
+
+    fn hash(&self, bytes: impl IntoIterator<Item = u8>) -> u64 {
+        let mut state = FixedState::default().build_hasher();
+        state.write(self.rule.code.as_bytes());
+        bytes.into_iter().for_each(|byte| state.write_u8(byte));
+        state.finish()
+    }
+}
+
+/// Replaces `hazards` with those `found` now, and gives the indices of the new ones.
+pub(super) fn carry_over(hazards: &mut Vec<Hazard>, found: &[Found], cause: impl FnOnce() -> Arc<Cause>) -> Vec<usize> {
+    let likenesses: Vec<Likeness> = found.iter().map(Found::likeness).collect();
+    let mut causes: Vec<Option<Arc<Cause>>> = vec![None; found.len()];
+    let mut old = std::mem::take(hazards);
+    // Where nothing else tells them apart, the oldest is taken to be the one that stays.
+    old.sort_by_key(|hazard| hazard.cause.dump().position);
+    for level in 0..Likeness::default().len() {
+        if old.is_empty() {
+            break;
+        }
+        let mut unmatched: HashMap<u64, Vec<usize>> = HashMap::default();
+        for index in (0..found.len()).rev().filter(|&index| causes[index].is_none()) {
+            unmatched.entry(likenesses[index][level]).or_default().push(index);
+        }
+        old.retain(|hazard| {
+            let twin = unmatched.get_mut(&hazard.likeness[level]).and_then(Vec::pop);
+            twin.inspect(|&index| causes[index] = Some(hazard.cause.clone())).is_none()
+        });
+    }
+    let new: Vec<usize> = (0..found.len()).filter(|&index| causes[index].is_none()).collect();
+    let cause = std::cell::LazyCell::new(cause);
+    hazards.extend(found.iter().zip(likenesses).zip(causes).map(|((found, likeness), earlier)| Hazard {
+        rule: found.rule,
+        severity: found.severity,
+        message: found.message.clone(),
+        cause: earlier.unwrap_or_else(|| Arc::clone(&cause)),
+        likeness,
+    }));
+    new
+}

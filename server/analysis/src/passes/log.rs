@@ -1,0 +1,105 @@
+//! The history of a log that is open as a document, with where each part of it stands in the text.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cyclens_syntax::{Span, is_message};
+use foldhash::HashMap;
+
+use super::{Cause, Change, FunctionId, History, Sighting};
+use crate::item::ItemRef;
+use crate::{Related, Rule, Snapshot};
+
+/// Made from the summaries and findings of items, so no text is read again.
+#[derive(Default)]
+pub(crate) struct Log {
+    pub(super) history: History,
+    /// In the order of the text.
+    pub(super) prints: Vec<Print>,
+    /// For each module, the function that its pass ran on.
+    pub(super) subjects: Vec<Option<FunctionId>>,
+    /// In the order of their banners.
+    pub(super) cycle_changes: Vec<CycleChange>,
+    /// By offset and rule code.
+    new_findings: HashMap<(usize, &'static str), Arc<Cause>>,
+}
+
+pub(super) struct Print {
+    pub sighting: Sighting,
+    pub module: usize,
+    /// The index of the same function's print before this one.
+    pub previous: Option<usize>,
+}
+
+pub(super) struct CycleChange {
+    /// The module whose banner names the pass.
+    pub banner: usize,
+    /// The index of the print that first shows the change.
+    pub print: usize,
+    pub function: FunctionId,
+    pub title: String,
+    pub gains_irreducible: bool,
+}
+
+impl Log {
+    pub fn of(snapshot: &Snapshot) -> Arc<Log> {
+        snapshot.memo((), || if snapshot.is_log() { Log::new(snapshot) } else { Log::default() })
+    }
+
+    fn new(snapshot: &Snapshot) -> Log {
+        let mut log = Log { subjects: vec![None; snapshot.modules().len()], ..Log::default() };
+        let mut latest: Vec<Option<usize>> = Vec::new();
+        log.history.add_all(
+            snapshot,
+            true,
+            |module| module.index,
+            |step| {
+                let module = step.dump.position;
+                log.subjects[module] = step.subject;
+                log.new_findings
+                    .extend(step.new_findings.into_iter().map(|(at, rule, cause)| ((at, rule.code), cause)));
+                for sighting in step.sightings {
+                    latest.resize(latest.len().max(sighting.function + 1), None);
+                    let previous = latest[sighting.function].replace(log.prints.len());
+                    log.prints.push(Print { sighting, module, previous });
+                }
+            },
+        );
+        log.cycle_changes = (0..log.prints.len()).filter_map(|print| log.cycle_change(print)).collect();
+        log.cycle_changes.sort_by_key(|change| (change.banner, !change.gains_irreducible));
+        log
+    }
+
+    fn cycle_change(&self, print: usize) -> Option<CycleChange> {
+        let sighting = &self.prints[print].sighting;
+        let function = &self.history.functions[sighting.function];
+        let change @ Change { cause, before, after } = &function.changes[sighting.change?];
+        let summary = change.cycle_summary()?;
+        Some(CycleChange {
+            banner: cause.dump().position,
+            print,
+            function: sighting.function,
+            title: format!("{}: {} {summary}", cause.label(), function.label),
+            gains_irreducible: (*before)?.irreducible < after.irreducible,
+        })
+    }
+
+    /// Whether this is where a finding first appears.
+    pub fn reports(&self, item: ItemRef, rule: &Rule, span: Span) -> bool {
+        let first = item.snapshot.module_of(item).first_item();
+        // What comes before the first banner is IR of its own, unless it is the compiler's messages.
+        let is_plain_ir = || first.boundary.is_none() && !is_message(first.text.trim_start());
+        self.new_findings.contains_key(&(item.range(span).start, rule.code)) || is_plain_ir()
+    }
+
+    /// The banner of the pass that brought in a finding.
+    pub fn origin(&self, item: ItemRef, rule: &Rule, span: Span) -> Option<Related> {
+        let cause = self.new_findings.get(&(item.range(span).start, rule.code))?;
+        Some(Related { range: banner_range(item.snapshot, cause.dump().position), message: cause.origin() })
+    }
+}
+
+pub(super) fn banner_range(snapshot: &Snapshot, module: usize) -> Range<usize> {
+    let item = snapshot.modules.get(snapshot, module).first_item();
+    item.range(item.boundary.map(|boundary| boundary.span).unwrap_or_default())
+}

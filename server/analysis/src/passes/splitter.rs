@@ -1,0 +1,78 @@
+//! Cuts a log that arrives bit by bit at its banners.
+
+use cyclens_syntax::{Language, banners};
+use memchr::{memchr_iter, memrchr2};
+
+/// A banner and all that follows it, up to the next.
+pub struct Piece {
+    pub text: String,
+    pub language: Language,
+    /// The banner's, from 1.
+    pub line: usize,
+    pub is_last: bool,
+}
+
+#[derive(Default)]
+pub struct Splitter {
+    /// Takes only the banners of this language.
+    only: Option<Language>,
+    /// From the latest banner on.
+    held: String,
+    /// None before the first banner.
+    language: Option<Language>,
+    /// The end of the lines of `held` that have been searched.
+    searched: usize,
+    lines_before: usize,
+}
+
+impl Splitter {
+    pub fn new(only: Option<Language>) -> Splitter {
+        Splitter { only, ..Splitter::default() }
+    }
+
+    /// The size of the piece that is not finished yet.
+    pub fn held_bytes(&self) -> usize {
+        self.held.len()
+    }
+
+    /// Gives the pieces that more text completes.
+    pub fn push(&mut self, text: &str) -> Vec<Piece> {
+        // A CR at the very end may be half of a line break.
+        let settled = text.strip_suffix('\r').unwrap_or(text);
+        let lines_end = memrchr2(b'\n', b'\r', settled.as_bytes()).map(|at| self.held.len() + at + 1);
+        self.held.push_str(text);
+        lines_end.map_or_else(Vec::new, |end| self.cut(end))
+    }
+
+    pub fn finish(mut self) -> Vec<Piece> {
+        let mut pieces = self.cut(self.held.len());
+        let line = self.lines_before + 1;
+        pieces.extend(self.language.map(|language| Piece { text: self.held, language, line, is_last: true }));
+        pieces
+    }
+
+    fn cut(&mut self, lines_end: usize) -> Vec<Piece> {
+        let (mut pieces, mut start) = (Vec::new(), 0);
+        let found = banners(&self.held[self.searched..lines_end]);
+        for (at, next) in found.filter(|&(_, language)| self.only.is_none_or(|only| only == language)) {
+            let (text, line) = (&self.held[start..self.searched + at], self.lines_before + 1);
+            let language = self.language.replace(next);
+            pieces.extend(language.map(|language| Piece { text: text.to_owned(), language, line, is_last: false }));
+            self.lines_before += line_breaks(text);
+            start += text.len();
+        }
+        if self.language.is_none() {
+            self.lines_before += line_breaks(&self.held[..lines_end]);
+            start = lines_end;
+        }
+        self.held.drain(..start);
+        self.searched = lines_end - start;
+        pieces
+    }
+}
+
+fn line_breaks(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let lone_returns = memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
+    memchr_iter(b'\n', bytes).count() + lone_returns.count()
+}

@@ -1,0 +1,86 @@
+//! `cyclens passes`.
+
+mod json;
+mod pieces;
+mod tables;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use cyclens_analysis::Language;
+use cyclens_analysis::passes::{Function, Hazard, History, Stream};
+use cyclens_analysis::syntax::names;
+
+use super::input;
+use super::output::{self, Format};
+use super::source::Reading;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What a compiler prints with -print-after-all, --mlir-print-ir-after-all or the like; - for stdin
+    log: PathBuf,
+    /// Only the functions of this name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// The part of a finished history that was asked for.
+struct Report<'a> {
+    history: &'a History,
+    functions: Vec<&'a Function>,
+    module_hazards: Vec<&'a Hazard>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let wanted = self.function.as_deref().map(|name| names::bare(name, Language::Llvm));
+        let is_wanted = |function: &Function| wanted.as_deref().is_none_or(|wanted| *wanted == *function.name);
+        let mut stream = Stream::new(Arc::new(self.reading.settings()));
+        // A log has far more rows than changes, so they are printed as they come.
+        let mut rows = json::Rows::new(io::BufWriter::with_capacity(1 << 16, io::stdout().lock()));
+        let mut has_banner = false;
+        for piece in pieces::read(&self.log, self.reading.language) {
+            has_banner = true;
+            for (dump, sighting) in stream.add(piece?) {
+                let function = &stream.history.functions[sighting.function];
+                if self.format == Format::Json && is_wanted(function) {
+                    rows.add(&dump, function, sighting.counts)?;
+                }
+            }
+        }
+
+        let (history, name) = (&stream.history, input::name(&self.log));
+        ensure!(
+            has_banner,
+            "{name} has no `IR Dump` banner, so it is no pass log. Run the compiler with -print-after-all or \
+             --mlir-print-ir-after-all, and keep its stderr"
+        );
+        let functions: Vec<&Function> = history.functions.iter().filter(|function| is_wanted(function)).collect();
+        if let Some(wanted) = &wanted {
+            ensure!(!functions.is_empty(), "{name} prints no function @{wanted} with a body");
+        }
+        if history.has_differences {
+            output::warn(&format!("{name} holds differences, which are not read; use -print-changed without =diff"));
+        }
+        let module_hazards = if wanted.is_none() { history.module_hazards() } else { Vec::new() };
+        let report = Report { history, functions, module_hazards };
+        match self.format {
+            Format::Json => Ok(rows.finish(&report)?.flush().map(|()| ExitCode::SUCCESS)?),
+            Format::Text => output::print(|out| tables::write(out, &report, wanted.is_some())),
+        }
+    }
+}
+
+impl<'a> Report<'a> {
+    /// A deleted function has none left.
+    fn hazards_of(&self, function: &'a Function) -> &'a [Hazard] {
+        if self.history.is_deleted(function) { &[] } else { &function.hazards }
+    }
+}

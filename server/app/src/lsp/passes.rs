@@ -1,0 +1,47 @@
+//! Pass logs: `cyclens/passDiff`, and the commands that show a difference or go to a change.
+
+use cyclens_analysis::passes::{self, Difference, Direction};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Position, TextDocumentIdentifier, Url};
+
+use super::server::Server;
+use super::view::{View, failure};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DifferenceParams {
+    text_document: TextDocumentIdentifier,
+    position: Position,
+    function: String,
+}
+
+pub async fn difference(server: &Server, params: DifferenceParams) -> Result<Option<Value>> {
+    let answer = move |view: &View| {
+        let found = passes::difference(&view.snapshot, view.offset(params.position), &params.function);
+        Ok(found.map(|Difference { title, before, after }| json!({"title": title, "before": before, "after": after})))
+    };
+    server.read(&params.text_document.uri, answer).await
+}
+
+pub async fn show_difference(server: &Server, arguments: (Url, Position, String)) -> Result<Option<Value>> {
+    let (uri, position, function) = arguments;
+    let name = format!("{function}.diff");
+    let answer = move |view: &View| match passes::difference(&view.snapshot, view.offset(position), &function) {
+        Some(difference) => Ok(difference.unified()),
+        None => Err(failure(format!("There are no two snapshots of @{function} to compare here."))),
+    };
+    let text = server.read(&uri, answer).await?;
+    Ok(Some(json!(server.show_text(name, text).await?)))
+}
+
+pub async fn go_to_change(server: &Server, direction: Direction, at: (Url, Position)) -> Result<Option<Value>> {
+    let (uri, position) = at;
+    let answer = move |view: &View| {
+        let change = passes::neighbouring_change(&view.snapshot, view.offset(position), direction);
+        Ok(change.map(|range| view.location(range)))
+    };
+    let location = server.read(&uri, answer).await?;
+    Ok(location.inspect(|location| server.show_location(location.clone())).map(|location| json!(location)))
+}

@@ -1,0 +1,217 @@
+//! The lines of a pass log that are not IR: banners, and what a compiler prints between its snapshots.
+
+use std::borrow::Cow;
+
+use crate::lexer::line_head;
+use crate::{BoundaryKind, Language, boundary_kind, line_start, next_line};
+
+/// When a snapshot was printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// Before any pass.
+    Start,
+    Before,
+    After,
+    /// No snapshot follows: `-print-changed` only notes a pass that changed nothing or that it does not watch.
+    Never,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Banner<'a> {
+    pub moment: Moment,
+    /// As printed: `SROAPass`, or with its flag, `CSE (cse)`. Empty at the start.
+    pub pass: Cow<'a, str>,
+    /// What the pass runs on, as printed: `[module]`, `main`, `(a, b)`, `loop %x in function main`. May be empty.
+    pub unit: &'a str,
+}
+
+impl<'a> Banner<'a> {
+    /// Reads a line that [`boundary_kind`] takes for a banner.
+    pub fn parse(line: &'a str) -> Banner<'a> {
+        let line = line.trim_start_matches([' ', '\t', ';', '#', '/', '-', '*']);
+        let (text, note) = line.split_once(" ***").or_else(|| line.split_once(" //-----")).unwrap_or((line, ""));
+        let (moment, subject) = moment_and_subject(text.trim_end());
+        let (pass, unit) = pass_and_unit(subject);
+        let noted_function = || note.split_once("(function: ")?.1.trim_end().strip_suffix(')');
+        let pass = match pass.split_once(" Failed").filter(|(_, flag)| flag.is_empty() || flag.starts_with(" (")) {
+            Some((name, flag)) => format!("{name}{flag}").into(),
+            None => pass.into(),
+        };
+        Banner { moment, pass, unit: unit.or_else(noted_function).unwrap_or("") }
+    }
+
+    /// The LLVM function that the pass runs on, or on a loop of, with no quotes.
+    pub fn function(&self) -> Option<&'a str> {
+        let unit = self.unit;
+        let of_loop = unit.strip_prefix("loop ").and_then(|rest| rest.split_once(" in function ")).map(|it| it.1);
+        let of_component = unit.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        Some(of_loop.or(of_component).unwrap_or(unit)).filter(|name| !name.is_empty() && !self.is_on_module())
+    }
+
+    pub fn is_on_module(&self) -> bool {
+        self.unit == "[module]"
+    }
+}
+
+fn moment_and_subject(text: &str) -> (Moment, &str) {
+    const UNPRINTED: [&str; 3] = [" omitted because no change", " filtered out", " ignored"];
+    let unprinted = UNPRINTED.iter().find_map(|ending| text.strip_suffix(ending));
+    let text = unprinted.unwrap_or(text);
+    let (moment, subject) = if let Some(subject) = text.strip_prefix("IR Dump After ") {
+        (Moment::After, subject.strip_suffix(" (invalidated)").unwrap_or(subject))
+    } else if let Some(subject) = text.strip_prefix("IR Dump Before ") {
+        (Moment::Before, subject)
+    } else if let Some((_, subject)) = text.split_once("IR Before Last Pass ") {
+        (Moment::Before, subject.strip_suffix(" Started").unwrap_or(subject))
+    } else if let Some(subject) = text.strip_prefix("IR Pass ") {
+        // A pass that deleted its loop has nothing to print. The managers round it say the same, and are no passes.
+        let deleter = subject.strip_suffix(" invalidated").filter(|pass| !pass.contains("PassManager"));
+        deleter.map_or((Moment::Never, subject), |pass| (Moment::After, pass))
+    } else {
+        (if text == "IR Dump At Start" { Moment::Start } else { Moment::Never }, "")
+    };
+    (if unprinted.is_some() { Moment::Never } else { moment }, subject)
+}
+
+fn pass_and_unit(subject: &str) -> (&str, Option<&str>) {
+    // MLIR, when it prints the whole module: `CSE (cse) ('func.func' operation: @main)`.
+    if let Some((pass, unit)) = subject.split_once(" ('").filter(|(_, unit)| unit.contains("' operation")) {
+        return (pass, unit.split_once(": @").and_then(|(_, name)| name.strip_suffix(')')));
+    }
+    // A name in prose, which may hold an "on" of its own, ends with the pass's flag.
+    let ends_with_flag = subject.ends_with(')') && subject.rsplit_once(" (").is_some_and(|it| !it.0.ends_with(" on"));
+    match subject.find(") on ").map(|at| at + 1).or_else(|| subject.find(" on ")) {
+        Some(at) if !ends_with_flag => (&subject[..at], Some(&subject[at + " on ".len()..])),
+        _ => (subject, None),
+    }
+}
+
+/// What follows a banner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contents {
+    /// Whole functions, or a module.
+    Ir,
+    /// The blocks of one loop.
+    Fragment,
+    /// `-print-changed=diff`: blocks with `+` and `-` before their lines.
+    Difference,
+    MachineIr,
+}
+
+impl Contents {
+    /// `body` starts at the end of the banner's line. Only its first line that is not empty counts.
+    pub fn of(body: &str, language: Language) -> Contents {
+        let first = line_head(body.trim_start_matches(['\n', '\r']), 0);
+        let is_marked = |line: &str| line.trim().is_empty() || line.contains(':') && !line.starts_with(" (");
+        match first.as_bytes().first() {
+            _ if language != Language::Llvm => Contents::Ir,
+            Some(b'#') if first.starts_with("# Machine code for function") => Contents::MachineIr,
+            Some(b';') if first.starts_with("; Preheader:") || first.starts_with("; Loop:") => Contents::Fragment,
+            Some(b'+' | b'-' | 0x1B) => Contents::Difference,
+            Some(b' ') if is_marked(first) && !first.starts_with("  ") => Contents::Difference,
+            _ => Contents::Ir,
+        }
+    }
+}
+
+/// The start of each banner's line, and the language of its snapshot. `text` starts a line.
+pub fn banners(text: &str) -> impl Iterator<Item = (usize, Language)> {
+    let finder = memchr::memmem::Finder::new(" IR ");
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let found = from + finder.find(&text.as_bytes()[from..])?;
+            from = next_line(text, found);
+            let line = line_start(text, found);
+            let head = line_head(text, line).trim_start_matches([' ', '\t', '\u{feff}']);
+            let is_banner = |&language: &Language| boundary_kind(head, language) == Some(BoundaryKind::Banner);
+            if let Some(language) = [Language::Llvm, Language::Mlir].into_iter().find(is_banner) {
+                return Some((line, language));
+            }
+        }
+    })
+}
+
+/// The line break before the first banner after the line of `offset`, or else the end of the text.
+pub(crate) fn end_of_snapshot(text: &str, offset: usize, language: Language) -> usize {
+    let from = next_line(text, offset);
+    banners(&text[from..]).find(|banner| banner.1 == language).map_or(text.len(), |(line, _)| from + line - 1)
+}
+
+/// Whether the line that `text` starts with is a compiler's warning, error or crash report.
+pub fn is_message(text: &str) -> bool {
+    const KINDS: [&str; 4] = ["error: ", "warning: ", "remark: ", "note: "];
+    const CRASHES: [&str; 3] = ["PLEASE submit a bug report", "Stack dump:", "LLVM ERROR: "];
+    let line = line_head(text, 0);
+    let after_location = line.split_once(": ").filter(|it| !it.0.contains(['"', ' '])).map_or("", |it| it.1);
+    KINDS.iter().any(|kind| line.starts_with(kind) || after_location.starts_with(kind))
+        || CRASHES.iter().any(|start| line.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Moment::*;
+    use super::*;
+    use crate::{Text, read_item};
+
+    #[test]
+    fn banners_of_every_printer_are_read() {
+        let manager = "RequireAnalysisPass<llvm::GlobalsAA, llvm::Module>";
+        let cases = [
+            ("; *** IR Dump After SROAPass on main ***", After, "SROAPass", Some("main")),
+            ("*** IR Dump Before SROAPass on a on b ***", Before, "SROAPass", Some("a on b")),
+            (&format!("; *** IR Dump After {manager} on [module] ***"), After, manager, None),
+            ("; *** IR Dump After InlinerPass on (main) ***", After, "InlinerPass", Some("main")),
+            ("; *** IR Dump After LICMPass on loop %<unnamed loop> in function f ***", After, "LICMPass", Some("f")),
+            ("; *** IR Dump After Drop on loop %l in function f (invalidated) ***", After, "Drop", Some("f")),
+            ("*** IR Dump After Act on loops (act) ***", After, "Act on loops (act)", None),
+            ("*** IR Dump After Act on loops (act) on f ***", After, "Act on loops (act)", Some("f")),
+            ("*** IR Dump After Merge (mergeicmps) *** (function: f)", After, "Merge (mergeicmps)", Some("f")),
+            ("*** IR Dump After Inline ***; ModuleID = 'a'", After, "Inline", None),
+            ("# *** IR Dump Before Greedy (greedy) ***:", Before, "Greedy (greedy)", None),
+            ("*** IR Dump At Start ***", Start, "", None),
+            ("*** IR Dump After GVNPass on f omitted because no change ***", Never, "GVNPass", Some("f")),
+            ("*** IR Pass PassManager<Function> on f ignored ***", Never, "PassManager<Function>", Some("f")),
+            ("*** IR Pass LoopDeletionPass invalidated ***", After, "LoopDeletionPass", None),
+            ("; *** Dump of Module IR Before Last Pass GVNPass Started ***", Before, "GVNPass", None),
+            ("// -----// IR Dump After CSE (cse) //----- //", After, "CSE (cse)", None),
+            ("// -----// IR Dump After CSE Failed (cse) //----- //", After, "CSE (cse)", None),
+            ("// -----// IR Dump Before CSE (cse) ('a.b' operation: @f) //----- //", Before, "CSE (cse)", Some("f")),
+            ("// -----// IR Dump After CSE (cse) ('builtin.module' operation) //----- //", After, "CSE (cse)", None),
+            ("// *** IR Dump After Canonicalizer ***", After, "Canonicalizer", None),
+            ("; *** IR Dump After SROAPa", After, "SROAPa", None),
+        ];
+        for (line, moment, pass, function) in cases {
+            assert_eq!(banners(line).count(), 1, "{line}");
+            let banner = Banner::parse(line);
+            assert_eq!((banner.moment, &*banner.pass, banner.function()), (moment, pass, function), "{line}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_ir_is_skipped_up_to_the_next_banner() {
+        let bodies =
+            ["\n; Preheader:\n  call void @f()\n", "# Machine code for function f:\n  CALL @g\n", " \n-  ret void\n"];
+        for body in bodies {
+            let first = format!("; *** IR Dump After A on f ***\n{body}define void @quoted() {{\n");
+            let tree = read_item(&Text::from(format!("{first}; *** IR Dump After B on f ***\n")), Language::Llvm);
+            assert_eq!((&*tree.text, tree.ops.len(), tree.errors.len()), (&*first, 0, 0));
+        }
+    }
+
+    #[test]
+    fn a_warning_that_quotes_mlir_defines_nothing() {
+        let text = "// -----// IR Dump After A (a) //----- //\nfunc.func @f() {\n  return\n}\n\n\
+                    /src/a.mlir:1:1: warning: it's odd\nfunc.func @g() {\n^\n";
+        let tree = read_item(&Text::from(text.to_owned()), Language::Mlir);
+        assert_eq!((&*tree.text, tree.symbols.len(), tree.errors.len()), (text, 1, 0));
+    }
+
+    #[test]
+    fn a_banner_tells_the_language_whatever_comes_before_it() {
+        let quoted_comment = "a.c:1:1: warning: odd\n// a comment\n^\n; *** IR Dump After A on f ***\n";
+        assert_eq!(Language::from_text(quoted_comment), Language::Llvm);
+        assert_eq!(Language::from_text("@echo run\n// -----// IR Dump After A (a) //----- //\n"), Language::Mlir);
+        assert_eq!(Language::of_log("// CHECK: *** IR Dump After A ***\n"), None);
+    }
+}
