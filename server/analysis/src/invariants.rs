@@ -1,14 +1,16 @@
 //! What must hold for any text and any edits. The property tests and the fuzz targets both run these; each panics
 //! where it does not.
 
+mod editor;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use cyclens_syntax::{Text, read_item};
 
-use crate::hover::hover;
 use crate::lenses::lenses;
 use crate::{Control, Document, Language, Snapshot};
+pub use editor::editor_answers;
 
 /// Items cover the text, each reads the same alone as in place, and everything in them points into them.
 pub fn reads_consistently(text: &str, language: Language) {
@@ -62,7 +64,7 @@ pub fn edits_equal_fresh(text: &str, language: Language, edits: &[Edit]) {
             );
             assert_eq!(edited.diagnostics(), fresh.diagnostics(), "{text}");
             assert_eq!(lenses(&edited), lenses(&fresh), "{text}");
-            assert_eq!(hover(&edited, start), hover(&fresh, start), "{text}");
+            assert_eq!(editor_answers(&edited, &text, start), editor_answers(&fresh, &text, start), "{text}");
         }
     }
 }

@@ -45,3 +45,18 @@ pub fn codes(text: &str) -> Vec<(&'static str, usize)> {
     let line = |offset: usize| text[..offset].matches('\n').count() + 1;
     snapshot(text).diagnostics().iter().map(|diagnostic| (diagnostic.rule.code, line(diagnostic.range.start))).collect()
 }
+
+/// Every way in which each language can name something.
+pub const LLVM_NAMES: &str = include_str!("../../../tests/inputs/names.ll");
+pub const MLIR_NAMES: &str = include_str!("../../../tests/inputs/names.mlir");
+
+/// Reads a text, with the cursor where `‸` is in the first place that reads like `marked`.
+pub fn snapshot_at(text: &str, marked: &str) -> (Snapshot, usize) {
+    let start = text.find(&marked.replace('‸', "")).unwrap_or_else(|| panic!("no {marked}"));
+    (snapshot(text), start + marked.find('‸').expect("a cursor"))
+}
+
+/// From 1.
+pub fn line_of(text: &str, offset: usize) -> usize {
+    text[..offset].matches('\n').count() + 1
+}

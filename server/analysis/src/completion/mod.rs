@@ -23,6 +23,8 @@ use place::{Place, Wanted};
 use scope::Scope;
 
 const MOST_SUGGESTIONS: usize = 150;
+/// A distance beyond any in a function.
+const FAR: u32 = u32::MAX / 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Completion {
@@ -94,10 +96,13 @@ impl<'a> List<'a> {
         match wanted {
             Wanted::Values => scope.values(place.statement, false).for_each(|it| self.add_local(it, 0)),
             Wanted::IncomingValues => scope.values(place.statement, true).for_each(|it| self.add_local(it, 0)),
-            Wanted::Labels => scope.labels().for_each(|it| self.add_local(it, 0)),
+            Wanted::Labels => {
+                // The rest of the block in which a branch is being typed is itself a block, with no label.
+                scope.labels().for_each(|it| self.add_local(it, it.name(&self.code.tree).map_or(FAR, |_| 0)))
+            }
             Wanted::Predecessors => {
                 for (block, is_predecessor) in scope.incoming_blocks() {
-                    self.add_local(block, if is_predecessor { 0 } else { u32::MAX / 2 });
+                    self.add_local(block, if is_predecessor { 0 } else { FAR });
                 }
             }
             Wanted::Defined(kind) => self.add_definitions(kind, None),

@@ -26,11 +26,8 @@ pub(super) fn check(target: &Target, occurrences: &[Occurrence], new: &str) -> R
     };
     let Some((item, offset)) = taken_at else { return Ok(()) };
     let line = &item.text[line_start(&item.text, offset as usize)..line_end(&item.text, offset as usize)];
-    refuse(format!(
-        "{} is taken, by `{}`. Choose another name.",
-        wording::shortened(new),
-        wording::shortened(line.trim())
-    ))
+    let line = wording::shortened(line.trim()).split_whitespace().collect::<Vec<_>>().join(" ");
+    refuse(format!("{} is taken, by `{line}`. Choose another name.", wording::shortened(new)))
 }
 
 /// Where the name is defined already.

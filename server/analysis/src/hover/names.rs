@@ -88,3 +88,6 @@ fn excerpt(text: &str, language: Language) -> String {
     let shown = format!("{}{}", text[..end].trim_end(), if end < text.len() { " …" } else { "" });
     markdown::code_block(&shown, if language == Language::Llvm { "llvm" } else { "mlir" })
 }
+
+#[cfg(test)]
+mod tests;
