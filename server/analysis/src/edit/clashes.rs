@@ -1,13 +1,13 @@
 //! Whether a new name is taken.
 
-use std::ops::Range;
+use std::cell::LazyCell;
 
-use cyclens_syntax::{Language, NameKind, Origin, Tree, ValueId, line_end, line_start, names};
+use cyclens_syntax::{Language, NameKind, Origin, Span, Tree, Value, line_end, line_start, names};
 
 use super::{Refusal, refuse};
 use crate::item::ItemRef;
 use crate::module::{Defined, Module};
-use crate::navigation::locals::{Local, local_key, outermost};
+use crate::navigation::locals::{Local, local_key};
 use crate::navigation::occurrences::Occurrence;
 use crate::navigation::target::{Meaning, Target};
 use crate::wording;
@@ -70,12 +70,13 @@ fn value_anywhere<'a>(module: Module<'a>, new: &str) -> Taken<'a> {
 
 fn local_clash<'a>(module: Module<'a>, item: ItemRef<'a>, tree: &Tree, local: Local, new: &str) -> Taken<'a> {
     let key = local_key(new, tree.language);
+    let lifetimes = LazyCell::new(|| lifetimes(tree));
     let shares_scope = |other: Local| match (tree.language, local, other) {
         (Language::Llvm, ..) => local.holder(tree) == other.holder(tree),
         (_, Local::Block(block), Local::Block(other)) => tree[block].region == tree[other].region,
         (_, Local::Value(value), Local::Value(other)) => {
-            let (own, others) = (lifetime(tree, value), lifetime(tree, other));
-            own.start < others.end && others.start < own.end
+            let (own, others) = (lifetimes[value.index()], lifetimes[other.index()]);
+            own.start <= others.end && others.start <= own.end
         }
         _ => false,
     };
@@ -88,17 +89,21 @@ fn local_clash<'a>(module: Module<'a>, item: ItemRef<'a>, tree: &Tree, local: Lo
     })
 }
 
-/// Where MLIR's parser knows a value by its name: from when it has read the definition, or an earlier use, to the end
-/// of the region.
-fn lifetime(tree: &Tree, value: ValueId) -> Range<u32> {
-    let (start, end) = match tree[value].origin {
-        Origin::Result(op) => (tree[op].span.end, tree[tree.region_of(op)].span.end),
-        Origin::Argument(block) => (tree[block].span.start, tree[tree[block].region].span.end),
-        Origin::Parameter(op) => (tree[op].span.start, tree[op].span.end),
+/// Where MLIR's parser knows each value by its name: from when it has read the definition, or an earlier use, to the
+/// end of the region.
+fn lifetimes(tree: &Tree) -> Vec<Span> {
+    let lifetime = |value: &Value| match value.origin {
+        Origin::Result(op) => {
+            Span { start: tree[op].span.end + 1, end: tree[tree.region_of(op)].span.end.max(tree[op].span.end + 1) }
+        }
+        Origin::Argument(block) => tree[block].span.to(tree[tree[block].region].span),
+        Origin::Parameter(op) => tree[op].span,
     };
-    let function = Local::Value(value).holder(tree).map(|op| tree[outermost(tree, op)].span);
-    let names = crate::navigation::locals::names_in(tree, function.unwrap_or(cyclens_syntax::Span { start: 0, end }));
-    let uses = names.map(|name| &tree[name]).filter(|name| name.value() == Some(value) && !name.is_definition());
-    // One past the end, so that the results of a region's last op still have a lifetime.
-    uses.fold(start..end + 1, |range, name| range.start.min(name.span.start)..range.end.max(name.span.end))
+    let mut lifetimes: Vec<Span> = tree.values.iter().map(lifetime).collect();
+    for name in tree.names.iter().filter(|name| !name.is_definition()) {
+        if let Some(known) = name.value().map(|value| &mut lifetimes[value.index()]) {
+            *known = Span { start: known.start.min(name.span.start), end: known.end.max(name.span.end) };
+        }
+    }
+    lifetimes
 }

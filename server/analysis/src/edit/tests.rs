@@ -94,6 +94,7 @@ fn mlir_symbols_are_renamed_in_their_own_scope() {
 #[test]
 fn an_mlir_value_may_take_a_name_from_a_sibling_region() {
     assert_eq!(renamed(MLIR_NAMES, "%‸3 = arith", "total"), "%total = arith.addi %1, %r#1 : i32");
+    assert!(renamed(MLIR_NAMES, "%‸1 = scf", "total").starts_with("%total = scf.for"));
     assert!(renamed(MLIR_NAMES, "%‸r:2", "pair").ends_with("%3 = arith.addi %1, %pair#1 : i32"));
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use cyclens_syntax::{Language, NameKind, Span, SymbolKind};
+use cyclens_syntax::{Language, NameKind, Span, SymbolKind, line_start};
 
 use super::outline::module_ops;
 use crate::item::ItemRef;
@@ -51,9 +51,12 @@ fn may_have_regions(item: ItemRef) -> bool {
 
 /// Ends a range before the line of its closing brace, if that brace begins its line.
 fn inside_braces(snapshot: &Snapshot, range: Range<usize>) -> Range<usize> {
+    const LONGEST_LINE: usize = 512;
     let Some(item) = snapshot.item_at(range.end.saturating_sub(1)) else { return range };
-    let last_line = cyclens_syntax::line_start(&item.text, item.offset(range.end) as usize);
-    if item.text[last_line..].trim_start().starts_with('}') {
+    let end = item.offset(range.end) as usize;
+    let tail = item.text.ceil_char_boundary(end.saturating_sub(LONGEST_LINE));
+    let last_line = tail + line_start(&item.text[tail..], end - tail);
+    if item.text[last_line..end].trim_start().starts_with('}') {
         trimmed(snapshot, range.start..range.start.max(item.start + last_line))
     } else {
         range
@@ -69,13 +72,13 @@ fn trimmed(snapshot: &Snapshot, range: Range<usize>) -> Range<usize> {
 /// Joins neighbouring one-line definitions of a kind, across items.
 struct Runs<'a> {
     folds: &'a mut Vec<Range<usize>>,
-    /// The kind of the run that is open, and its index in `folds` once it has a second member.
     current: Option<Run>,
 }
 
 struct Run {
     kind: NameKind,
     start: usize,
+    /// Its index in `folds`, once it has a second member.
     fold: Option<usize>,
 }
 

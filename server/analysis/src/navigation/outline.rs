@@ -179,7 +179,8 @@ pub(super) fn module_ops(module: Module) -> Vec<Entry> {
             let word = item.text_at(op).split([' ', '(', '{', '\t', '\r', '\n']).next().unwrap_or_default();
             let definitions = &item.summary.definitions;
             let first = definitions.partition_point(|it| it.kind != NameKind::Value && it.name.start < op.start);
-            let named = module.definitions_in(item).nth(first).filter(|it| op.covers(it.definition.name));
+            let is_named = definitions.get(first).is_some_and(|it| op.covers(it.name));
+            let named = is_named.then(|| module.definition(module.definition_id(item, first as u32)));
             let selection = named.map_or(Span { end: op.start + word.len() as u32, ..op }, |it| it.definition.name);
             open.push(entries.len());
             entries.push(Entry {

@@ -68,7 +68,11 @@ fn names_are_demangled() {
     assert_eq!(demangled("\\01?step@grid@@YAXH@Z"), "Demangled: `void __cdecl grid::step(int)`");
     assert_eq!(demangled("i"), "");
     let explosive: String = (0..9).map(|earlier| format!("P6AX{}@Z", earlier.to_string().repeat(30))).collect();
-    for deep in [format!("_Z1f{}i", "P".repeat(4000)), format!("?f@@YAX{}H@Z", "PA".repeat(500)), format!("?f@@YAXPAH{explosive}@Z")] {
+    for deep in [
+        format!("_Z1f{}i", "P".repeat(4000)),
+        format!("?f@@YAX{}H@Z", "PA".repeat(500)),
+        format!("?f@@YAXPAH{explosive}@Z"),
+    ] {
         assert!(demangled(&deep).len() < 2100);
     }
 }
