@@ -4,7 +4,7 @@
 //
 // Without --server it builds the release server for this machine.
 
-import { chmodSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -28,13 +28,14 @@ if (target !== here && !options.server) fail(`A package for ${target} needs --se
 const server = options.server ?? buildServer(["--release"]);
 if (!existsSync(server)) fail(`There is no server at ${server}.`);
 
-const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const packagePath = resolve(options.out ?? `cyclens-${version}-${target}.vsix`);
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const packagePath = resolve(options.out ?? `cyclens-${manifest.version}-${target}.vsix`);
 const stage = mkdtempSync(join(tmpdir(), "cyclens-vsix-"));
 try {
-  for (const path of ["package.json", "LICENSE", "dist", "syntaxes"]) {
+  for (const path of ["LICENSE", "dist", "syntaxes"]) {
     cpSync(join(root, path), join(stage, path), { recursive: true });
   }
+  writeFileSync(join(stage, "package.json"), JSON.stringify({ ...manifest, files: ["**"] }, null, 2));
   cpSync(join(root, "editors/vscode/README.md"), join(stage, "README.md"));
   const program = join(stage, "bin", target.startsWith("win32") ? "cyclens.exe" : "cyclens");
   cpSync(server, program, { dereference: true });

@@ -15,6 +15,11 @@ export function isSame(a: vscode.Uri, b: vscode.Uri | undefined): boolean {
   return a.toString() === b?.toString();
 }
 
+/** The server knows only open documents. */
+export function isOpen(uri: vscode.Uri): boolean {
+  return vscode.workspace.textDocuments.some((document) => isIr(document) && isSame(document.uri, uri));
+}
+
 export function baseName(uri: vscode.Uri): string {
   return uri.path.slice(uri.path.lastIndexOf("/") + 1);
 }

@@ -6,7 +6,7 @@ import type { Position } from "vscode-languageclient";
 import type { FromGraphView, ToGraphView } from "../shared/messages";
 import type { Graph } from "../shared/protocol";
 import { shorten } from "../shared/words";
-import { identify, isIr, isSame, reveal } from "./documents";
+import { identify, isIr, isOpen, isSame, reveal } from "./documents";
 import { Panel } from "./panel";
 import { messageOf, Refresher } from "./refresher";
 import { GRAPH } from "./requests";
@@ -73,7 +73,7 @@ export class GraphPanel implements vscode.Disposable {
   private async refresh(): Promise<void> {
     if (!this.cursor) return;
     const graphAt = async (uri: vscode.Uri, position: Position): Promise<typeof this.shown> => {
-      const graph = await this.server.ask(GRAPH, { ...identify(uri), position });
+      const graph = isOpen(uri) && (await this.server.ask(GRAPH, { ...identify(uri), position }));
       return graph ? { uri, graph } : undefined;
     };
     const { uri, position } = this.cursor;

@@ -12,11 +12,12 @@ import { messageOf } from "./refresher";
 /** Commands of the server that VS Code carries out itself. */
 export type Overrides = Partial<Record<string, (...args: never[]) => unknown>>;
 
-/** A semantic token for a comment would paint over the colours of RUN and FileCheck lines. */
-const LEAVE_COMMENTS_TO_GRAMMAR: StaticFeature = {
+/** Semantic tokens of these types would paint over the grammars' finer colours, such as those of FileCheck lines. */
+const LEAVE_TO_GRAMMAR: StaticFeature = {
   fillClientCapabilities({ textDocument }) {
     const tokens = textDocument?.semanticTokens;
-    if (tokens) tokens.tokenTypes = tokens.tokenTypes.filter((type) => type !== "comment");
+    if (tokens)
+      tokens.tokenTypes = tokens.tokenTypes.filter((type) => !["comment", "keyword", "string"].includes(type));
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
@@ -121,7 +122,7 @@ export class Server implements vscode.Disposable {
         },
       },
     );
-    client.registerFeature(LEAVE_COMMENTS_TO_GRAMMAR);
+    client.registerFeature(LEAVE_TO_GRAMMAR);
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped) this.changed.fire(undefined);
     });

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { FromSplitView, ToSplitView } from "../shared/messages";
-import { baseName, identify, isSame, reveal } from "./documents";
+import { baseName, identify, isOpen, isSame, reveal } from "./documents";
 import { Panel } from "./panel";
 import type { Parts } from "./parts";
 import { messageOf, Refresher } from "./refresher";
@@ -53,6 +53,7 @@ export class SplitPanel implements vscode.Disposable {
 
   private async refresh(): Promise<void> {
     if (!this.source) return;
+    if (!isOpen(this.source)) return this.notify(`${baseName(this.source)} is closed. This is how it was last split.`);
     const split = await this.server.ask(SPLIT, { ...identify(this.source), by: this.by });
     if (split) this.panel.send({ type: "split", split });
     else this.notify(`${baseName(this.source)} is no module to split.`);

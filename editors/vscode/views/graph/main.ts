@@ -51,7 +51,7 @@ function receive(message: ToGraphView): void {
     const { graph, line } = message;
     const next = JSON.stringify([message.document, graph.label]);
     notice.textContent = graph.sound ? "" : "This function has errors, so its graph may be wrong.";
-    describe(graph);
+    viewport.holdDuring(() => describe(graph));
     if (view && next === subject) view.update(graph, line);
     else view = new GraphView(graph, line, viewport, ({ range }) => send({ type: "reveal", range }));
     subject = next;

@@ -16,6 +16,7 @@ export class Viewport {
   readonly element = svg("svg", { id: "canvas", tabindex: 0, "aria-label": "Control-flow graph" }, this.content);
   private offset: Point = { x: 0, y: 0 };
   private scale = 1;
+  private pressed?: Point;
 
   constructor() {
     this.element.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
@@ -23,8 +24,6 @@ export class Viewport {
     this.element.addEventListener("pointerdown", ({ clientX, clientY }) => (this.pressed = { x: clientX, y: clientY }));
     this.element.addEventListener("keydown", (event) => this.onKey(event));
   }
-
-  private pressed?: Point;
 
   show(drawing: SVGElement): void {
     this.content.replaceChildren(drawing);
@@ -54,6 +53,13 @@ export class Viewport {
   /** Keeps something still on the screen although a new layout moved it. */
   hold(before: Point, after: Point): void {
     this.pan((before.x - after.x) * this.scale, (before.y - after.y) * this.scale);
+  }
+
+  /** Keeps the picture still on the screen while the bars above it grow or shrink. */
+  holdDuring(change: () => void): void {
+    const before = this.element.getBoundingClientRect().y;
+    change();
+    this.pan(0, before - this.element.getBoundingClientRect().y);
   }
 
   zoom(factor: number, about?: Point): void {

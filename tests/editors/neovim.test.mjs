@@ -1,0 +1,30 @@
+// Real Neovim, with the config that we ship.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { test } from "node:test";
+import { cyclens, fromCondaForge, ROOT } from "./support/programs.mjs";
+
+test("Neovim gets the diagnostic, the hover and the lens, and an edit clears the diagnostic", (t) => {
+  const home = mkdtempSync(join(tmpdir(), "cyclens-neovim-"));
+  t.after(() => rmSync(home, { recursive: true }));
+  // Starting with `define` is what misleads Neovim's own guess at the file type.
+  const example = readFileSync(join(ROOT, "examples/irreducible.ll"), "utf8");
+  writeFileSync(join(home, "unpack.ll"), example.slice(example.indexOf("\ndefine") + 1));
+
+  const [config, script] = [join(ROOT, "editors/neovim/cyclens.lua"), join(import.meta.dirname, "neovim.lua")];
+  const env = { HOME: home, TMPDIR: home, PATH: dirname(cyclens()) + delimiter + process.env.PATH };
+  const args = ["--clean", "--headless", "-u", config, "-l", script];
+  const options = { cwd: home, env, encoding: "utf8", timeout: 180_000 };
+  const seen = JSON.parse(execFileSync(fromCondaForge("nvim", "bin/nvim"), args, options));
+
+  assert.deepEqual(seen.before, ["irreducible-cycle"]);
+  assert.match(seen.hover, /depth 1[^]*depth 2/);
+  assert.match(seen.hover, /irreducible/);
+  assert.match(seen.lens, /2 cycles.*1 irreducible/);
+  assert.match(seen.graph, /^digraph "@unpack"/);
+  assert.deepEqual(seen.after, []);
+});

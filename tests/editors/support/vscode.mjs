@@ -1,0 +1,196 @@
+// Real VS Code: code-server with our .vsix installed, in a headless Chromium that can reach nothing else.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+import { cyclens, fromCondaForge, fromPath, ROOT } from "./programs.mjs";
+
+/** Only a failing test uses this up. */
+const PATIENCE = 60_000;
+
+const QUIET_SETTINGS = {
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.tips.enabled": false,
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "editor.stickyScroll.enabled": false,
+  "editor.quickSuggestions": { other: "off" },
+  "editor.suggestOnTriggerCharacters": false,
+  "editor.accessibilitySupport": "off",
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
+};
+
+export class VsCode {
+  home = mkdtempSync(join(tmpdir(), "cyclens-vscode-"));
+  /** The open folder, which starts as a copy of examples/. */
+  folder = join(this.home, "work");
+
+  constructor() {
+    cpSync(join(ROOT, "examples"), this.folder, { recursive: true });
+    mkdirSync(join(this.home, "data/User"), { recursive: true });
+    mkdirSync(join(this.folder, ".vscode"));
+    mkdirSync(join(this.home, "data/Machine"));
+    writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify(QUIET_SETTINGS));
+    this.setUserSettings({});
+  }
+
+  /** The folder is not trusted. */
+  async start(viewport = { width: 1500, height: 1000 }) {
+    const vsix = join(this.home, "cyclens.vsix");
+    execFileSync(process.execPath, [
+      join(ROOT, "editors/vscode/scripts/package.mjs"),
+      "--server",
+      cyclens(),
+      "--out",
+      vsix,
+    ]);
+
+    // code-server's own wrapper script takes whichever Node is on the PATH.
+    const node = fromCondaForge("code-server", "bin/node");
+    const entry = fromCondaForge("code-server", "share/code-server/out/node/entry.js");
+    const args = [entry, "--user-data-dir", join(this.home, "data"), "--extensions-dir", join(this.home, "extensions")];
+    const env = { PATH: process.env.PATH, HOME: this.home, EXTENSIONS_GALLERY: "{}" };
+    execFileSync(node, [...args, "--install-extension", vsix], { env });
+    const flags = [
+      "--bind-addr=127.0.0.1:0",
+      "--auth=none",
+      "--disable-telemetry",
+      "--disable-update-check",
+      "--disable-proxy",
+    ];
+    this.server = spawn(node, [...args, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });
+    process.on("exit", () => this.killServer());
+    let output = "";
+    this.server.stdout.on("data", (chunk) => (output += chunk));
+    const address = await eventually(() => /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(output)[1]);
+
+    this.browser = await chromium.launch({
+      executablePath: fromPath("chromium"),
+      args: [
+        "--disable-background-networking",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      ],
+    });
+    this.page = await this.browser.newPage({ viewport });
+    this.page.setDefaultTimeout(PATIENCE);
+    await this.page.goto(`${address}/?folder=${encodeURIComponent(this.folder)}`, { waitUntil: "commit" });
+    await this.page
+      .locator(".explorer-item")
+      .first()
+      .waitFor({ timeout: 3 * PATIENCE });
+  }
+
+  async stop() {
+    await this.browser?.close();
+    if (this.killServer()) await once(this.server, "exit");
+    rmSync(this.home, { recursive: true, maxRetries: 5 });
+  }
+
+  /** Ends its whole process group, which holds the extension host and our server. False if it had ended. */
+  killServer() {
+    return this.server?.exitCode === null && !this.server.signalCode && process.kill(-this.server.pid, "SIGKILL");
+  }
+
+  async screenshot(name) {
+    const path = join(ROOT, "target/screenshots", `${name.replace(/\W+/g, "-").slice(0, 40)}.png`);
+    await this.page.screenshot({ path });
+    return path;
+  }
+
+  write(name, text) {
+    writeFileSync(join(this.folder, name), text);
+  }
+
+  /** The user's settings for this machine: the file that code-server watches. */
+  setUserSettings(settings) {
+    writeFileSync(join(this.home, "data/Machine/settings.json"), JSON.stringify(settings));
+  }
+
+  /** Types into the quick input, and picks the row that holds `wanted`. */
+  async pick(text, wanted) {
+    const input = this.page.locator(".quick-input-box input");
+    await eventually(async () => {
+      if (!(await input.isVisible())) await this.page.locator(".command-center-center").click({ timeout: 3000 });
+      await input.fill(text, { timeout: 3000 });
+      await this.page
+        .locator(".quick-input-list .monaco-list-row", { hasText: wanted })
+        .first()
+        .click({ timeout: 5000 });
+    });
+  }
+
+  run(command) {
+    return this.pick(`>${command}`, command);
+  }
+
+  /** Leaves this file as the only editor. */
+  async open(name) {
+    await this.run("View: Close All Editor Groups");
+    await this.pick(join(this.folder, name), name);
+    await this.editor(name).locator(".view-line").first().waitFor();
+  }
+
+  async goToLine(line) {
+    await this.run("View: Focus First Editor Group");
+    await this.pick(`:${line}`, `line ${line}`);
+  }
+
+  /** The server's hover at the cursor. It is asked for again if something closes it. */
+  hover(check) {
+    return eventually(async () => {
+      const hover = this.page.locator(".monaco-hover:visible .markdown-hover");
+      await this.page.mouse.move(0, 0);
+      await this.page.keyboard.press("Control+K");
+      await this.page.keyboard.press("Control+I");
+      await hover.first().waitFor({ timeout: 3000 });
+      await check(hover);
+      await this.page.keyboard.press("Escape");
+    });
+  }
+
+  editor(name) {
+    return this.page.locator(`.editor-instance .monaco-editor[data-uri*="${encodeURIComponent(name)}"]`);
+  }
+
+  lens(text) {
+    return this.page.locator(".codelens-decoration a", { hasText: text }).first();
+  }
+
+  get cursorLine() {
+    return this.page
+      .locator("#status\\.editor\\.selection")
+      .innerText()
+      .then((text) => Number(/Ln (\d+)/.exec(text)[1]));
+  }
+
+  /** The page of the one webview that is open. */
+  get view() {
+    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  }
+}
+
+/** Retries until `probe` stops throwing, and gives its result. */
+export async function eventually(probe) {
+  const deadline = Date.now() + PATIENCE;
+  for (;;) {
+    try {
+      return await probe();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
+}
+
+/** The text on the screen, where the editor shows spaces as no-break spaces. */
+export async function textOf(locator) {
+  return (await locator.allInnerTexts()).join("\n").replaceAll("\u00a0", " ");
+}
