@@ -31,22 +31,22 @@ fn function(rng: &mut Rng, others: &[&str]) -> String {
     text + &format!("b{count}:\n  ret void\ncaught:\n  %error = landingpad i32 cleanup\n  ret void\n}}\n")
 }
 
-fn fix_irreducible(passes: &str) -> [Tool; 1] {
-    let has_several_entries =
-        |printed: &str| printed.split("entries(").skip(1).any(|rest| rest.split(')').next().unwrap().contains(' '));
-    let passes = format!("-passes={passes},invalidate<all>,print<cycles>");
-    [Tool::llvm("opt", &["-disable-output", &passes]).failing_if(has_several_entries)]
+fn has_irreducible_cycle(printed: &str) -> bool {
+    printed.split("entries(").skip(1).any(|rest| rest.split(')').next().unwrap().contains(' '))
 }
 
 #[test]
 fn notes_what_breaks_fix_irreducible() {
     let generate = |rng: &mut Rng| function(rng, &["switch", "switch", "switch", "indirectbr", "invoke", "callbr"]);
-    Trial::of("irreducible-cycle", generate, &fix_irreducible("fix-irreducible")).saying("crash").assert_predicts();
+    let opt = Tool::llvm("opt", &["-disable-output", "-passes=fix-irreducible,invalidate<all>,print<cycles>"]);
+    Trial::of("irreducible-cycle", generate, &[opt.failing_if(has_irreducible_cycle)])
+        .saying("crash")
+        .assert_predicts();
 }
 
 #[test]
 fn lowering_switches_first_avoids_the_crash() {
-    let tools = fix_irreducible("lower-switch,fix-irreducible");
+    let tools = [Tool::llvm("opt", &["-disable-output", "-passes=lower-switch,fix-irreducible"])];
     let tally = Trial::of("irreducible-cycle", |rng| function(rng, &["switch"]), &tools).saying("lower-switch").run();
     assert!(tally.marked > 0);
     assert_eq!(tally.broken, 0);

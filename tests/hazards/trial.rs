@@ -16,7 +16,8 @@ const PATIENCE_WITHOUT_A_MARK: u32 = 1000;
 pub struct Tool {
     language: &'static str,
     process: Process,
-    /// Tells from its diagnostics that it has failed, although it exits as if it had not.
+    /// Tells from its diagnostics that it has failed without a hang or a crash. That confirms a mark but calls for
+    /// none, since a tool fails for other reasons too.
     has_failed: fn(&str) -> bool,
 }
 
@@ -37,15 +38,15 @@ impl Tool {
         Tool { has_failed, ..self }
     }
 
-    /// Whether it hangs, crashes, or turns valid input into IR that its own verifier refuses.
-    fn breaks_on(&self, text: &str, patience: u32) -> bool {
+    fn breaks_on(&self, text: &str, is_marked: bool) -> bool {
+        let patience = if is_marked { PATIENCE } else { PATIENCE_WITHOUT_A_MARK };
         let run = self.process.clone().stdin(text).cpu_hundredths(patience).run();
         if matches!(run.outcome, Outcome::Exited(1..)) {
             let reader = if self.language == "mlir" { Tool::mlir_opt(22, "-") } else { Tool::llvm("llvm-as", &[]) };
             let read = reader.process.args(["-o", "/dev/null"]).stdin(text).cpu_seconds(5).run();
             assert!(read.succeeded(), "the generator wrote invalid IR: {}\n{text}", read.stderr);
         }
-        !run.succeeded() || (self.has_failed)(&run.stderr)
+        matches!(run.outcome, Outcome::Hung | Outcome::Crashed) || is_marked && (self.has_failed)(&run.stderr)
     }
 }
 
@@ -100,8 +101,7 @@ impl<'a> Trial<'a> {
             if self.tools[0].language == "mlir" && seed % 3 == 0 {
                 self.assert_same_in_generic_syntax(&text, marked);
             }
-            let patience = if marked { PATIENCE } else { PATIENCE_WITHOUT_A_MARK };
-            let broken = self.tools.iter().any(|tool| tool.breaks_on(&text, patience));
+            let broken = self.tools.iter().any(|tool| tool.breaks_on(&text, marked));
             tally.marked += usize::from(marked);
             tally.broken += usize::from(broken);
             if marked != broken {

@@ -103,7 +103,7 @@ impl AwkwardEdges {
 fn crash_note(code: &Code, flow: &Flow, edge: Edge) -> String {
     let terminator = code.tree.op_name(branch(code, edge));
     format!(
-        " `opt -passes=fix-irreducible` 22 crashes, or fails silently, on the `{terminator}` from {} to {}{}.",
+        " `opt -passes=fix-irreducible` 22 is likely to crash, or fail silently, on the `{terminator}` from {} to {}{}.",
         code.label(flow, edge.from),
         code.label(flow, edge.to),
         if terminator == "switch" { ": run `lower-switch` first" } else { "" }
