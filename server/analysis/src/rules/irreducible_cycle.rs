@@ -30,10 +30,14 @@ pong:
 **Fix:** send every entry through one new block that picks where to go. The quick fix does that, and so does
 `opt -passes=fix-irreducible`.
 
-In LLVM 22 that pass can only redirect a `br` or a `callbr`, and takes any other terminator for a `br`. It crashes, or
-else leaves the cycle irreducible, if a `switch`, `indirectbr` or `invoke` goes to an entry from outside the cycle, even
-from an unreachable block, or to the header from inside; the message then says so.
-`-passes=lower-switch,fix-irreducible` avoids the crash on a `switch`."#,
+In LLVM 22 that pass can only redirect a `br` or a `callbr`, and takes any other terminator for a `br`. It is likely to
+crash, or else to leave the cycle irreducible, if a `switch`, `indirectbr` or `invoke` goes to an entry from outside the
+cycle, even from an unreachable block, or to the header from inside; the message then says so.
+`-passes=lower-switch,fix-irreducible` avoids the crash on a `switch`.
+
+**Measured** on 300 generated functions: every crash of `fix-irreducible` 22 has the note, and on 90 of the 99 with the
+note (91%) the pass crashes or leaves an irreducible cycle. After `lower-switch` it crashes on none of another 300 whose
+branches are `br` and `switch`, of which 124 have the note."#,
 };
 
 pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {

@@ -34,6 +34,14 @@ const INTRODUCTION: &str = "\
 
 The comment `cyclens: allow(CODE)` silences a rule for the next block, function or global, or for the whole file when it
 stands first.
+
+The figures marked **Measured** set a rule against the tool itself on generated inputs. A marked input counts as a hang
+if the tool is still running after 0.3 s of CPU time, about ten times what it needs to finish one; an unmarked input is
+given 10 s. To repeat them:
+
+```sh
+CYCLENS_HAZARD_INPUTS=300 CYCLENS_HAZARD_SEED=5000 cargo test --test hazards -- --nocapture
+```
 ";
 
 impl Args {
