@@ -1,0 +1,219 @@
+//! Pass logs, as the real tools print them.
+
+mod support;
+
+use serde_json::{Value, json};
+use support::binary::{codes, cyclens};
+use support::lsp::Client;
+use support::process::Process;
+use support::tools::{llvm, mlir_opt};
+use support::{Scratch, example};
+
+/// `examples/reconnect.c` through clang and its code generator, with warnings before and between the snapshots.
+fn clang_log(options: &[&str]) -> String {
+    let warned = "void idle(int n) {\n  int unused;\n#pragma clang loop vectorize(enable)\n  \
+                  for (int i = 0; i < n; i++) sleep_ms(i);\n}\n";
+    let clang = llvm("clang").args(["-O2", "-Wall", "--target=x86_64-linux-gnu", "-S", "-o", "-", "-x", "c", "-"]);
+    let clang = clang.args(options.iter().flat_map(|option| ["-mllvm", option]));
+    clang.stdin(example("reconnect.c") + warned).run().expect_success().stderr
+}
+
+fn passes(log: impl AsRef<[u8]>) -> Value {
+    cyclens(&["passes", "-", "--format", "json"]).stdin(log).run().expect_success().json()
+}
+
+fn check(log: &str) -> Vec<Value> {
+    let run = cyclens(&["check", "-", "--format", "json"]).stdin(log).run().expect_success();
+    run.json().as_array().unwrap().clone()
+}
+
+fn rows(report: &Value) -> &[Value] {
+    report["snapshots"].as_array().unwrap()
+}
+
+fn line<'a>(log: &'a str, number: &Value) -> &'a str {
+    log.lines().nth(number.as_u64().unwrap() as usize - 1).unwrap()
+}
+
+#[test]
+fn every_way_of_printing_blames_the_same_pass_once() {
+    let ways: [(&[&str], &str); 7] = [
+        (&["-print-after-all"], "After"),
+        (&["-print-before-all"], "Before"),
+        (&["-print-before-all", "-print-after-all"], "After"),
+        (&["-print-changed"], "After"),
+        (&["-print-changed=quiet", "-print-before-changed"], "After"),
+        (&["-print-after-all", "-print-module-scope"], "After"),
+        (&["-print-before-all", "-print-module-scope"], "Before"),
+    ];
+    for (options, moment) in ways {
+        let log = clang_log(options);
+        assert!(log.contains("warning: loop not vectorized") && log.contains("# Machine code"), "{options:?}");
+        let report = passes(&log);
+        let definitions = log.lines().filter(|line| line.starts_with("define ")).count();
+        assert_eq!(rows(&report).len(), definitions, "{options:?}");
+        let [hazard] = &report["hazards"].as_array().unwrap()[..] else { panic!("{options:?}: {report}") };
+        assert_eq!(hazard["suspects"], json!(["SimplifyCFGPass"]), "{options:?}");
+        assert!(line(&log, &hazard["line"]).ends_with(&format!("{moment} SimplifyCFGPass on reconnect ***")));
+        let findings = check(&log);
+        assert_eq!(codes(&findings), ["irreducible-cycle"], "{options:?}");
+        assert_eq!(findings[0]["related"].as_array().unwrap().last().unwrap()["start"]["line"], hazard["line"]);
+    }
+}
+
+#[test]
+fn the_table_ends_with_the_pass_behind_each_hazard() {
+    let run = cyclens(&["passes", "-", "--function", "@reconnect"]).stdin(clang_log(&["-print-changed"])).run();
+    let lines: Vec<&str> = run.stdout.lines().map(str::trim).collect();
+    assert_eq!(lines[..2], ["@reconnect", "Line  Blocks  Cycles  Irreducible  Pass"]);
+    assert!(lines.iter().any(|line| line.ends_with("1            1  SimplifyCFGPass: gains an irreducible cycle")));
+    assert!(lines[lines.len() - 2].starts_with("warning[irreducible-cycle]: brought in by SimplifyCFGPass, line "));
+    assert!(!run.stdout.contains("@idle"));
+}
+
+#[test]
+fn a_loop_pass_is_a_suspect_until_it_prints_the_whole_function() {
+    let counting = "define void @f() {\ne:\n  br label %l\nl:\n  %i = phi i32 [0, %e], [%n, %l]\n  \
+                    call void @g()\n  %n = add i32 %i, 1\n  %c = icmp ult i32 %n, 3\n  \
+                    br i1 %c, label %l, label %x\nx:\n  ret void\n}\ndeclare void @g()\n";
+    let table = |options: &[&str]| {
+        let opt = llvm("opt").args(["-disable-output", "-passes=loop(loop-unroll-full),instcombine"]).args(options);
+        cyclens(&["passes", "-"]).stdin(opt.stdin(counting).run().expect_success().stderr).run().stdout
+    };
+    assert!(table(&["-print-changed"]).contains("InstCombinePass (or LoopFullUnrollPass): loses a cycle"));
+    assert!(table(&["-print-after-all", "-print-module-scope"]).contains("  LoopFullUnrollPass: loses a cycle"));
+}
+
+#[test]
+fn llc_and_rustc_logs_are_read() {
+    let llc = llvm("llc").args(["-mtriple=x86_64", "-print-after-all"]).stdin(example("irreducible.ll"));
+    let rust = "#[unsafe(no_mangle)] pub fn spin(go: fn() -> bool) { let unused = 1; while go() {} }";
+    let rustc = Process::new("rustc").args(["-", "-O", "--crate-type=lib", "--emit=asm", "-o", "-"]);
+    let rustc = rustc.args(["-Ccodegen-units=1", "-Cllvm-args=-print-after-all"]).stdin(rust);
+    for (tool, expected) in [(llc, &["irreducible-cycle"][..]), (rustc, &[])] {
+        let log = tool.run().expect_success().stderr;
+        let report = passes(&log);
+        assert_eq!(rows(&report).len(), log.lines().filter(|line| line.starts_with("define ")).count());
+        assert!(
+            rows(&report).iter().any(|row| row["pass"] == "CodeGen Prepare (codegenprepare)" && row["cycles"] != 0)
+        );
+        assert_eq!(codes(&check(&log)), expected);
+    }
+}
+
+#[test]
+fn a_crash_adds_no_change_and_no_finding() {
+    let opt = llvm("opt").args(["-disable-output", "-passes=verify,function(sroa,trigger-crash-function)"]);
+    let opt = opt.args(["-print-after-all", "-print-on-crash"]).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    let log = opt.stdin(example("irreducible.ll")).run().stderr;
+    assert!(log.contains("Stack dump:"));
+    let last = rows(&passes(&log)).last().unwrap().clone();
+    assert_eq!((&last["pass"], &last["when"]), (&json!("TriggerCrashFunctionPass"), &json!("before")));
+
+    let cut = &log[..log.rfind("  br ").unwrap()];
+    let table = cyclens(&["passes", "-"]).stdin(cut).run().expect_success().stdout;
+    assert!(table.contains("Cut off or garbled in its last snapshot") && !table.contains("loses"), "{table}");
+    assert_eq!(check(cut), check(&log));
+}
+
+const AFFINE: &str = "func.func @sum(%n: index, %m: memref<?xf32>, %v: f32) {\n  affine.for %i = 0 to %n {\n    \
+                      affine.store %v, %m[%i] : memref<?xf32>\n  }\n  return\n}\n\
+                      func.func @wait() {\n  cf.br ^a\n^a:\n  cf.br ^a\n}\nfunc.func private @outside()\n";
+
+#[test]
+fn mlir_logs_of_every_kind_are_read() {
+    let ways: [&[&str]; 5] = [
+        &["--mlir-print-ir-after-all"],
+        &["--mlir-print-ir-before-all"],
+        &["--mlir-print-ir-after-all", "--mlir-print-ir-after-change", "--mlir-print-debuginfo"],
+        &["--mlir-print-ir-after-all", "--mlir-print-ir-module-scope"],
+        &["--mlir-print-ir-after-all", "--mlir-print-op-generic"],
+    ];
+    let pipeline = "builtin.module(func.func(lower-affine,convert-scf-to-cf),convert-func-to-llvm,symbol-dce)";
+    for (version, options) in [19, 22].into_iter().flat_map(|version| ways.map(|options| (version, options))) {
+        let run = mlir_opt(version).args(["--pass-pipeline", pipeline]).args(options).stdin(AFFINE).run();
+        let run = run.expect_success();
+        let log = run.stderr + &run.stdout;
+        let table = cyclens(&["passes", "-"]).stdin(&log).run().expect_success().stdout;
+        let changes: Vec<&str> = table.lines().filter(|line| line.contains(": gains")).collect();
+        assert!(
+            matches!(changes[..], [only] if only.ends_with("(convert-scf-to-cf): gains a cycle and loses a loop op"))
+        );
+        assert_eq!(codes(&check(&log)), ["endless-cycle"], "{version} {options:?}");
+    }
+}
+
+#[test]
+fn what_a_failed_mlir_pass_quotes_is_no_snapshot() {
+    let failing = mlir_opt(22).args(["--cse", "--transform-interpreter"]).stdin(AFFINE);
+    for (option, dumps) in [("--mlir-print-ir-after-failure", 1), ("--mlir-print-ir-after-all", 2)] {
+        let log = failing.clone().arg(option).run().expect_exit(1).stderr;
+        assert!(log.contains("see current operation"));
+        let report = passes(&log);
+        assert_eq!(rows(&report).len(), 2 * dumps);
+        assert_eq!(rows(&report).last().unwrap()["pass"], "InterpreterPass (transform-interpreter)");
+        assert_eq!(codes(&check(&log)), ["endless-cycle"], "{option}");
+    }
+}
+
+#[test]
+fn encodings_line_breaks_and_extensions_make_no_difference() {
+    let log = clang_log(&["-print-changed"]);
+    let windows = format!("\u{feff}{}", log.replace('\n', "\r\n"));
+    let expected = passes(&log);
+    assert_eq!(passes(windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()), expected);
+    assert_eq!(passes(&windows), expected);
+    let scratch = Scratch::new();
+    let misnamed = scratch.write("log.mlir", &log);
+    assert_eq!(cyclens(&["passes", "--format", "json"]).arg(&misnamed).run().json(), expected);
+    assert_eq!(cyclens(&["check", "--format", "json"]).arg(&misnamed).run().json()[0]["code"], "irreducible-cycle");
+}
+
+#[test]
+fn what_cannot_be_answered_is_said() {
+    let refusal = |arguments: &[&str], text: &str| {
+        let run = cyclens(&["passes", "--format", "json"]).args(arguments).stdin(text).run().expect_exit(2);
+        assert_eq!(run.stdout, "");
+        run.stderr
+    };
+    assert!(refusal(&["-"], &example("irreducible.ll")).contains("no pass log"));
+    assert!(refusal(&["no-such.log"], "").contains("cannot read no-such.log"));
+    assert!(refusal(&["-", "--function", "nobody"], &clang_log(&["-print-changed"])).contains("no function @nobody"));
+    let differences = cyclens(&["passes", "-"]).stdin(clang_log(&["-print-changed=diff"])).run().expect_success();
+    assert!(differences.stderr.contains("without =diff"));
+}
+
+#[test]
+fn an_editor_gets_a_lens_its_difference_and_steps_between_changes() {
+    let mut client = Client::start();
+    let uri = "file:///buffers/passes.log";
+    client.open_uri(uri, "plaintext", &clang_log(&["-print-changed"]));
+    assert_eq!(codes(&client.diagnostics(uri)), ["irreducible-cycle"]);
+    let title = "SimplifyCFGPass: @reconnect gains an irreducible cycle";
+    let lens = client.lenses(uri).into_iter().find(|lens| lens["command"]["title"] == title).unwrap();
+    assert_eq!(client.text_in(uri, &lens["range"]), "*** IR Dump After SimplifyCFGPass on reconnect ***");
+
+    let place = json!({"textDocument": {"uri": uri}, "position": lens["range"]["start"], "function": "reconnect"});
+    let difference = client.request("cyclens/passDiff", place);
+    let calls = |side: &str| difference[side].as_str().unwrap().matches("@sleep_ms").count();
+    assert_eq!((calls("before"), calls("after"), &difference["title"]), (2, 1, &json!(title)));
+
+    let shown = client.request("workspace/executeCommand", lens["command"].clone());
+    let unified = std::fs::read_to_string(shown.as_str().unwrap().strip_prefix("file://").unwrap()).unwrap();
+    assert!(unified.starts_with(&format!("{title}\n--- before\n+++ after\n@@")), "{unified}");
+
+    let (first, last) =
+        (client.at(uri, "@reconnect("), client.position(uri, client.text(uri).rfind("@reconnect(").unwrap()));
+    let mut step = |command: &str, from: &Value| {
+        client.request("workspace/executeCommand", json!({"command": command, "arguments": [uri, from]}))
+    };
+    assert_eq!(step("cyclens.nextChange", &first), json!({"uri": uri, "range": lens["range"]}));
+    assert_eq!(step("cyclens.nextChange", &last), Value::Null);
+    assert_eq!(step("cyclens.previousChange", &first), Value::Null);
+
+    let outline = client.ask("documentSymbol", uri, json!({}));
+    let entries = outline.as_array().unwrap();
+    let printed = client.text(uri).lines().filter(|line| line.starts_with("*** IR Dump") && !line.contains("omitted"));
+    assert_eq!((entries.len(), &entries[0]["name"]), (printed.count(), &json!("At start")));
+    assert!(entries.iter().any(|entry| entry["name"] == "SimplifyCFGPass" && entry["detail"] == "on reconnect"));
+}
