@@ -10,8 +10,11 @@ use super::server::Server;
 use super::view::View;
 
 pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-    let answer = |view: &View| lenses::lenses(&view.snapshot).into_iter().map(|lens| convert(view, lens)).collect();
-    server.read(&params.text_document.uri, answer).await.map(Some)
+    let answer = |view: &View| {
+        let lenses = lenses::lenses(&view.snapshot).into_iter().map(|lens| convert(view, lens));
+        lenses.collect::<Result<_>>().map(Some)
+    };
+    server.read_long(&params.text_document.uri, answer).await
 }
 
 fn convert(view: &View, lens: Lens) -> Result<CodeLens> {

@@ -22,7 +22,7 @@ pub async fn document_symbols(server: &Server, uri: Url) -> Result<Option<Docume
             _ => DocumentSymbolResponse::Flat(entries.iter().map(listed).collect()),
         }))
     };
-    server.read(&uri, answer).await
+    server.read_long(&uri, answer).await
 }
 
 /// Searches the open documents.
@@ -59,7 +59,7 @@ pub async fn folding_ranges(server: &Server, uri: Url) -> Result<Option<Vec<Fold
         let fold = |(start_line, end_line)| FoldingRange { start_line, end_line, ..FoldingRange::default() };
         Ok(Some(lines.into_iter().take(most).map(fold).collect()))
     };
-    server.read(&uri, answer).await
+    server.read_long(&uri, answer).await
 }
 
 pub fn symbol_kind(kind: EntryKind) -> SymbolKind {

@@ -4,11 +4,14 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use cyclens_analysis::{Cancelled, Control, Snapshot};
+use serde::Serialize;
+use serde_json::value::to_raw_value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Location, Url};
 
 use super::positions::Positions;
 use super::server::Server;
+use super::transport;
 
 /// Text that takes this much reading is not read twice: if an edit overtakes it, its requests get `ContentModified`.
 const COSTLY_BYTES: usize = 8 << 20;
@@ -78,6 +81,19 @@ impl Server {
                 Err(Err(_)) => Err(Error::request_cancelled()),
             }
         }
+    }
+
+    /// [`Server::read`] for a result as long as the document, which is serialized in the background too.
+    ///
+    /// The handler must return what this returns: the transport sends the real result in its place.
+    pub async fn read_long<T: Serialize>(
+        &self,
+        uri: &Url,
+        answer: impl FnOnce(&View) -> Result<Option<T>> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let serialize = |view: &View| to_raw_value(&answer(view)?).map_err(|error| failure(error.to_string()));
+        transport::substitute_result(self.read(uri, serialize).await?);
+        Ok(None)
     }
 }
 

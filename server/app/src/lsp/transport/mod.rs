@@ -7,6 +7,7 @@
 
 mod frames;
 
+use std::cell::Cell;
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
@@ -15,10 +16,11 @@ use std::time::Duration;
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
+use serde_json::value::RawValue;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tower::Service;
-use tower_lsp::jsonrpc::{Error, ErrorCode, Request, Response};
+use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
 use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
@@ -77,18 +79,43 @@ pub fn serve<S: LanguageServer>(service: &mut LspService<S>, socket: ClientSocke
     Ok(exit_code)
 }
 
-/// Every request gets a response, even if its handler panics.
+tokio::task_local! {
+    static SERIALIZED_RESULT: Cell<Option<Box<RawValue>>>;
+}
+
+/// Puts finished JSON in the place of the result that the running handler returns.
+///
+/// tower-lsp turns each result into a JSON tree on the thread that all responses share, which is slow for a long one.
+pub fn substitute_result(json: Box<RawValue>) {
+    SERIALIZED_RESULT.with(|result| result.set(Some(json)));
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reply {
+    Tree(Response),
+    Serialized { jsonrpc: &'static str, id: Id, result: Box<RawValue> },
+}
+
+/// Every request gets a reply, even if its handler panics.
 fn call<S: LanguageServer>(
     service: &mut LspService<S>,
     request: Request,
-) -> impl Future<Output = Option<Response>> + use<S> {
+) -> impl Future<Output = Option<Reply>> + use<S> {
     let id = request.id().cloned();
-    AssertUnwindSafe(service.call(request)).catch_unwind().map(|outcome| match outcome {
-        Ok(Ok(Some(response))) => Some(response),
-        // tower-lsp leaves an unknown `$/` request unanswered.
-        Ok(_) => Some(Response::from_error(id?, Error::method_not_found())),
-        Err(panic) => Some(Response::from_error(id?, panic_error(&*panic))),
-    })
+    let reply = AssertUnwindSafe(service.call(request)).catch_unwind().map(|outcome| {
+        let id = id?;
+        Some(match (outcome, SERIALIZED_RESULT.with(Cell::take)) {
+            (Ok(Ok(Some(response))), Some(result)) if response.is_ok() => {
+                Reply::Serialized { jsonrpc: "2.0", id, result }
+            }
+            (Ok(Ok(Some(response))), _) => Reply::Tree(response),
+            // tower-lsp leaves an unknown `$/` request unanswered.
+            (Ok(_), _) => Reply::Tree(Response::from_error(id, Error::method_not_found())),
+            (Err(panic), _) => Reply::Tree(Response::from_error(id, panic_error(&*panic))),
+        })
+    });
+    SERIALIZED_RESULT.scope(Cell::default(), reply)
 }
 
 fn panic_error(panic: &(dyn std::any::Any + Send)) -> Error {
@@ -135,15 +162,12 @@ mod tests {
         let (mut service, _socket) =
             LspService::build(Server::new).custom_method("panic", Server::panic_in_the_background).finish();
         let mut ask = async |id: i64, method: &'static str, params| {
-            call(&mut service, Request::build(method).id(id).params(params).finish()).await.unwrap().into_parts().1
+            json!(call(&mut service, Request::build(method).id(id).params(params).finish()).await)
         };
         let document = json!({"textDocument": {"uri": "file:///a.ll", "languageId": "llvm", "version": 1, "text": ""}});
-        ask(1, "initialize", json!({"capabilities": {}})).await.unwrap();
-        let error = ask(2, "panic", document.clone()).await.unwrap_err();
-        assert_eq!(
-            (error.code, &*error.message),
-            (ErrorCode::InternalError, "a bug in Cyclens failed this request: on purpose")
-        );
-        assert_eq!(ask(3, "textDocument/codeLens", document).await, Ok(json!([])));
+        ask(1, "initialize", json!({"capabilities": {}})).await;
+        let error = json!({"code": -32603, "message": "a bug in Cyclens failed this request: on purpose"});
+        assert_eq!(ask(2, "panic", document.clone()).await["error"], error);
+        assert_eq!(ask(3, "textDocument/codeLens", document).await, json!({"jsonrpc": "2.0", "id": 3, "result": []}));
     }
 }
