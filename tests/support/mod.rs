@@ -3,6 +3,7 @@
 
 pub mod binary;
 pub mod cfg;
+pub mod kernels;
 pub mod lsp;
 pub mod process;
 pub mod tools;

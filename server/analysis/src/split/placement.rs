@@ -20,7 +20,7 @@ pub(super) struct Placement {
     defined: Vec<SetId>,
     /// The same, and for a global also the parts that only declare it.
     listed: Vec<SetId>,
-    sets: Vec<Arc<[Run]>>,
+    pub sets: Vec<Arc<[Run]>>,
     set_sizes: Vec<u32>,
     part_of_rank: Vec<u32>,
     /// For each part.

@@ -1,1 +1,137 @@
+use std::fmt::Write;
 
+use super::*;
+use crate::testing::snapshot;
+use crate::{Control, Document, lenses};
+
+fn titles(snapshot: &Snapshot, text: &str) -> String {
+    lenses::lenses(snapshot).into_iter().map(|lens| format!("{} {}\n", &text[lens.range], lens.title)).collect()
+}
+
+const MODULE: &str = r#"
+$pair = comdat any
+@pair = linkonce_odr global i8 0, comdat
+@table = global ptr @listed
+@name = alias i8, ptr @table
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @setup, ptr null }]
+define internal void @setup() {
+  ret void
+}
+define internal void @listed() {
+  ret void
+}
+define linkonce_odr void @partner(i64 %n) comdat($pair) {
+  ret void
+}
+define void @target(i32 %n) {
+  ret void
+}
+define spir_kernel void @direct() #0 {
+  store ptr @name, ptr @pair
+  ret void
+}
+define void @annotated(ptr %p) {
+  call void %p(i32 1)
+  call void %p(i64 1)
+  store i8 2, ptr @pair
+  ret void
+}
+attributes #0 = { "unit"="a" }
+!nvvm.annotations = !{!0}
+!0 = !{ptr @annotated, !"kernel", i32 1}
+"#;
+
+#[test]
+fn lenses_say_where_everything_goes() {
+    insta::assert_snapshot!(titles(&snapshot(MODULE), MODULE), @r"
+    @pair copied into parts 0 and 1
+    @table copied into parts 0 and 1
+    @name declared in part 1
+    @llvm.global_ctors copied into parts 0 and 1
+    @setup no part takes it
+    @listed copied into parts 0 and 1
+    @partner copied into part 0
+    @target copied into part 0
+    @direct part 1: 2 functions, 4 globals, 4 shared with other parts
+    @annotated part 0: 4 functions, 3 globals, 4 shared with other parts
+    ");
+    let plain = "@g = global i8 0\ndeclare spir_kernel void @k()\ndefine void @f() {\n  ret void\n}\n";
+    assert_eq!(titles(&snapshot(plain), plain), "");
+}
+
+#[test]
+fn a_reason_names_the_root_and_any_call_through_a_pointer() {
+    let snapshot = snapshot(MODULE);
+    let split = Split::new(&snapshot, &SplitBy::Kernel).unwrap();
+    let why = |name| {
+        let first = split.why(split.find(name).unwrap().id).unwrap().remove(0);
+        format!("{}: {}", first.chain.iter().map(|it| it.label()).collect::<Vec<_>>().join(" "), first.reason)
+    };
+    assert_eq!(why("listed"), "@table @listed: @table may not be discarded, so every part has it");
+    assert_eq!(
+        why("@target"),
+        "@annotated @target: @annotated is a kernel of this part; \
+         @annotated calls through a pointer of the type of @target"
+    );
+}
+
+#[test]
+fn the_plan_outlives_exactly_the_edits_that_cannot_change_it() {
+    let edits = [
+        ("i8 2", "i8 34", true),
+        ("global i8 0", "global i8 10", true),
+        ("i8 0, comdat", "i8 0", false),
+        ("@setup() {", "@setup() {\n  fence seq_cst", false),
+        ("alias i8", "alias void ()", false),
+        ("\"kernel\", i32 1", "\"kernel\", i32 0", false),
+        ("(i32 1)", "(i16 1)", false),
+    ];
+    for (old, new, is_kept) in edits {
+        let mut document = Document::new(MODULE, Some(Language::Llvm), Arc::default());
+        let before = document.revision().snapshot(&Control::default()).unwrap();
+        let plan = Split::new(&before, &SplitBy::Kernel).unwrap().plan;
+        let text = MODULE.replace(old, new);
+        document.replace(&text);
+        let after = document.revision().snapshot(&Control::default()).unwrap();
+        assert_eq!(Arc::ptr_eq(&plan, &Split::new(&after, &SplitBy::Kernel).unwrap().plan), is_kept, "{new}");
+        assert_eq!(titles(&after, &text), titles(&snapshot(&text), &text), "{new}");
+        assert_eq!(titles(&after, &text) == titles(&before, MODULE), is_kept, "{new}");
+    }
+}
+
+#[test]
+fn kernels_that_enter_a_chain_anywhere_need_one_run_for_each_link() {
+    const COUNT: usize = 500;
+    let mut links: Vec<usize> = (0..COUNT).collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut links);
+    let mut text = format!("define void @common() {{ ret void }}\ndefine void @h{COUNT}() {{ ret void }}\n");
+    for (at, link) in links.iter().enumerate() {
+        writeln!(text, "define internal void @h{at}() {{ call void @h{}() ret void }}", at + 1).unwrap();
+        writeln!(text, "define ptx_kernel void @k{at}() {{ call void @common() call void @h{link}() ret void }}")
+            .unwrap();
+    }
+    let snapshot = snapshot(&text);
+    let split = Split::new(&snapshot, &SplitBy::Kernel).unwrap();
+    let functions = split.counts().unwrap().iter().rev().map(|counts| counts.functions);
+    assert!(functions.eq(links.iter().map(|link| COUNT - link + 3)));
+    assert!(split.placement().unwrap().sets.iter().all(|runs| runs.len() <= 1));
+}
+
+#[test]
+fn a_half_typed_module_is_split_without_a_panic() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    for _ in 0..1500 {
+        let mut text = MODULE.to_owned();
+        let start = rng.usize(..text.len());
+        let typed = rng.choice(["", "(", ")", "{", "}", "[", ",", "\"", "*", "@pair", "addrspace", "\n"]).unwrap();
+        text.replace_range(start..text.len().min(start + rng.usize(..20)), typed);
+        let snapshot = snapshot(&text);
+        let Ok(split) = Split::new(&snapshot, &SplitBy::Attribute("unit".to_owned())) else { continue };
+        for (part, written) in split.texts().unwrap().enumerate() {
+            assert_eq!(split.text(part).unwrap(), written, "{text}");
+        }
+        for (symbol, _) in split.symbols().unwrap() {
+            assert_eq!(split.why(symbol.id).unwrap().len(), split.parts_of(symbol.id).unwrap().len(), "{text}");
+        }
+    }
+}
