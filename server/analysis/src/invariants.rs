@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use cyclens_syntax::{Text, read_item};
 
-use crate::lenses::lenses;
+use crate::lenses::{Action, lenses};
+use crate::passes::{self, Direction, Splitter, Stream};
 use crate::{Control, Document, Language, Snapshot};
 pub use editor::editor_answers;
 
@@ -65,6 +66,38 @@ pub fn edits_equal_fresh(text: &str, language: Language, edits: &[Edit]) {
             assert_eq!(edited.diagnostics(), fresh.diagnostics(), "{text}");
             assert_eq!(lenses(&edited), lenses(&fresh), "{text}");
             assert_eq!(editor_answers(&edited, &text, start), editor_answers(&fresh, &text, start), "{text}");
+        }
+    }
+}
+
+/// A log gives the same history however a pipe cuts it up, and every banner answers an editor.
+pub fn log_reads_in_any_pieces(text: &str, piece_bytes: usize) {
+    let streamed = |piece_bytes: usize| {
+        let (mut splitter, mut pieces, mut rest) = (Splitter::new(None), Vec::new(), text);
+        while !rest.is_empty() {
+            let (head, tail) = rest.split_at(rest.ceil_char_boundary(piece_bytes));
+            pieces.extend(splitter.push(head));
+            rest = tail;
+        }
+        pieces.extend(splitter.finish());
+        let mut stream = Stream::new(Arc::default());
+        let sightings = pieces.into_iter().flat_map(|piece| stream.add(piece));
+        sightings
+            .map(|(dump, sighting)| (dump.position, dump.pass, sighting.function, sighting.counts))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(streamed(piece_bytes.max(1)), streamed(text.len()), "{text:?}");
+    let language = Language::from_text(text);
+    reads_consistently(text, language);
+    let snapshot = fresh(text, language);
+    for lens in lenses(&snapshot) {
+        assert!(text.get(lens.range.clone()).is_some(), "{lens:?} in {text:?}");
+        if let Action::ShowPassDiff { function } = &lens.action {
+            passes::difference(&snapshot, lens.range.start, function).expect("the lens has a difference").unified();
+        }
+        for direction in [Direction::Next, Direction::Previous] {
+            let change = passes::neighbouring_change(&snapshot, lens.range.start, direction);
+            assert!(change.is_none_or(|range| text.get(range).is_some()));
         }
     }
 }

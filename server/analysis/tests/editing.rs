@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cyclens_analysis::invariants::{Edit, edits_equal_fresh, reads_consistently};
+use cyclens_analysis::invariants::{Edit, edits_equal_fresh, log_reads_in_any_pieces, reads_consistently};
 use cyclens_analysis::{Control, Document, Language};
 use fastrand::Rng;
 
@@ -94,6 +94,26 @@ fn soups_of_tokens_are_read_in_both_languages() {
         let text: String = (0..rng.usize(..30)).map(|_| *rng.choice(TYPED).unwrap()).collect();
         reads_consistently(&text, Language::Llvm);
         reads_consistently(&text, Language::Mlir);
+    }
+}
+
+#[test]
+fn damaged_logs_read_the_same_in_any_pieces() {
+    let mut rng = Rng::with_seed(4);
+    for (text, language) in examples() {
+        let banner = if language == Language::Llvm {
+            "; *** IR Dump After APass on [module] ***"
+        } else {
+            "// -----// IR Dump After APass (a) //----- //"
+        };
+        for _ in 0..10 {
+            let mut dump = || {
+                let at = text.floor_char_boundary(rng.usize(..text.len()));
+                format!("{banner}\n{}{}{}", &text[..at], rng.choice(TYPED).unwrap(), &text[at..])
+            };
+            let log = dump() + &dump() + &dump();
+            log_reads_in_any_pieces(&log, rng.usize(1..200));
+        }
     }
 }
 

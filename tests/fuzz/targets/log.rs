@@ -1,0 +1,5 @@
+#![no_main]
+
+use cyclens_analysis::invariants;
+
+libfuzzer_sys::fuzz_target!(|text: &str| invariants::log_reads_in_any_pieces(text, text.len() % 97));
