@@ -7,6 +7,13 @@ export function isIr(document: vscode.TextDocument): boolean {
   return LANGUAGES.includes(document.languageId);
 }
 
+/** The sizes past which VS Code's `editor.largeFileOptimizations` turns off grammars and lenses. */
+export function isTooLargeForGrammar(document: vscode.TextDocument): boolean {
+  const length = document.offsetAt(new vscode.Position(document.lineCount, 0));
+  const isLarge = document.lineCount > 300_000 || length > 20 * 1024 * 1024;
+  return isLarge && vscode.workspace.getConfiguration("editor", document).get("largeFileOptimizations", true);
+}
+
 export function identify(uri: vscode.Uri): { textDocument: { uri: string } } {
   return { textDocument: { uri: uri.toString() } };
 }

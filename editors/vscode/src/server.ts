@@ -5,24 +5,12 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { LanguageClient, State, type RequestType, type StaticFeature } from "vscode-languageclient/node";
-import { isIr, LANGUAGES } from "./documents";
+import { LanguageClient, State, type RequestType } from "vscode-languageclient/node";
+import { isIr, isTooLargeForGrammar, LANGUAGES } from "./documents";
 import { messageOf } from "./refresher";
 
 /** Commands of the server that VS Code carries out itself. */
 export type Overrides = Partial<Record<string, (...args: never[]) => unknown>>;
-
-/** Semantic tokens of these types would paint over the grammars' finer colours, such as those of FileCheck lines. */
-const LEAVE_TO_GRAMMAR: StaticFeature = {
-  fillClientCapabilities({ textDocument }) {
-    const tokens = textDocument?.semanticTokens;
-    if (tokens)
-      tokens.tokenTypes = tokens.tokenTypes.filter((type) => !["comment", "keyword", "string"].includes(type));
-  },
-  initialize: () => undefined,
-  getState: () => ({ kind: "static" }),
-  clear: () => undefined,
-};
 
 export class Server implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("Cyclens");
@@ -108,6 +96,11 @@ export class Server implements vscode.Disposable {
             const override = this.overrides[name];
             return override ? override(...(args as never[])) : (next(name, args) as unknown);
           },
+          // Semantic tokens would paint over the grammars' finer colours, such as those of FileCheck lines.
+          provideDocumentSemanticTokens: (document, token, next) =>
+            isTooLargeForGrammar(document) ? next(document, token) : null,
+          provideDocumentRangeSemanticTokens: (document, range, token, next) =>
+            isTooLargeForGrammar(document) ? next(document, range, token) : null,
           // The server publishes once it has read each new version, and after each change of settings.
           handleDiagnostics: (uri, diagnostics, next) => {
             next(uri, isDerived(uri) ? [] : diagnostics);
@@ -122,7 +115,6 @@ export class Server implements vscode.Disposable {
         },
       },
     );
-    client.registerFeature(LEAVE_TO_GRAMMAR);
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped) this.changed.fire(undefined);
     });
