@@ -35,7 +35,7 @@ export class Parts implements vscode.TextDocumentContentProvider, vscode.Disposa
   async show(source: vscode.Uri, category: string, by?: string, viewColumn = vscode.ViewColumn.Beside): Promise<void> {
     const extension = extensionFor(await vscode.workspace.openTextDocument(source));
     const address: Address = { source: source.toString(), category, by };
-    const name = category.replace(/[^\p{L}\p{N}_.-]+/gu, "_").slice(0, 60);
+    const name = category.replace(/[^\p{L}\p{N}_.-]+/gu, "_").slice(0, 60) || "(none)";
     const path = `/${baseName(source)}/part ${name}.${extension}`;
     const uri = vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(address) });
     await vscode.window.showTextDocument(uri, { viewColumn, preserveFocus: true, preview: true });

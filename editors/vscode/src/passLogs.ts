@@ -10,7 +10,7 @@ const SCHEME = "cyclens-pass";
 /** A log may open with the compiler's warnings. */
 const LINES_SEARCHED = 200;
 const BANNERS = {
-  llvm: /^(; |# )?\*\*\* IR Dump (After|Before|At Start)\b/m,
+  llvm: /^(; |# )?\*\*\* (IR Dump (After|Before|At Start)|Dump of IR)\b/m,
   mlir: /^\/\/ -----\/\/ IR Dump (After|Before) /m,
 };
 

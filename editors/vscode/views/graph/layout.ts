@@ -120,7 +120,7 @@ function placeAcross(group: Group, level: Level, rects: Map<Item, Rect>): { left
   for (const child of group.children) addNode(need(ids, child), need(rects, child).width);
   addNode("bottom", 1);
   const edges = [...level.lanes].map(([name, lane]) => {
-    const edge = { weight: lane.from && lane.to ? 3 : 1, points: [] as { x: number; y: number }[] };
+    const edge = { weight: lane.from && lane.to ? 10 : 1, points: [] as { x: number; y: number }[] };
     dagre.setEdge(ids.get(lane.from) ?? "top", ids.get(lane.to) ?? "bottom", edge, name);
     return { lane, edge };
   });

@@ -24,7 +24,7 @@ function send(message: FromSplitView): void {
 }
 
 function partButton({ index, category }: { index: number; category: string }): HTMLElement {
-  const attributes = { class: `part tone-${index % 6}`, title: `Open part ${index}: ${category}` };
+  const attributes = { class: `part tone-${index % 6}`, title: `Open part ${index}: ${category || "(none)"}` };
   return button(`part ${index}`, attributes, () => send({ type: "part", category }));
 }
 
@@ -41,7 +41,7 @@ function table<Row>(id: string, headings: string[], rows: Row[], draw: (row: Row
 }
 
 function partRow(part: SplitPart): HTMLElement[] {
-  const name = html("code", { title: part.category }, shorten(part.category, MAX_NAME));
+  const name = html("code", { title: part.category }, shorten(part.category, MAX_NAME) || "(none)");
   const sizes = [part.entries, part.functions, part.globals].map(({ length }) => String(length));
   return [row(partButton(part), name, ...sizes)];
 }
@@ -92,7 +92,7 @@ function draw(): void {
   const shownParts = split.parts.filter((part) => matches(part.category) || holding.has(part.index));
   content.replaceChildren(...split.notes.map((note) => html("p", { class: "notice" }, note)));
   if (split.parts.length === 0) {
-    content.append(html("p", {}, "This module defines no kernel, so it has no parts."));
+    if (split.notes.length === 0) content.append(html("p", {}, "This module defines no kernel, so it has no parts."));
     return;
   }
   content.append(
