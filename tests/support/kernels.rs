@@ -138,7 +138,8 @@ impl Generator<'_> {
             let (count, entries) = (plain.len(), plain.iter().map(entry).collect::<Vec<_>>().join(", "));
             text += &format!("@llvm.global_ctors = appending global [{count} x {{ i32, ptr, ptr }}] [{entries}]\n");
         }
-        text += &format!("!notes = !{{!0}}\n!0 = !{{ptr @k0, {}, !1}}\n!1 = !{{{}}}\n", self.constant(), self.constant());
+        text +=
+            &format!("!notes = !{{!0}}\n!0 = !{{ptr @k0, {}, !1}}\n!1 = !{{{}}}\n", self.constant(), self.constant());
         text + "attributes #0 = { \"module-id\"=\"a\" }\nattributes #1 = { nounwind \"module-id\"=\"b\" }\n\
                 attributes #2 = { convergent }\n"
     }

@@ -13,6 +13,7 @@ mod diagnostics;
 mod document;
 pub mod edit;
 mod finding;
+pub mod fixes;
 pub mod flow;
 pub mod function_cycles;
 pub mod hover;

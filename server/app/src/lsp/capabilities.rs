@@ -3,7 +3,7 @@
 use tower_lsp::lsp_types::*;
 
 use super::positions::Encoding;
-use super::{commands, decorations, editing};
+use super::{actions, commands, decorations, editing};
 
 #[derive(Default)]
 pub struct ClientSupport {
@@ -75,6 +75,7 @@ pub fn of_server(client: &ClientSupport) -> ServerCapabilities {
         }),
         inlay_hint_provider: Some(OneOf::Left(true)),
         semantic_tokens_provider: Some(decorations::token_capabilities(client)),
+        code_action_provider: Some(actions::capability(client)),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: commands::ALL.iter().map(|&command| command.into()).collect(),

@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::ExecuteCommandParams;
 
 use super::server::Server;
 
+pub const APPLY_FIX: &str = "cyclens.applyFix";
 pub const SHOW_GRAPH: &str = "cyclens.showGraph";
 pub const SHOW_PART: &str = "cyclens.showPart";
 pub const SHOW_SPLIT: &str = "cyclens.showSplit";
@@ -15,10 +16,11 @@ pub const SHOW_PASS_DIFF: &str = "cyclens.showPassDiff";
 const NEXT_CHANGE: &str = "cyclens.nextChange";
 const PREVIOUS_CHANGE: &str = "cyclens.previousChange";
 
-pub const ALL: &[&str] = &[SHOW_GRAPH, SHOW_PART, SHOW_SPLIT, SHOW_PASS_DIFF, NEXT_CHANGE, PREVIOUS_CHANGE];
+pub const ALL: &[&str] = &[APPLY_FIX, SHOW_GRAPH, SHOW_PART, SHOW_SPLIT, SHOW_PASS_DIFF, NEXT_CHANGE, PREVIOUS_CHANGE];
 
 pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<Value>> {
     match &*params.command {
+        APPLY_FIX => super::actions::apply(server, arguments(&params)?).await,
         SHOW_GRAPH => super::pictures::show_graph(server, arguments(&params)?).await,
         SHOW_PART => super::split::show_part(server, arguments(&params)?).await,
         SHOW_SPLIT => super::split::show_split(server, arguments(&params)?).await,

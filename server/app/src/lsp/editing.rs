@@ -51,7 +51,7 @@ pub fn workspace_edit(view: &View, edits: Vec<edit::TextEdit>) -> WorkspaceEdit 
     WorkspaceEdit::new([(view.uri.clone(), edits)].into())
 }
 
-fn refused(Refusal(reason): Refusal) -> tower_lsp::jsonrpc::Error {
+pub fn refused(Refusal(reason): Refusal) -> tower_lsp::jsonrpc::Error {
     failure(reason)
 }
 

@@ -3,6 +3,7 @@
 //! `server` routes each method to a file for its family of features, and `capabilities` announces it. A handler that
 //! only reads calls [`Server::read`], which hands it a [`view::View`] on a background thread; `hover` is the pattern.
 
+mod actions;
 mod capabilities;
 mod commands;
 mod decorations;

@@ -12,7 +12,7 @@ use super::capabilities::{self, ClientSupport};
 use super::documents::Documents;
 use super::settings::{self, Configuration};
 use super::show::ShownFiles;
-use super::{commands, decorations, documents, editing, hover, lenses, navigation, outline, verifier};
+use super::{actions, commands, decorations, documents, editing, hover, lenses, navigation, outline, verifier};
 
 /// A handle that background tasks can clone.
 #[derive(Clone)]
@@ -159,6 +159,14 @@ impl LanguageServer for Server {
         params: SemanticTokensRangeParams,
     ) -> Result<Option<SemanticTokensRangeResult>> {
         Ok(Some(decorations::tokens(self, params.text_document.uri, Some(params.range)).await?.into()))
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        actions::actions(self, params).await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        actions::resolve(self, action).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

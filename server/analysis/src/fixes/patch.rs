@@ -1,0 +1,162 @@
+//! The changes that a fix makes to one item, and the mending that every fix needs after them.
+
+use cyclens_syntax::{BlockId, Language, Span, Text, TokenKind, Tree};
+
+use super::changes::{Change, apply, compose, disjoint};
+use super::layout::{self, BlockStyle};
+use super::pred_comments;
+use crate::code::Code;
+use crate::edit::{self, Refusal, TextEdit};
+use crate::item::ItemRef;
+
+pub(super) struct Patch<'a> {
+    item: ItemRef<'a>,
+    pub tree: &'a Tree,
+    changes: Vec<Change>,
+    /// Some definition goes, and may leave a gap in the numbers.
+    frees_numbers: bool,
+}
+
+/// A block to write: its label with the colon, and its ops.
+pub(super) struct NewBlock {
+    pub label: String,
+    pub lines: Vec<String>,
+}
+
+impl<'a> Patch<'a> {
+    pub fn new(item: ItemRef<'a>, tree: &'a Tree) -> Patch<'a> {
+        Patch { item, tree, changes: Vec::new(), frees_numbers: false }
+    }
+
+    /// Replaces code. The comments among it stay, before the new text.
+    pub fn replace(&mut self, span: Span, text: &str) {
+        let tree = self.tree;
+        if &tree[span] == text {
+            return;
+        }
+        let mut kept = String::new();
+        for comment in layout::comments(tree, span) {
+            if kept.is_empty() && !tree.text[..span.start as usize].ends_with(char::is_whitespace) {
+                kept.push(' ');
+            }
+            let after = &tree.text[comment.end as usize..span.end as usize];
+            kept.extend([&tree[comment], &after[..after.len() - after.trim_start().len()]]);
+        }
+        self.changes.push((span, kept + text));
+    }
+
+    pub fn insert(&mut self, offset: u32, text: String) {
+        self.changes.push((Span { start: offset, end: offset }, text));
+    }
+
+    /// Deletes code, and its lines if nothing but comments is left on them.
+    pub fn delete(&mut self, span: Span) {
+        self.frees_numbers = true;
+        self.cut(span);
+    }
+
+    /// Takes away the lines of code that the fix writes again elsewhere, under the same name.
+    pub fn cut(&mut self, span: Span) {
+        self.changes.push((layout::own_lines(self.tree, span).unwrap_or(span), String::new()));
+    }
+
+    /// Deletes a block with the blank lines before it. Comments above its label stay, since they may be about anything.
+    pub fn delete_block(&mut self, block: BlockId) {
+        let tree = self.tree;
+        let Some(mut lines) = layout::own_lines(tree, tree[block].span) else { return self.delete(tree[block].span) };
+        let goes_too = |line: &Span| tree[*line].trim().is_empty() || tree[*line].trim().starts_with("; <label>:");
+        while let Some(line) = layout::previous_line(&tree.text, lines.start).filter(goes_too) {
+            lines.start = line.start;
+        }
+        self.frees_numbers = true;
+        self.changes.push((lines, String::new()));
+    }
+
+    /// Leaves an LLVM block its label and an `unreachable`.
+    pub fn empty_block(&mut self, block: BlockId) {
+        let tree = self.tree;
+        let Some(first) = tree.ops_of(block).next() else { return };
+        self.frees_numbers = true;
+        self.changes.push((tree[first].span.to(tree[block].span), "unreachable".to_owned()));
+    }
+
+    /// Tells debug information that values which it names are gone.
+    pub fn forget(&mut self, mentions: &[Span]) {
+        if !mentions.is_empty() {
+            let unread = self.unread_value();
+            mentions.iter().for_each(|&span| self.replace(span, unread));
+        }
+    }
+
+    /// Deletes some elements of a list with their commas.
+    pub fn delete_elements(&mut self, elements: &[Span], goes: impl Fn(usize) -> bool) {
+        let [first, last] = [elements.first(), elements.last()].map(|it| it.copied().unwrap_or_default());
+        let Some(last_kept) = (0..elements.len()).rfind(|&index| !goes(index)) else {
+            return self.replace(first.to(last), "");
+        };
+        for index in (0..elements.len()).filter(|&index| goes(index)) {
+            let with_comma = if index < last_kept {
+                Span { start: elements[index].start, end: elements[index + 1].start }
+            } else {
+                Span { start: elements[index - 1].end, end: elements[index].end }
+            };
+            self.replace(with_comma, "");
+        }
+    }
+
+    /// Writes blocks just before one, in its style.
+    pub fn insert_blocks(&mut self, before: BlockId, blocks: &[NewBlock]) {
+        let (style, line_break) = (BlockStyle::of(self.tree, before), layout::line_break(&self.tree.text));
+        let mut text = String::new();
+        for block in blocks {
+            text.extend([if style.is_set_off { line_break } else { "" }, line_break, &style.label, &block.label]);
+            block.lines.iter().for_each(|line| text.extend([line_break, &style.op, line]));
+        }
+        let after_previous = layout::gap_before(self.tree, before).start;
+        match layout::rest_of_line(self.tree, after_previous) {
+            Some(rest) => self.insert(rest.end, text),
+            None => self.insert(after_previous, text + line_break),
+        }
+    }
+
+    /// An LLVM constant of any type, for a value that nothing reads. `poison` came with LLVM 12.
+    pub fn unread_value(&self) -> &'static str {
+        let tree = self.tree;
+        let is_old = self.item.snapshot.settings.llvm_version.map_or_else(
+            || {
+                let mut tokens = tree.tokens(Span::new(0, tree.text.len()));
+                tokens.any(|it| it.kind == TokenKind::Operator && &tree[it.span] == "*" || &tree[it.span] == "undef")
+                    || tree.text.contains("@dx.op.")
+                    || tree.text.contains("; <label>:")
+            },
+            |version| version < 12,
+        );
+        if is_old { "undef" } else { "poison" }
+    }
+
+    /// The edits, with numbers that have no gaps and comments that list the right predecessors.
+    pub fn finish(self) -> Result<Vec<TextEdit>, Refusal> {
+        let Patch { item, tree, changes, frees_numbers } = self;
+        let (mut changes, mut edits) = (disjoint(changes), Vec::new());
+        if let Some((first, _)) = changes.first().filter(|_| frees_numbers && tree.language == Language::Llvm) {
+            let replaced: Vec<Span> = changes.iter().map(|&(span, _)| span).collect();
+            for edit in edit::renumber(item.snapshot, item.range(*first).start, &replaced)? {
+                if (item.start..item.end()).contains(&edit.range.start) {
+                    changes.push((
+                        Span { start: item.offset(edit.range.start), end: item.offset(edit.range.end) },
+                        edit.text,
+                    ));
+                } else {
+                    edits.push(edit);
+                }
+            }
+            changes = disjoint(changes);
+        }
+        let patched = Text::from(apply(&tree.text, 0, &changes));
+        let code = Code::new(cyclens_syntax::read_item(&patched, tree.language), &item.snapshot.settings);
+        let changes = compose(&changes, &patched, pred_comments::corrections(&code));
+        edits.extend(changes.into_iter().map(|(span, text)| TextEdit { range: item.range(span), text }));
+        edits.sort_by_key(|edit| edit.range.start);
+        Ok(edits)
+    }
+}

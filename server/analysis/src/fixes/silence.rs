@@ -1,0 +1,56 @@
+//! Writes the `cyclens: allow` comment that silences a finding.
+
+use cyclens_syntax::{DirectiveKind, Span, Tree, line_end};
+
+use super::{Fix, Site, layout};
+use crate::Severity;
+use crate::edit::TextEdit;
+
+pub(super) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
+    let (tree, code) = (&site.code.tree, site.diagnostic.rule.code);
+    let comment = format!("{} cyclens: allow({code})", layout::comment_mark(tree));
+    let mut fixes = Vec::new();
+    if let Some((what, start, indentation)) = target(tree, site.span.start) {
+        // A comment before all code speaks for the whole file.
+        let is_first = site.item.index == 0 && tree.ops.first().is_none_or(|op| start <= op.span.start);
+        let end_of_line = line_end(&tree.text, start as usize) as u32;
+        let (offset, text) = match (trailing_codes(tree, Span { start, end: end_of_line }), is_first) {
+            (Some(codes), _) => (codes.end, format!(", {code}")),
+            (None, true) => (end_of_line, format!(" {comment}")),
+            (None, false) => (start, format!("{comment}{}{indentation}", layout::line_break(&tree.text))),
+        };
+        let edit = TextEdit { range: site.item.range(Span { start: offset, end: offset }), text };
+        fixes.push(site.edit(format!("Silence {code} for this {what}"), edit));
+    }
+    if site.diagnostic.rule.severity != Severity::Error {
+        let first = site.item.snapshot.item(0);
+        let start = first.text.len() - first.text.trim_start_matches('\u{feff}').len();
+        let edit = TextEdit { range: start..start, text: comment + layout::line_break(&first.text) };
+        fixes.push(site.edit(format!("Silence {code} for this file"), edit));
+    }
+    fixes
+}
+
+/// The innermost block, function or global round an offset that begins a line: what it is, its start, its indentation.
+fn target(tree: &Tree, offset: u32) -> Option<(&'static str, u32, &str)> {
+    let block = tree.block_at(offset).filter(|&block| tree[block].span.touches(offset));
+    let ops = tree.op_at(offset).into_iter().flat_map(|op| tree.ancestors(op));
+    let round_ops = ops.flat_map(|op| {
+        let is_entity = tree.parent_op(op).is_none() || tree.symbol_of(op).is_some();
+        let what = if tree[op].has_regions && tree.symbol_of(op).is_some() { "function" } else { "definition" };
+        let block = tree.parent_op(op).map(|_| ("block", tree[tree[op].block].span.start));
+        is_entity.then_some((what, tree[op].span.start)).into_iter().chain(block)
+    });
+    let candidates = round_ops.chain(block.map(|block| ("block", tree[block].span.start)));
+    let on_own_line =
+        candidates.filter_map(|(what, start)| Some((what, start, layout::indentation(&tree.text, start)?)));
+    on_own_line.min_by_key(|&(_, start, _)| std::cmp::Reverse(start))
+}
+
+/// The codes that a comment at the end of a line already allows.
+fn trailing_codes(tree: &Tree, line: Span) -> Option<Span> {
+    tree.directives.iter().find_map(|directive| match directive.kind {
+        DirectiveKind::Allow { codes, trailing: true } if line.covers(directive.span) => Some(codes),
+        _ => None,
+    })
+}
