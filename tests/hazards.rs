@@ -6,7 +6,6 @@
 mod support;
 
 mod hazards {
-    mod arithmetic;
     mod branch_rings;
     mod call_tangles;
     mod debug_scopes;

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::arithmetic::{CONSTANTS, chain};
 use super::trial::{Tool, Trial};
+use crate::support::arithmetic::{CONSTANTS, chain};
 
 /// Ops that define `%x`, in most cases from `%x`.
 fn feedback(rng: &mut Rng) -> String {

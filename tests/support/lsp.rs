@@ -180,10 +180,18 @@ impl Client {
     /// Replaces a range of bytes.
     pub fn edit(&mut self, uri: &str, bytes: Range<usize>, new_text: &str) {
         let range = json!({"start": self.position(uri, bytes.start), "end": self.position(uri, bytes.end)});
+        self.change(uri, [(bytes, &range, new_text)]);
+    }
+
+    /// Makes one new version from replacements, each with its range as bytes and as the protocol has it.
+    fn change<'a>(&mut self, uri: &str, replacements: impl IntoIterator<Item = (Range<usize>, &'a Value, &'a str)>) {
         let (version, text) = self.documents.get_mut(uri).unwrap();
-        text.replace_range(bytes, new_text);
+        let mut changes = Vec::new();
+        for (bytes, range, new_text) in replacements {
+            text.replace_range(bytes, new_text);
+            changes.push(json!({"range": range, "text": new_text}));
+        }
         *version += 1;
-        let changes = json!([{"range": range, "text": new_text}]);
         let params = json!({"textDocument": {"uri": uri, "version": version}, "contentChanges": changes});
         self.notify("textDocument/didChange", params);
     }
@@ -197,12 +205,15 @@ impl Client {
 
     /// Applies an array of LSP `TextEdit`s.
     pub fn apply(&mut self, uri: &str, edits: &Value) {
-        let bytes = |range: &Value| self.offset(uri, &range["start"])..self.offset(uri, &range["end"]);
-        let mut edits: Vec<_> = edits.as_array().unwrap().iter().map(|edit| (bytes(&edit["range"]), edit)).collect();
-        edits.sort_by_key(|(bytes, _)| bytes.start);
-        for (bytes, edit) in edits.into_iter().rev() {
-            self.edit(uri, bytes, edit["newText"].as_str().unwrap());
-        }
+        let starts: Vec<usize> = line_starts(self.text(uri)).collect();
+        let offset = |position| self.offset_among(uri, &starts, position);
+        let placed = edits.as_array().unwrap().iter().map(|edit| {
+            let range = &edit["range"];
+            (offset(&range["start"])..offset(&range["end"]), range, edit["newText"].as_str().unwrap())
+        });
+        let mut replacements: Vec<_> = placed.collect();
+        replacements.sort_by_key(|(bytes, ..)| bytes.start);
+        self.change(uri, replacements.into_iter().rev());
     }
 
     /// Waits for the diagnostics of the newest version.
@@ -249,9 +260,13 @@ impl Client {
     }
 
     pub fn offset(&self, uri: &str, position: &Value) -> usize {
+        self.offset_among(uri, &line_starts(self.text(uri)).collect::<Vec<_>>(), position)
+    }
+
+    fn offset_among(&self, uri: &str, line_starts: &[usize], position: &Value) -> usize {
         let text = self.text(uri);
         let [line, mut units] = ["line", "character"].map(|key| position[key].as_u64().unwrap() as usize);
-        let mut rest = text[line_starts(text).nth(line).unwrap()..].chars();
+        let mut rest = text[line_starts[line]..].chars();
         while units > 0 {
             units -= self.units(rest.next().unwrap());
         }

@@ -1,11 +1,14 @@
 //! What the integration tests share. Each test file says `mod support;` and uses a part of it.
 #![allow(dead_code)]
 
+pub mod arithmetic;
 pub mod binary;
 pub mod cfg;
 pub mod kernels;
+pub mod loops;
 pub mod lsp;
 pub mod process;
+pub mod programs;
 pub mod tools;
 
 use std::fs;

@@ -40,6 +40,12 @@ pub fn check(rule: &Rule, text: &str) -> String {
     shown
 }
 
+/// The example on a rule's page, after a comment that tells its language.
+pub fn example(rule: &Rule) -> String {
+    let (language, text) = rule.documentation.split("```").nth(1).and_then(|block| block.split_once('\n')).unwrap();
+    format!("{}\n{text}", if language == "mlir" { "//" } else { ";" })
+}
+
 /// The code and line of every diagnostic.
 pub fn codes(text: &str) -> Vec<(&'static str, usize)> {
     let line = |offset: usize| text[..offset].matches('\n').count() + 1;

@@ -35,6 +35,9 @@ fn every_feature_answers_anywhere_in_damaged_text() {
         (include_str!("../../../examples/irreducible.ll"), Language::Llvm),
         (include_str!("../../../examples/kernels.ll"), Language::Llvm),
         (include_str!("../../../examples/loops.mlir"), Language::Mlir),
+        (include_str!("../../../examples/ring.mlir"), Language::Mlir),
+        (include_str!("../../../tests/inputs/fixable.ll"), Language::Llvm),
+        (include_str!("../../../tests/inputs/fixable.mlir"), Language::Mlir),
         (include_str!("../../../tests/inputs/names.ll"), Language::Llvm),
         (include_str!("../../../tests/inputs/names.mlir"), Language::Mlir),
     ];

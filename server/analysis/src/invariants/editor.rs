@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::edit::{self, TextEdit};
 use crate::navigation::calls::Function;
 use crate::navigation::{self, folding, hints, outline};
-use crate::{Control, Snapshot, colours, completion, hover};
+use crate::{Control, Snapshot, colours, completion, fixes, hover};
 
 /// Checks that every answer points into the text and that no edits overlap, and gives the answers for comparing.
 pub fn editor_answers(snapshot: &Snapshot, text: &str, offset: usize) -> String {
@@ -41,14 +41,17 @@ pub fn editor_answers(snapshot: &Snapshot, text: &str, offset: usize) -> String 
     let folds = folding::folds(snapshot, 1000, control).inspect(|folds| folds.iter().for_each(holds));
     let hints =
         hints::hints(snapshot, in_view.clone(), control).inspect(|it| it.iter().for_each(|it| holds(&(it.0..it.0))));
-    let colours = colours::colours(snapshot, in_view, control).inspect(|it| apart(&mut it.iter().map(|it| &it.range)));
+    let colours =
+        colours::colours(snapshot, in_view.clone(), control).inspect(|it| apart(&mut it.iter().map(|it| &it.range)));
     let completion = completion::complete(snapshot, offset).inspect(|completion| holds(&completion.range));
     let hover = hover::hover(snapshot, offset).inspect(|hover| holds(&hover.range));
     let prepared = edit::prepare_rename(snapshot, offset).inspect(|(range, _)| holds(range));
     let renames = ["fresh", "a \"b", "77"].map(|name| edit::rename(snapshot, offset, name, control).inspect(applies));
     let renumbering = edit::renumber(snapshot, offset, &[]).inspect(applies);
+    let offered = fixes::quick_fixes(snapshot, in_view).into_iter().chain(fixes::renumbering(snapshot, offset));
+    let fixes: Vec<_> = offered.map(|fix| (fix.title.clone(), fix.edits().inspect(applies))).collect();
     format!(
         "{jump:?} {usages:?} {highlights:?} {calls:?} {entries:?} {found:?} {folds:?} {hints:?} {colours:?} \
-         {completion:?} {hover:?} {prepared:?} {renames:?} {renumbering:?}"
+         {completion:?} {hover:?} {prepared:?} {renames:?} {renumbering:?} {fixes:?}"
     )
 }

@@ -22,7 +22,8 @@ define i32 @square(i32 %n) {
 }
 ```
 
-**Fix:** rename or delete one of the two."#,
+**Fix:** rename or delete one of the two. For a numbered value or block, the function can be
+renumbered instead."#,
 };
 
 const FIRST: &str = "the first definition";

@@ -20,7 +20,7 @@ define i32 @next(i32 %0) {
 }
 ```
 
-**Fix:** run the source action that renumbers the function, or give the value a name."#,
+**Fix:** renumber the function, which the quick fix does, or give the value a name."#,
 };
 
 pub(super) fn check(code: &Code, findings: &mut Findings) {

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use super::*;
-use crate::testing::{check, codes, snapshot, snapshot_with};
+use crate::testing::{check, codes, example, snapshot, snapshot_with};
 use crate::{Settings, Severity};
 
 /// A function with the given lines, separated by `|`, as its body.
@@ -23,9 +23,7 @@ fn quiet(rule: &Rule, text: &str) {
 #[test]
 fn the_example_in_each_rules_page_raises_that_rule() {
     for rule in RULES {
-        let example = rule.documentation.split("```").nth(1).and_then(|block| block.split_once('\n'));
-        let (language, text) = example.unwrap_or_else(|| panic!("{} has no example", rule.code));
-        let text = format!("{}\n{text}", if language == "mlir" { "//" } else { ";" });
+        let text = example(rule);
         assert!(codes(&text).iter().any(|(code, _)| *code == rule.code), "{}: {:?}", rule.code, codes(&text));
     }
 }

@@ -1,4 +1,4 @@
-//! `workspace/executeCommand`: what lenses run. Each command works in any client.
+//! `workspace/executeCommand`: what lenses and code actions run. Each command works in any client.
 
 use cyclens_analysis::passes::Direction;
 use serde::de::DeserializeOwned;
