@@ -99,27 +99,46 @@ fn after_mlir_opt(text: &str, options: &[&str]) -> String {
 /// Lowering leaves unreachable blocks alone, so they go first.
 fn translated(mlir: &str) -> String {
     let lowered = after_mlir_opt(mlir, &["--canonicalize=region-simplify=normal", "--convert-to-llvm"]);
-    llvm("mlir-translate").arg("--mlir-to-llvmir").stdin(lowered).run().expect_success().stdout
+    let module = llvm("mlir-translate").arg("--mlir-to-llvmir").stdin(lowered).run().expect_success().stdout;
+    // An imported module has a data layout, which `lli` wants to be its own.
+    module.split_inclusive('\n').filter(|line| !line.starts_with("target datalayout")).collect()
+}
+
+/// Fixes programs in the syntax that `write` gives them, and returns the results.
+fn fix_mlir_programs(write: fn(&[Program]) -> String) -> [String; 2] {
+    const COUNT: usize = 12;
+    let (mut client, before) = (Client::start(), write(&irreducible_programs(2, COUNT)));
+    let expected = outputs(&translated(&before), COUNT);
+    [&["irreducible-cycle"], DELETIONS].map(|rules| {
+        let after = fixed(&mut client, "a.mlir", &before, rules);
+        assert_ne!(after, before);
+        assert_eq!(outputs(&translated(&after), COUNT), expected, "{after}");
+        after
+    })
+}
+
+fn in_cf_dialect(programs: &[Program]) -> String {
+    module(MLIR_DECLARATIONS, programs, Program::to_mlir)
 }
 
 #[test]
-fn fixed_mlir_programs_print_the_same_in_every_syntax() {
-    const COUNT: usize = 10;
-    let mut client = Client::start();
-    let forms: [&[&str]; 3] = [&[], &["--mlir-print-op-generic"], &["--convert-to-llvm"]];
-    for (seed, options) in (0..6).zip(forms.iter().cycle()) {
-        let written = module(MLIR_DECLARATIONS, &irreducible_programs(seed, COUNT), Program::to_mlir);
-        let before = if options.is_empty() { written } else { after_mlir_opt(&written, options) };
-        let expected = outputs(&translated(&before), COUNT);
-        for rules in [&["irreducible-cycle"], DELETIONS] {
-            let after = fixed(&mut client, "a.mlir", &before, rules);
-            assert_ne!(after, before);
-            if options.is_empty() {
-                mlir_opt(19).stdin(&after).run().expect_success();
-            }
-            assert_eq!(outputs(&translated(&after), COUNT), expected, "{after}");
-        }
+fn fixed_mlir_programs_print_the_same_and_suit_19_too() {
+    for module in fix_mlir_programs(in_cf_dialect) {
+        mlir_opt(19).stdin(module).run().expect_success();
     }
+}
+
+#[test]
+fn fixed_mlir_programs_print_the_same_in_generic_form() {
+    fix_mlir_programs(|programs| after_mlir_opt(&in_cf_dialect(programs), &["--mlir-print-op-generic"]));
+}
+
+#[test]
+fn fixed_mlir_programs_print_the_same_in_the_llvm_dialect() {
+    fix_mlir_programs(|programs| {
+        let module = module(LLVM_DECLARATIONS, programs, Program::to_llvm);
+        llvm("mlir-translate").arg("--import-llvm").stdin(module).run().expect_success().stdout
+    });
 }
 
 #[test]

@@ -26,7 +26,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cyclens_graph::Node;
-use cyclens_syntax::{Opcode, Span};
+use cyclens_syntax::{Language, Opcode, Role, Span};
 use foldhash::HashSet;
 
 use crate::code::Code;
@@ -103,13 +103,24 @@ impl<'a> Site<'a> {
     }
 
     /// The block where the finding starts, if its function may be rewritten. An error leaves in doubt what the code
-    /// means, and `uselistorder` counts the uses of a value, so it does not survive a change.
+    /// means.
     fn changeable_block(&self) -> Option<(&Flow, Node)> {
         let tree = &self.code.tree;
         let block = &tree[tree.block_at(self.span.start)?];
-        let is_changeable = self.item.findings.iter().all(|finding| finding.rule.severity != Severity::Error)
-            && tree.ops.iter().all(|op| op.opcode != Opcode::UseListOrder);
+        let has_error = self.item.findings.iter().any(|finding| finding.rule.severity == Severity::Error);
+        let is_changeable = !has_error && !self.has_use_list_order();
         Some((self.code.flow(block.region).filter(|flow| flow.is_sound && is_changeable)?, block.index))
+    }
+
+    /// `uselistorder` counts the uses of a local, or of a global from anywhere, so it may not survive a change.
+    fn has_use_list_order(&self) -> bool {
+        let snapshot = self.item.snapshot;
+        let orders_global = |item: ItemRef| {
+            item.summary.references.iter().any(|it| it.role == Role::Mention) && item.text.contains("uselistorder")
+        };
+        self.code.tree.ops.iter().any(|op| op.opcode == Opcode::UseListOrder)
+            || snapshot.language == Language::Llvm
+                && *snapshot.memo("uselistorder", || snapshot.items().any(orders_global))
     }
 
     fn edit(&self, title: String, edit: TextEdit) -> Fix<'a> {

@@ -79,6 +79,8 @@ fn blocks_stay_where_deleting_them_could_break_the_function() {
         "unreachable-block",
         &format!("define void @f(i32 %n) {{\n  ret void\n{dead}  uselistorder i32 %n, {{ 1, 0 }}\n}}"),
     );
+    let calls = "define void @f() {\n  call void @f()\n  ret void\ndead:\n  call void @f()\n  ret void\n}";
+    not_offered("unreachable-block", &format!("{calls}\nuselistorder ptr @f, {{ 1, 0 }}"));
     let selection = "spirv.mlir.selection {\n    spirv.Return\n  ^merge:\n    spirv.mlir.merge\n  }";
     not_offered("unreachable-block", &format!("spirv.func @f() \"None\" {{\n  {selection}\n  spirv.Return\n}}"));
 }
