@@ -266,6 +266,20 @@ fn cycles_as_json_list_every_function_with_a_body() {
 }
 
 #[test]
+fn a_mangled_function_is_found_and_shown_by_its_source_name() {
+    let (cpp, rust, msvc) = ("_ZN4grid4stepEi", "_ZN4grid4walk17h0123456789abcdefE", "?hop@grid@@YAXH@Z");
+    let text = [cpp, rust, msvc].map(|name| format!("define void @\"{name}\"() {{\n  ret void\n}}\n")).concat();
+    let run = |name: &str| cyclens(&["cycles", "-", "--function", name]).stdin(&text).run();
+    assert_eq!(run("grid::step").stdout, format!("@{cpp} = grid::step(int) (line 1): 0 cycles\n"));
+    for (name, symbol) in [("grid::step(int)", cpp), ("grid::walk", rust), ("grid::hop", msvc), (msvc, msvc)] {
+        assert!(run(name).stdout.starts_with(&format!("@{symbol} = ")), "{name}");
+    }
+    for name in ["step", "grid", "int", "void"] {
+        assert!(run(name).stderr.contains("has no function"), "{name}");
+    }
+}
+
+#[test]
 fn cycles_count_the_loop_ops_given_and_those_outside_functions() {
     let text = "\"hw.repeat\"() ({\n  \"hw.yield\"() : () -> ()\n}) : () -> ()\n";
     let tree =

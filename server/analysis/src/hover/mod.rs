@@ -3,7 +3,7 @@
 mod carried;
 mod cycles;
 mod debug_info;
-mod demangling;
+
 mod instructions;
 mod names;
 mod resources;

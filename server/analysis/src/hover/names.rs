@@ -2,7 +2,7 @@
 
 use cyclens_syntax::{Language, NameKind, Origin, Span, SymbolKind, Tree, ValueId, line_end, line_start};
 
-use super::{Cursor, Section, carried, debug_info, demangling};
+use super::{Cursor, Section, carried, debug_info};
 use crate::code::Code;
 use crate::module::{Defined, Module};
 use crate::navigation::calls::Function;
@@ -61,7 +61,7 @@ fn about_definition(module: Module, defined: Defined) -> Vec<Option<String>> {
         NameKind::Global | NameKind::Comdat => {
             let name = defined.bare_name();
             let name = if definition.kind == NameKind::Comdat { name[1..].trim_matches('"') } else { &name };
-            paragraphs.push(demangling::demangled(name).map(|name| format!("Demangled: {}", markdown::code(&name))));
+            paragraphs.push(crate::demangled(name).map(|name| format!("Demangled: {}", markdown::code(&name))));
         }
         NameKind::Alias => paragraphs.push(debug_info::source_location(module, text)),
         _ => {}

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use cyclens_analysis::code::Code;
 use cyclens_analysis::function_cycles::{self, FunctionCycles};
 use cyclens_analysis::item::ItemRef;
@@ -14,10 +14,11 @@ use cyclens_analysis::syntax::{Span, names};
 use cyclens_analysis::wording;
 use serde::Serialize;
 
-use super::input;
+
 use super::lines::Places;
 use super::output::{self, Format, Stdout, printable};
 use super::source::Reading;
+use super::wanted::{Wanted, with_source_name};
 
 /// Deeper cycles are indented no further, which keeps the tree of a deep nest linear in size.
 const DEEPEST_INDENT: usize = 24;
@@ -26,9 +27,8 @@ const DEEPEST_INDENT: usize = 24;
 pub struct Args {
     /// An LLVM IR or MLIR file, or - for stdin
     file: PathBuf,
-    /// Only the functions of this name
-    #[arg(long, value_name = "NAME")]
-    function: Option<String>,
+    #[command(flatten)]
+    wanted: Wanted,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -39,19 +39,15 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let source = self.reading.load(&self.file)?;
         let language = source.snapshot.language;
-        let wanted = self.function.as_deref().map(|name| names::bare(name, language));
-        let is_wanted = |name: &str| wanted.as_deref().is_none_or(|wanted| wanted == name);
+        let is_wanted = |name: &str| self.wanted.takes(name, language);
         let defines_wanted = |item: &ItemRef| {
             let mut defined = item.summary.definitions.iter().filter(|definition| definition.is_defined);
-            wanted.is_none()
-                || defined.any(|definition| is_wanted(&names::bare(item.text_at(definition.name), language)))
+            self.wanted.is_all() || defined.any(|definition| is_wanted(&names::bare(item.text_at(definition.name), language)))
         };
         let is_listed = |function: &FunctionCycles| is_wanted(&function.name);
         let items = source.snapshot.items().filter(defines_wanted);
-        if let Some(name) = &wanted {
-            let found = items.clone().any(|item| function_cycles::functions(&item.code()).iter().any(is_listed));
-            ensure!(found, "{} has no function @{name} with a body", input::name(&self.file));
-        }
+        let is_found = || items.clone().any(|item| function_cycles::functions(&item.code()).iter().any(is_listed));
+        self.wanted.require(is_found, &self.file, language)?;
         source.warn_of_errors(&self.file);
         let starts = Places::new(&source.text, items.clone().map(|item| item.start));
         output::print(|out| {
@@ -61,7 +57,7 @@ impl Args {
                 let mut functions = function_cycles::functions(&code);
                 functions.retain(is_listed);
                 let listing = Listing::new(&code, &functions, starts.get(item.start).line);
-                functions.iter().try_for_each(|function| printer.function(&listing, function, wanted.is_some()))?;
+                functions.iter().try_for_each(|function| printer.function(&listing, function, !self.wanted.is_all()))?;
             }
             printer.finish()
         })
@@ -185,7 +181,7 @@ impl<'a> Listing<'a> {
     fn write_tree(&self, out: &mut Stdout, function: &FunctionCycles) -> io::Result<()> {
         let (code, nests) = (self.code, &function.nests);
         let title =
-            if function.symbol.is_some() { format!("@{}", function.name) } else { "Outside any function".into() };
+            if function.symbol.is_some() { with_source_name(&format!("@{}", function.name), &function.name) } else { "Outside any function".into() };
         let irreducible = nests.iter().filter(|&&nest| code.nest_kind(nest) == NestKind::Irreducible).count();
         write!(
             out,

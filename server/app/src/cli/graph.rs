@@ -4,24 +4,24 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use cyclens_analysis::Snapshot;
 use cyclens_analysis::module::Defined;
 use cyclens_analysis::picture::{self, Picture};
-use cyclens_analysis::syntax::names;
+
 
 use super::lines::Places;
 use super::output;
 use super::source::Reading;
+use super::wanted::Wanted;
 use crate::picture::{dot, json, mermaid};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// An LLVM IR or MLIR file, or - for stdin
     file: PathBuf,
-    /// Only the functions of this name
-    #[arg(long, value_name = "NAME")]
-    function: Option<String>,
+    #[command(flatten)]
+    wanted: Wanted,
     /// Draw the direct calls between functions, not their blocks
     #[arg(long, conflicts_with = "function")]
     calls: bool,
@@ -74,13 +74,10 @@ impl Args {
     }
 
     fn functions(&self, snapshot: &Snapshot) -> Result<Vec<Picture>> {
-        let wanted = self.function.as_deref().map(|name| names::bare(name, snapshot.language));
-        let is_wanted = |function: &Defined| wanted.as_deref().is_none_or(|name| name == function.bare_name());
+        let is_wanted = |function: &Defined| self.wanted.takes(&function.bare_name(), snapshot.language);
         let functions = snapshot.modules().flat_map(|module| module.functions()).filter(is_wanted);
         let pictures: Vec<Picture> = functions.filter_map(picture::function).collect();
-        if let Some(name) = wanted {
-            ensure!(!pictures.is_empty(), "{} has no function @{name} with a body", self.file.display());
-        }
+        self.wanted.require(|| !pictures.is_empty(), &self.file, snapshot.language)?;
         Ok(pictures)
     }
 }

@@ -11,6 +11,7 @@ mod output;
 mod passes;
 mod source;
 mod split;
+mod wanted;
 
 use std::process::ExitCode;
 

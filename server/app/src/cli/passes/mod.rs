@@ -12,19 +12,19 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use cyclens_analysis::Language;
 use cyclens_analysis::passes::{Function, Hazard, History, Stream};
-use cyclens_analysis::syntax::names;
+
 
 use super::input;
 use super::output::{self, Format};
 use super::source::Reading;
+use super::wanted::Wanted;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// What a compiler prints with -print-after-all, --mlir-print-ir-after-all or the like; - for stdin
     log: PathBuf,
-    /// Only the functions of this name
-    #[arg(long, value_name = "NAME")]
-    function: Option<String>,
+    #[command(flatten)]
+    wanted: Wanted,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -40,8 +40,7 @@ struct Report<'a> {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let wanted = self.function.as_deref().map(|name| names::bare(name, Language::Llvm));
-        let is_wanted = |function: &Function| wanted.as_deref().is_none_or(|wanted| *wanted == *function.name);
+        let is_wanted = |function: &Function| self.wanted.takes(&function.name, Language::Llvm);
         let mut stream = Stream::new(Arc::new(self.reading.settings()));
         // A log has far more rows than changes, so they are printed as they come.
         let mut rows = json::Rows::new(io::BufWriter::with_capacity(1 << 16, io::stdout().lock()));
@@ -63,17 +62,15 @@ impl Args {
              --mlir-print-ir-after-all, and keep its stderr"
         );
         let functions: Vec<&Function> = history.functions.iter().filter(|function| is_wanted(function)).collect();
-        if let Some(wanted) = &wanted {
-            ensure!(!functions.is_empty(), "{name} prints no function @{wanted} with a body");
-        }
+        self.wanted.require(|| !functions.is_empty(), &self.log, Language::Llvm)?;
         if history.has_differences {
             output::warn(&format!("{name} holds differences, which are not read; use -print-changed without =diff"));
         }
-        let module_hazards = if wanted.is_none() { history.module_hazards() } else { Vec::new() };
+        let module_hazards = if self.wanted.is_all() { history.module_hazards() } else { Vec::new() };
         let report = Report { history, functions, module_hazards };
         match self.format {
             Format::Json => Ok(rows.finish(&report)?.flush().map(|()| ExitCode::SUCCESS)?),
-            Format::Text => output::print(|out| tables::write(out, &report, wanted.is_some())),
+            Format::Text => output::print(|out| tables::write(out, &report, !self.wanted.is_all())),
         }
     }
 }

@@ -8,6 +8,7 @@ use cyclens_analysis::wording;
 
 use super::Report;
 use crate::cli::output::{Stdout, printable};
+use crate::cli::wanted::with_source_name;
 
 pub fn write(out: &mut Stdout, report: &Report, lists_all: bool) -> io::Result<()> {
     let has_news = |function: &Function| {
@@ -16,7 +17,7 @@ pub fn write(out: &mut Stdout, report: &Report, lists_all: bool) -> io::Result<(
     let (listed, quiet): (Vec<&Function>, Vec<_>) = report.functions.iter().partition(|it| lists_all || has_news(it));
     let mut gap = "";
     for function in &listed {
-        writeln!(out, "{}{}", std::mem::replace(&mut gap, "\n"), printable(&function.label))?;
+        writeln!(out, "{}{}", std::mem::replace(&mut gap, "\n"), printable(&with_source_name(&function.label, &function.name)))?;
         write_table(out, report, function)?;
     }
     if !report.module_hazards.is_empty() {

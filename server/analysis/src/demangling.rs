@@ -7,7 +7,7 @@ const LONGEST_SYMBOL: usize = 4096;
 const LONGEST_MSVC_SYMBOL: usize = 1024;
 const LONGEST_NAME: usize = 2000;
 
-pub(super) fn demangled(symbol: &str) -> Option<String> {
+pub fn demangled(symbol: &str) -> Option<String> {
     // `\01` tells LLVM not to add the platform's prefix.
     let symbol = Some(symbol.trim_start_matches('\u{1}')).filter(|symbol| symbol.len() <= LONGEST_SYMBOL)?;
     let mut name = Bounded::default();
