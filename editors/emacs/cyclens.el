@@ -21,25 +21,56 @@
   (modify-syntax-entry ?/ ". 12")
   (modify-syntax-entry ?\n ">"))
 
-(pcase-dolist (`(,id ,files ,official ,plain)
-               '(("llvm" "\\.\\(ll\\|llir\\)\\'" llvm-mode cyclens-llvm-mode)
-                 ("mlir" "\\.\\(mlir\\|ttir\\|ttgir\\|fir\\|cir\\)\\'" mlir-mode cyclens-mlir-mode)))
+(pcase-dolist (`(,id ,official ,plain ,files ,banner)
+               '(("llvm" llvm-mode cyclens-llvm-mode
+                  "\\.\\(ll\\|llir\\)\\'" "\\(; \\)?\\*\\*\\* IR Dump ")
+                 ("mlir" mlir-mode cyclens-mlir-mode
+                  "\\.\\(mlir\\|ttir\\|ttgir\\|fir\\|cir\\)\\'" "// -----// IR Dump ")))
   (let ((mode (if (require official nil t) official plain)))
     (add-to-list 'auto-mode-alist (cons files mode))
+    (add-to-list 'magic-mode-alist (cons banner mode))
     (add-to-list 'eglot-server-programs `((,mode :language-id ,id) "cyclens" "lsp"))
     (add-hook (intern (format "%s-hook" mode)) #'eglot-ensure)))
 
-(defun cyclens--run (command)
-  "Run the server's COMMAND at point."
+(defun cyclens--run (command &optional at-point)
+  "Run the server's COMMAND on this buffer, or AT-POINT, and return its answer."
   (let* ((at (eglot--TextDocumentPositionParams))
-         (uri (plist-get (plist-get at :textDocument) :uri)))
+         (uri (plist-get (plist-get at :textDocument) :uri))
+         (arguments (if at-point (vector uri (plist-get at :position)) (vector uri))))
+    (eglot--signal-textDocument/didChange)
     (jsonrpc-request (eglot--current-server-or-lose) :workspace/executeCommand
-                     (list :command command :arguments (vector uri (plist-get at :position))))))
+                     (list :command command :arguments arguments))))
+
+;; Older Eglots lack `window/showDocument', so these commands act on the answer themselves.
+
+(defun cyclens--visit (uri)
+  "Show the file at URI."
+  (pop-to-buffer (find-file-noselect (eglot--uri-to-path uri))))
+
+(defun cyclens--go-to (location)
+  "Move point to LOCATION in this buffer."
+  (unless location (user-error "No other pass changed this function's cycles"))
+  (goto-char (eglot--lsp-position-to-point (plist-get (plist-get location :range) :start))))
 
 (defun cyclens-graph ()
   "Show the graph of the function at point, as DOT."
   (interactive)
-  (cyclens--run "cyclens.showGraph"))
+  (cyclens--visit (cyclens--run "cyclens.showGraph" t)))
+
+(defun cyclens-split ()
+  "Show which function and global goes to which part."
+  (interactive)
+  (cyclens--visit (cyclens--run "cyclens.showSplit")))
+
+(defun cyclens-next-change ()
+  "In a pass log, go to the next pass that changed this function's cycles."
+  (interactive)
+  (cyclens--go-to (cyclens--run "cyclens.nextChange" t)))
+
+(defun cyclens-previous-change ()
+  "In a pass log, go to the previous pass that changed this function's cycles."
+  (interactive)
+  (cyclens--go-to (cyclens--run "cyclens.previousChange" t)))
 
 (provide 'cyclens)
 ;;; cyclens.el ends here

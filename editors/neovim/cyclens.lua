@@ -3,6 +3,17 @@
 -- Left to itself, Neovim takes a .ll file that starts with `define` for a LifeLines report.
 vim.filetype.add({
   extension = { ll = "llvm", llir = "llvm", mlir = "mlir", ttir = "mlir", ttgir = "mlir", fir = "mlir", cir = "mlir" },
+  -- A pass log may have any name.
+  pattern = {
+    [".*"] = {
+      function(_, buffer)
+        local first = buffer and vim.api.nvim_buf_get_lines(buffer, 0, 1, false)[1] or ""
+        if first:find("^;? ?%*%*%* IR Dump ") then return "llvm" end
+        if vim.startswith(first, "// -----// IR Dump ") then return "mlir" end
+      end,
+      { priority = -math.huge },
+    },
+  },
 })
 
 vim.lsp.config("cyclens", {

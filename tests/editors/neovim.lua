@@ -39,4 +39,10 @@ vim.cmd([=[/^run:/;+2s/\[ [^,]*, %for.body \], \|, \[ [^,]*, %for.body \]//]=])
 wait_for("the edit's diagnostics", function() return #codes() == 0 end)
 seen.after = codes()
 
+vim.cmd.edit({ "passes.log", bang = true })
+wait_for("the log's diagnostic", function() return #codes() > 0 end)
+vim.cmd("2")
+vim.cmd.CyclensNextChange()
+seen.change = wait_for("the next change", function() return vim.fn.line(".") > 2 and vim.fn.line(".") end)
+
 io.stdout:write(vim.json.encode(seen))

@@ -6,14 +6,16 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { test } from "node:test";
+import { PASS_LOG } from "./support/functions.mjs";
 import { cyclens, fromCondaForge, ROOT } from "./support/programs.mjs";
 
-test("Neovim gets the diagnostic, the hover and the lens, and an edit clears the diagnostic", (t) => {
+test("Neovim gets the diagnostic, the hover and the lens, an edit clears the diagnostic, and a log is read", (t) => {
   const home = mkdtempSync(join(tmpdir(), "cyclens-neovim-"));
   t.after(() => rmSync(home, { recursive: true }));
   // Starting with `define` is what misleads Neovim's own guess at the file type.
   const example = readFileSync(join(ROOT, "examples/irreducible.ll"), "utf8");
   writeFileSync(join(home, "unpack.ll"), example.slice(example.indexOf("\ndefine") + 1));
+  writeFileSync(join(home, "passes.log"), PASS_LOG);
 
   const [config, script] = [join(ROOT, "editors/neovim/cyclens.lua"), join(import.meta.dirname, "neovim.lua")];
   const env = { HOME: home, TMPDIR: home, PATH: dirname(cyclens()) + delimiter + process.env.PATH };
@@ -27,4 +29,10 @@ test("Neovim gets the diagnostic, the hover and the lens, and an edit clears the
   assert.match(seen.lens, /2 cycles.*1 irreducible/);
   assert.match(seen.graph, /^digraph "@unpack"/);
   assert.deepEqual(seen.after, []);
+  assert.match(
+    PASS_LOG.split("\n")
+      .slice(0, seen.change)
+      .findLast((line) => line.includes("IR Dump")),
+    /JumpThreadingPass/,
+  );
 });

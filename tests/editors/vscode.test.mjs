@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { functionText } from "./support/functions.mjs";
+import { functionText, PASS_LOG } from "./support/functions.mjs";
+import { fromPath } from "./support/programs.mjs";
 import { eventually, textOf, VsCode } from "./support/vscode.mjs";
 
 const code = new VsCode();
@@ -36,8 +37,15 @@ function scene(name, body) {
 }
 
 before(async () => {
-  // The folder is not trusted, so every test below fails if this takes effect.
-  code.write(".vscode/settings.json", JSON.stringify({ "cyclens.server.path": "/no/such/server" }));
+  // The folder is not trusted. Tests below fail if either of these takes effect.
+  const programs = { "cyclens.server.path": "/no/such/server", "cyclens.verifier": "/no/such/verifier" };
+  code.write(".vscode/settings.json", JSON.stringify(programs));
+  // Other extensions declare `mlir`, as vscode-mlir does, and `llvm-ir`.
+  const languages = [
+    { id: "mlir", extensions: [".mlir"] },
+    { id: "llvm-ir", aliases: ["Other IR"], extensions: [".other"] },
+  ];
+  code.addExtension("neighbour", { languages });
   await code.start();
 });
 after(() => code.stop());
@@ -64,7 +72,7 @@ scene("the lens opens the graph, where a click moves the cursor and the cursor m
 });
 
 scene("a cycle folds and unfolds, and the picture can be saved", async () => {
-  await box("irreducible · depth 2").click();
+  await box("▾ irreducible").click();
   await numbers(box("%while.cond").and(code.view.locator(".block")), 0);
   await code.view.locator(".box.folded").click();
   await numbers(code.view.locator(".box.entry"), 2);
@@ -101,6 +109,25 @@ scene("settings take effect at once", async () => {
   await numbers(code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]"), 0);
   code.setUserSettings({});
   await squiggles().first().waitFor();
+});
+
+scene("the user's verifier runs on save, and the untrusted folder's does not", async () => {
+  code.write("mistyped.ll", "define i32 @f() {\n  ret i64 0\n}\n");
+  code.setUserSettings({ "cyclens.verifier": fromPath("llvm-as-22") });
+  await code.open("mistyped.ll");
+  // Nothing shows when the setting has reached the server, so save until it has.
+  await eventually(async () => {
+    await code.run("File: Save without Formatting");
+    await code.page.locator(".squiggly-error").first().waitFor({ timeout: 3000 });
+  });
+  code.setUserSettings({});
+});
+
+scene("another extension's llvm-ir is served too", async () => {
+  code.write("unpack.other", read("irreducible.ll"));
+  await code.open("unpack.other");
+  await shows(code.page.locator(".statusbar"), /Other IR/);
+  await code.lens("2 cycles").waitFor();
 });
 
 scene("a kernel's lens opens its part, read-only, and the part follows edits", async () => {
@@ -178,15 +205,7 @@ scene("a function of 5,000 blocks opens folded", async () => {
 });
 
 scene("a pass log is recognised, its lens opens the difference, and a command goes to the next change", async () => {
-  const snapshot = (pass, successors) => `; *** IR Dump After ${pass} on shape ***\n${functionText(successors)}`;
-  const [plain, tangled] = [
-    [[1], [2, 3], [1], []],
-    [[1, 2], [2, 3], [1], []],
-  ];
-  code.write(
-    "passes.log",
-    snapshot("SROAPass", plain) + snapshot("GVNPass", plain) + snapshot("JumpThreadingPass", tangled),
-  );
+  code.write("passes.log", PASS_LOG);
   await code.open("passes.log");
   await code.lens("JumpThreadingPass").waitFor();
   await code.goToLine(3);
@@ -219,6 +238,7 @@ scene("a missing server gets one clear message, and a restart recovers", async (
   code.setUserSettings({ "cyclens.server.path": join(code.home, "absent") });
   await shows(toasts(), /cannot start its server, \S+absent: there is no such program/);
   await numbers(squiggles(), 0);
+  assert.doesNotMatch(await textOf(toasts()), /failed/);
   code.setUserSettings({});
   await squiggles().first().waitFor();
 

@@ -3,11 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Folding } from "../../editors/vscode/views/graph/folding.ts";
-import { layOut } from "../../editors/vscode/views/graph/layout.ts";
+import { layOut, TITLE_HEIGHT } from "../../editors/vscode/views/graph/layout.ts";
 import { findLinks, standIns } from "../../editors/vscode/views/graph/links.ts";
 import { arrowPath, linePath, route } from "../../editors/vscode/views/graph/routes.ts";
 import { ancestors, buildTree } from "../../editors/vscode/views/graph/tree.ts";
 import { graphOf, randomNumbers } from "../editors/support/functions.mjs";
+
+const widthOf = (item) => 60 + (item.order % 5) * 20;
 
 function draw(graph, preset, cursor) {
   const tree = buildTree(graph);
@@ -18,8 +20,8 @@ function draw(graph, preset, cursor) {
   const shown = standIns(tree, open);
   const links = findLinks(tree, shown);
   const layout = layOut(open, links, (item) => ({
-    width: 60 + (item.order % 5) * 20,
-    height: open.has(item) ? 22 : 36,
+    width: widthOf(item),
+    height: open.has(item) ? TITLE_HEIGHT : 36,
   }));
   return { tree, open, shown, links, layout, boxes: [...new Set(shown)] };
 }
@@ -55,11 +57,15 @@ function assertTidy({ open, links, layout, boxes }) {
       const [x, y] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
       const swept = { x, y, width: Math.abs(from.x - to.x), height: Math.abs(from.y - to.y) };
       for (const box of boxes) assert.ok(!overlap(swept, rects.get(box)), `${name} crosses ${box.key}`);
+      for (const frame of link.inward.slice(0, -1)) {
+        const title = { ...rects.get(frame), width: widthOf(frame), height: TITLE_HEIGHT };
+        assert.ok(!overlap(swept, title), `${name} crosses the title of ${frame.key}`);
+      }
     }
   }
 }
 
-test("boxes nest without overlap, and edges join their ends without crossing a box", () => {
+test("boxes nest without overlap, and edges join their ends without crossing a box or a title", () => {
   const below = randomNumbers(1);
   for (let round = 0; round < 40; round++) {
     const size = 2 + below(30);

@@ -3,12 +3,13 @@
 import type { Range } from "vscode-languageclient";
 import type { Graph, Split, SplitReason } from "./protocol";
 
+/** `current` is the node at the cursor. */
 export type ToGraphView =
-  | { type: "graph"; document: string; graph: Graph; line: number }
-  | { type: "cursor"; line: number }
+  | { type: "graph"; document: string; graph: Graph; current?: number }
+  | { type: "cursor"; current?: number }
   | { type: "notice"; text: string };
 
-export type FromGraphView = { type: "ready" } | { type: "reveal"; range: Range } | { type: "export"; svg: string };
+export type FromGraphView = { type: "ready" } | { type: "reveal"; node: number } | { type: "export"; svg: string };
 
 export type ToSplitView =
   | { type: "split"; split: Split }

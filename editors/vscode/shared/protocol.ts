@@ -11,8 +11,6 @@ export interface GraphNode {
   /** As the text spells it, with its sigil. */
   label: string;
   detail: string;
-  /** The label, or the first instruction where there is none. */
-  range: Range;
   /** The innermost cycle round it. */
   cycle: number | null;
   reachable: boolean;
@@ -37,12 +35,18 @@ export interface GraphCycle {
 /** A function. Its first node is its entry, and a cycle comes before its children. */
 export interface Graph {
   label: string;
-  range: Range;
   /** False if an error may have changed the control flow. */
   sound: boolean;
   nodes: GraphNode[];
   edges: GraphEdge[];
   cycles: GraphCycle[];
+}
+
+/** A graph with its places in the text. */
+export interface LocatedGraph extends Graph {
+  range: Range;
+  /** A node's range is its label, or its first instruction where it has none. */
+  nodes: (GraphNode & { range: Range })[];
   /** From each of these lines on, up to the next, the text belongs to that node. */
   lines: [line: number, node: number][];
 }

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
 import type { FromGraphView, ToGraphView } from "../shared/messages";
-import type { Graph } from "../shared/protocol";
+import type { Graph, LocatedGraph } from "../shared/protocol";
 import { shorten } from "../shared/words";
 import { identify, isIr, isOpen, isSame, reveal } from "./documents";
 import { Panel } from "./panel";
@@ -16,11 +16,13 @@ export class GraphPanel implements vscode.Disposable {
   private readonly panel: Panel<ToGraphView, FromGraphView>;
   private readonly refresher = new Refresher(
     () => this.refresh(),
-    (text) => this.panel.send({ type: "notice", text }),
+    (text) => this.notify(text),
   );
   private readonly subscriptions: vscode.Disposable[];
   private cursor?: { uri: vscode.Uri; position: Position };
-  private shown?: { uri: vscode.Uri; graph: Graph };
+  private shown?: { uri: vscode.Uri; graph: LocatedGraph };
+  /** What the view has drawn, as JSON. */
+  private drawn?: string;
   /** The head of the function that is showing, carried through edits. */
   private headLine = 0;
 
@@ -42,10 +44,10 @@ export class GraphPanel implements vscode.Disposable {
 
   show(uri: vscode.Uri, position: Position): void {
     this.cursor = { uri, position };
-    const wasOpen = this.panel.isOpen;
-    this.panel.show("Cycles");
-    if (wasOpen) this.refresher.request();
+    if (this.panel.isOpen) this.refresher.request();
     else this.shown = undefined;
+    this.drawn = undefined;
+    this.panel.show("Cycles");
   }
 
   dispose(): void {
@@ -57,9 +59,9 @@ export class GraphPanel implements vscode.Disposable {
     const { uri } = editor.document;
     const { line, character } = editor.selection.active;
     this.cursor = { uri, position: { line, character } };
-    const range = isSame(uri, this.shown?.uri) ? this.shown?.graph.range : undefined;
-    if (range && range.start.line <= line && line <= range.end.line) this.panel.send({ type: "cursor", line });
-    else this.refresher.request();
+    const current = this.nodeAtCursor();
+    if (current === undefined) this.refresher.request();
+    else this.panel.send({ type: "cursor", current });
   }
 
   private track({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
@@ -80,23 +82,49 @@ export class GraphPanel implements vscode.Disposable {
     // Between functions the view keeps the last one, and keeps it up to date.
     const head = { line: Math.max(0, this.headLine), character: this.shown?.graph.range.start.character ?? 0 };
     const found = (await graphAt(uri, position)) ?? (this.shown && (await graphAt(this.shown.uri, head)));
-    if (!found) {
-      this.panel.send({ type: "notice", text: "Put the cursor in a function to see its graph." });
-      return;
-    }
+    if (!found) return this.notify("Put the cursor in a function to see its graph.");
     this.shown = found;
     this.headLine = found.graph.range.start.line;
-    this.panel.rename(`Cycles of ${shorten(found.graph.label, 32)}`);
-    const line = isSame(found.uri, this.cursor.uri) ? this.cursor.position.line : -1;
-    this.panel.send({ type: "graph", document: found.uri.toString(), graph: found.graph, line });
+    this.draw(found.uri.toString(), withoutPlaces(found.graph));
+  }
+
+  /** Most keystrokes only move text. A large graph sent for each would hold up the thread that handles typing. */
+  private draw(document: string, graph: Graph): void {
+    const [picture, current] = [JSON.stringify([document, graph]), this.nodeAtCursor()];
+    if (picture === this.drawn) return this.panel.send({ type: "cursor", current });
+    this.drawn = picture;
+    this.panel.rename(`Cycles of ${shorten(graph.label, 32)}`);
+    this.panel.send({ type: "graph", document, graph, current });
+  }
+
+  private notify(text: string): void {
+    this.drawn = undefined;
+    this.panel.send({ type: "notice", text });
+  }
+
+  private nodeAtCursor(): number | undefined {
+    if (!this.shown || !this.cursor || !isSame(this.shown.uri, this.cursor.uri)) return undefined;
+    const { line } = this.cursor.position;
+    const { range, lines } = this.shown.graph;
+    return line > range.end.line ? undefined : lines.findLast(([start]) => start <= line)?.[1];
   }
 
   private async receive(message: FromGraphView): Promise<void> {
-    if (message.type === "ready") this.refresher.request();
-    else if (!this.shown) return;
-    else if (message.type === "reveal") await reveal(this.shown.uri, message.range);
-    else await save(message.svg, this.shown.uri, this.shown.graph.label);
+    if (message.type === "ready") {
+      this.drawn = undefined;
+      return this.refresher.request();
+    }
+    if (!this.shown) return;
+    const { uri, graph } = this.shown;
+    if (message.type === "export") return save(message.svg, uri, graph.label);
+    const node = graph.nodes.at(message.node);
+    if (node) await reveal(uri, node.range);
   }
+}
+
+function withoutPlaces({ label, sound, nodes, edges, cycles }: LocatedGraph): Graph {
+  const bare = nodes.map(({ label, detail, cycle, reachable }) => ({ label, detail, cycle, reachable }));
+  return { label, sound, nodes: bare, edges, cycles };
 }
 
 async function save(svg: string, source: vscode.Uri, label: string): Promise<void> {

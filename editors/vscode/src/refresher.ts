@@ -1,4 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+
+const LONGEST_REST = 300;
 
 /** Runs a job on demand, one at a time. Demands made meanwhile become one more run, so typing builds no queue. */
 export class Refresher {
@@ -19,6 +22,7 @@ export class Refresher {
     this.isRunning = true;
     while (this.isStale) {
       this.isStale = false;
+      const start = Date.now();
       try {
         await this.job();
       } catch (error) {
@@ -26,6 +30,8 @@ export class Refresher {
         const isOutdated = error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified;
         if (!isOutdated) this.onError(messageOf(error));
       }
+      // A slow job takes at most half the time, and leaves the rest to diagnostics and completion.
+      await sleep(Math.min(Date.now() - start, LONGEST_REST));
     }
     this.isRunning = false;
   }

@@ -1,5 +1,5 @@
 import { RequestType, type Range, type TextDocumentPositionParams as At } from "vscode-languageclient/node";
-import type { Graph, NestingSpan, PassDiff, Split, SplitReason } from "../shared/protocol";
+import type { LocatedGraph, NestingSpan, PassDiff, Split, SplitReason } from "../shared/protocol";
 
 interface In {
   textDocument: { uri: string };
@@ -9,7 +9,7 @@ interface SplitParams extends In {
   by?: string;
 }
 
-export const GRAPH = new RequestType<At, Graph | null, void>("cyclens/graph");
+export const GRAPH = new RequestType<At, LocatedGraph | null, void>("cyclens/graph");
 export const NESTING = new RequestType<In & { range: Range }, NestingSpan[] | null, void>("cyclens/nesting");
 export const SPLIT = new RequestType<SplitParams, Split | null, void>("cyclens/split");
 export const SPLIT_WHY = new RequestType<SplitParams & { symbol: string }, SplitReason[] | null, void>(

@@ -108,6 +108,8 @@ export class Server implements vscode.Disposable {
           },
           workspace: {
             didChangeConfiguration: async (sections, next) => {
+              // A new path is stopping this server, and the client would show the failed message as an error.
+              if (this.program !== command) return;
               await next(sections);
               this.changed.fire(undefined);
             },

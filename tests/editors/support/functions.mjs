@@ -21,6 +21,14 @@ export function functionText(successors) {
   return `define void @shape(i32 %key) {\n${blocks.join("")}}\n`;
 }
 
+const snapshot = (pass, successors) => `; *** IR Dump After ${pass} on shape ***\n${functionText(successors)}`;
+
+/** Its last pass gives a loop a second entry. */
+export const PASS_LOG =
+  snapshot("SROAPass", [[1], [2, 3], [1], []]) +
+  snapshot("GVNPass", [[1], [2, 3], [1], []]) +
+  snapshot("JumpThreadingPass", [[1, 2], [2, 3], [1], []]);
+
 export function graphOf(successors) {
   const options = { input: functionText(successors), encoding: "utf8", maxBuffer: 1 << 28 };
   return JSON.parse(execFileSync(cyclens(), ["graph", "-", "--format", "json"], options)).graphs[0];

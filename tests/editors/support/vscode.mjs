@@ -41,6 +41,14 @@ export class VsCode {
     this.setUserSettings({});
   }
 
+  /** Installs an extension that has no code. Call it before `start`. */
+  addExtension(name, contributes) {
+    const manifest = { name, publisher: "test", version: "1.0.0", engines: { vscode: "*" }, contributes };
+    const folder = join(this.home, "extensions", `test.${name}-1.0.0`);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
+  }
+
   /** The folder is not trusted. */
   async start(viewport = { width: 1500, height: 1000 }) {
     const vsix = join(this.home, "cyclens.vsix");

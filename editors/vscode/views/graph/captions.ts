@@ -63,7 +63,7 @@ export class Captions {
     const entries = entryList(this.graph, cycle);
     const names = { open: `depth ${cycle.depth}`, folded: `loop ${label}` };
     if (cycle.kind === "irreducible") {
-      names.open = `irreducible · depth ${cycle.depth}`;
+      names.open = "irreducible";
       names.folded = `irreducible: ${entries}`;
     }
     const tooltip = `${cycle.kind} cycle, depth ${cycle.depth}\nentered at ${entries}\n${contents}\n${action}`;

@@ -103,7 +103,7 @@ export class Drawing {
   }
 }
 
-/** The fonts here are those of graph.css. */
+/** The fonts here are those of main.css. */
 function textMeasurer(): (caption: Caption) => Size {
   const context = document.createElement("canvas").getContext("2d");
   if (!context) throw new Error("the view cannot measure text");

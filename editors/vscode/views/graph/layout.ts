@@ -36,6 +36,8 @@ export interface Level {
   lanes: Map<string, Lane>;
   /** The x of the side lane that leads up to each target. */
   gutters: Map<Item, number>;
+  /** The x of the leftmost line that crosses its top. */
+  firstCrossing: number;
 }
 
 export interface Layout {
@@ -44,6 +46,7 @@ export interface Layout {
 }
 
 export const TITLE_HEIGHT = 22;
+const TITLE_CLEARANCE = 5;
 const PADDING = 14;
 const GUTTER = 12;
 const MAX_GUTTERS = 6;
@@ -61,9 +64,9 @@ export function laneKey(from: Item | undefined, to: Item | undefined, link: Link
 export function layOut(open: Set<Group>, links: Link[], sizeOf: (item: Item) => Size): Layout {
   const levels = reserveLanes(open, links);
   const rects = new Map<Item, Rect>();
-  for (const [group, level] of [...levels].reverse()) {
+  for (const group of [...open].reverse()) {
     for (const child of group.children) if (!rects.has(child)) rects.set(child, { x: 0, y: 0, ...sizeOf(child) });
-    rects.set(group, { x: 0, y: 0, ...arrange(group, level, rects, sizeOf(group)) });
+    rects.set(group, { x: 0, y: 0, ...arrange(group, levels, rects, sizeOf(group)) });
   }
   for (const group of open) {
     const corner = need(rects, group);
@@ -84,7 +87,9 @@ export function need<Key, Value>(map: Map<Key, Value>, key: Key | undefined): Va
 
 function reserveLanes(open: Set<Group>, links: Link[]): Map<Group, Level> {
   const levels = new Map<Group, Level>();
-  for (const group of open) levels.set(group, { rows: [], rowOf: new Map(), lanes: new Map(), gutters: new Map() });
+  for (const group of open) {
+    levels.set(group, { rows: [], rowOf: new Map(), lanes: new Map(), gutters: new Map(), firstCrossing: Infinity });
+  }
   for (const link of links) {
     const reserve = (from: Item | undefined, to: Item | undefined): void => {
       need(levels, (from ?? to)?.parent).lanes.set(laneKey(from, to, link), { from, to, passes: [] });
@@ -97,17 +102,32 @@ function reserveLanes(open: Set<Group>, links: Link[]): Map<Group, Level> {
   return levels;
 }
 
-function arrange(group: Group, level: Level, rects: Map<Item, Rect>, title: Size): Size {
+function arrange(group: Group, levels: Map<Group, Level>, rects: Map<Item, Rect>, title: Size): Size {
+  const level = need(levels, group);
   const { left, right } = placeAcross(group, level, rects);
   const gutters = Math.min(level.gutters.size, MAX_GUTTERS) * GUTTER;
-  const width = Math.max(right - left + gutters + 2 * PADDING, title.width);
-  const shift = (width - gutters - (right - left)) / 2 - left;
+  // The title keeps clear of the lines that come in: they are what a reader looks for.
+  const crossing = findFirstCrossing(level, levels, rects);
+  const shift = Math.max(PADDING - left, title.width + TITLE_CLEARANCE - crossing);
+  const width = Math.max(right + shift + gutters + PADDING, title.width);
+  level.firstCrossing = crossing + shift;
   for (const child of group.children) need(rects, child).x += shift;
   for (const lane of level.lanes.values()) for (const pass of lane.passes) pass.x += shift;
   [...level.gutters.keys()].forEach((target, index) => {
     level.gutters.set(target, right + shift + GUTTER * (1 + (index % MAX_GUTTERS)) + 4);
   });
   return { width, height: placeDown(group, level, rects, title.height + PADDING) + PADDING };
+}
+
+function findFirstCrossing({ lanes }: Level, levels: Map<Group, Level>, rects: Map<Item, Rect>): number {
+  const crossings = [...lanes.values()].map(({ from, to, passes }) => {
+    if (from || !to) return Infinity;
+    if (passes.length > 0) return passes[0].x;
+    const { x, width } = need(rects, to);
+    const inner = to.type === "block" ? undefined : levels.get(to);
+    return x + (inner?.firstCrossing ?? width / 2);
+  });
+  return Math.min(...crossings);
 }
 
 /** Gives each box its row and x, and each lane its x in the rows that it passes. */

@@ -44,16 +44,16 @@ function describe(graph: Graph): void {
 
 function receive(message: ToGraphView): void {
   if (message.type === "cursor") {
-    view?.follow(message.line);
+    view?.follow(message.current);
   } else if (message.type === "notice") {
     notice.textContent = message.text;
   } else {
-    const { graph, line } = message;
+    const { graph, current } = message;
     const next = JSON.stringify([message.document, graph.label]);
     notice.textContent = graph.sound ? "" : "This function has errors, so its graph may be wrong.";
     viewport.holdDuring(() => describe(graph));
-    if (view && next === subject) view.update(graph, line);
-    else view = new GraphView(graph, line, viewport, ({ range }) => send({ type: "reveal", range }));
+    if (view && next === subject) view.update(graph, current);
+    else view = new GraphView(graph, current, viewport, (node) => send({ type: "reveal", node }));
     subject = next;
   }
 }

@@ -51,7 +51,8 @@ export function route(link: Link, layout: Layout): Route {
   const [afterStart, beforeEnd] = [drops[1].x, drops[drops.length - 2].x];
   start.x = leanTowards(source, afterStart);
   // Links that cross a frame's top to reach a box just under it meet there, and share an arrowhead.
-  if (entering.length > 1 || link.inward.length === 1) end.x = leanTowards(target, beforeEnd);
+  const isUnderTop = link.inward.length > 1 && lane(undefined, link.to, link, layout).length === 0;
+  if (!isUnderTop) end.x = leanTowards(target, beforeEnd);
   return { points: corners(drops), arrives: "top" };
 }
 

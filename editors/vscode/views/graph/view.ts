@@ -1,6 +1,6 @@
 // The state of the graph view: which function, what is unfolded, and where the cursor is.
 
-import type { Graph, GraphNode } from "../../shared/protocol";
+import type { Graph } from "../../shared/protocol";
 import { Drawing } from "./drawing";
 import { Folding, type Preset } from "./folding";
 import { need, type Rect } from "./layout";
@@ -13,38 +13,31 @@ const READABLE = 0.62;
 export class GraphView {
   private readonly folding = new Folding();
   private tree: Tree;
-  private current?: number;
   drawing: Drawing;
 
   constructor(
     private graph: Graph,
-    line: number,
+    private current: number | undefined,
     private readonly viewport: Viewport,
-    private readonly goTo: (node: GraphNode) => void,
+    private readonly goTo: (node: number) => void,
   ) {
     this.tree = buildTree(graph);
-    this.current = nodeAt(graph, line);
     if (this.current) this.folding.reveal(this.tree.blocks[this.current], false);
     this.drawing = this.draw();
     this.frameFirst();
   }
 
   /** Takes the same function after an edit, keeping the folds, the zoom and the current block's place. */
-  update(graph: Graph, line: number): void {
+  update(graph: Graph, current: number | undefined): void {
     const anchor = this.currentItem()?.key;
-    const isSamePicture = appearance(graph) === appearance(this.graph);
     this.graph = graph;
-    if (!isSamePicture) {
-      this.tree = buildTree(graph);
-      this.current = nodeAt(graph, line);
-      if (this.current !== undefined) this.folding.reveal(this.tree.blocks[this.current], false);
-      this.redraw(anchor);
-    }
-    this.follow(line);
+    this.tree = buildTree(graph);
+    this.current = current;
+    if (current !== undefined) this.folding.reveal(this.tree.blocks[current], false);
+    this.redraw(anchor);
   }
 
-  follow(line: number): void {
-    const node = nodeAt(this.graph, line);
+  follow(node: number | undefined): void {
     if (node === this.current) return;
     const anchor = this.currentItem()?.key;
     this.current = node;
@@ -61,7 +54,7 @@ export class GraphView {
     this.folding.reveal(this.tree.cycles[index], true);
     this.redraw();
     this.frameEntries(index);
-    this.goTo(this.graph.nodes[this.graph.cycles[index].header]);
+    this.goTo(this.graph.cycles[index].header);
   }
 
   refold(preset: Preset): void {
@@ -96,7 +89,7 @@ export class GraphView {
   }
 
   private activate(item: Item): void {
-    if (item.type === "block") this.goTo(this.graph.nodes[item.index]);
+    if (item.type === "block") this.goTo(item.index);
     else this.toggle(item);
   }
 
@@ -131,19 +124,6 @@ export class GraphView {
   private rectOf(item: Item): Rect {
     return need(this.drawing.rects, item);
   }
-}
-
-function nodeAt(graph: Graph, line: number): number | undefined {
-  return line > graph.range.end.line ? undefined : graph.lines.findLast(([start]) => start <= line)?.[1];
-}
-
-/** All that a drawing depends on. Most keystrokes change only positions. */
-function appearance({ nodes, edges, cycles }: Graph): string {
-  return JSON.stringify([
-    nodes.map(({ label, detail, cycle, reachable }) => [label, detail, cycle, reachable]),
-    edges,
-    cycles,
-  ]);
 }
 
 function surround(rects: Rect[]): Rect {

@@ -6,6 +6,7 @@ import type { Point } from "./routes";
 
 const MIN_SCALE = 0.02;
 const MAX_SCALE = 3;
+const MAX_FIT = 1.25;
 const MARGIN = 16;
 /** A press that moves less than this is a click. */
 const DRAG_THRESHOLD = 4;
@@ -29,10 +30,11 @@ export class Viewport {
     this.content.replaceChildren(drawing);
   }
 
-  /** The scale at which a rectangle fills the view, up to natural size. */
+  /** The scale at which a rectangle fills the view, or little over natural size. */
   scaleToFit({ width, height }: Rect): number {
     const view = this.element.getBoundingClientRect();
-    return Math.max(MIN_SCALE, Math.min(1.1, (view.width - 2 * MARGIN) / width, (view.height - 2 * MARGIN) / height));
+    const [across, down] = [(view.width - 2 * MARGIN) / width, (view.height - 2 * MARGIN) / height];
+    return Math.max(MIN_SCALE, Math.min(MAX_FIT, across, down));
   }
 
   /** Centres a rectangle, or shows its top where it is too tall. */

@@ -48,7 +48,7 @@ function partRow(part: SplitPart): HTMLElement[] {
 
 function reasonLine(reason: SplitReason): HTMLElement {
   const chain = html("code", {}, reason.chain.map((name) => `@${shorten(name, MAX_NAME)}`).join(" → "));
-  return html("p", {}, partButton(reason), chain, html("span", { class: "muted" }, reason.reason));
+  return html("p", {}, partButton(reason), chain, html("span", { class: "muted" }, `(${reason.reason})`));
 }
 
 function symbolRows(symbol: SplitSymbol, parts: Map<number, SplitPart>): HTMLElement[] {
