@@ -14,7 +14,6 @@ use cyclens_analysis::syntax::{Span, names};
 use cyclens_analysis::wording;
 use serde::Serialize;
 
-
 use super::lines::Places;
 use super::output::{self, Format, Stdout, printable};
 use super::source::Reading;
@@ -42,7 +41,8 @@ impl Args {
         let is_wanted = |name: &str| self.wanted.takes(name, language);
         let defines_wanted = |item: &ItemRef| {
             let mut defined = item.summary.definitions.iter().filter(|definition| definition.is_defined);
-            self.wanted.is_all() || defined.any(|definition| is_wanted(&names::bare(item.text_at(definition.name), language)))
+            self.wanted.is_all()
+                || defined.any(|definition| is_wanted(&names::bare(item.text_at(definition.name), language)))
         };
         let is_listed = |function: &FunctionCycles| is_wanted(&function.name);
         let items = source.snapshot.items().filter(defines_wanted);
@@ -57,7 +57,9 @@ impl Args {
                 let mut functions = function_cycles::functions(&code);
                 functions.retain(is_listed);
                 let listing = Listing::new(&code, &functions, starts.get(item.start).line);
-                functions.iter().try_for_each(|function| printer.function(&listing, function, !self.wanted.is_all()))?;
+                functions
+                    .iter()
+                    .try_for_each(|function| printer.function(&listing, function, !self.wanted.is_all()))?;
             }
             printer.finish()
         })
@@ -180,8 +182,11 @@ impl<'a> Listing<'a> {
 
     fn write_tree(&self, out: &mut Stdout, function: &FunctionCycles) -> io::Result<()> {
         let (code, nests) = (self.code, &function.nests);
-        let title =
-            if function.symbol.is_some() { with_source_name(&format!("@{}", function.name), &function.name) } else { "Outside any function".into() };
+        let title = if function.symbol.is_some() {
+            with_source_name(&format!("@{}", function.name), &function.name)
+        } else {
+            "Outside any function".into()
+        };
         let irreducible = nests.iter().filter(|&&nest| code.nest_kind(nest) == NestKind::Irreducible).count();
         write!(
             out,

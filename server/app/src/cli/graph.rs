@@ -9,7 +9,6 @@ use cyclens_analysis::Snapshot;
 use cyclens_analysis::module::Defined;
 use cyclens_analysis::picture::{self, Picture};
 
-
 use super::lines::Places;
 use super::output;
 use super::source::Reading;

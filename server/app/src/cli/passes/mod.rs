@@ -13,7 +13,6 @@ use anyhow::{Result, ensure};
 use cyclens_analysis::Language;
 use cyclens_analysis::passes::{Function, Hazard, History, Stream};
 
-
 use super::input;
 use super::output::{self, Format};
 use super::source::Reading;

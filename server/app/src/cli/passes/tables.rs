@@ -17,7 +17,12 @@ pub fn write(out: &mut Stdout, report: &Report, lists_all: bool) -> io::Result<(
     let (listed, quiet): (Vec<&Function>, Vec<_>) = report.functions.iter().partition(|it| lists_all || has_news(it));
     let mut gap = "";
     for function in &listed {
-        writeln!(out, "{}{}", std::mem::replace(&mut gap, "\n"), printable(&with_source_name(&function.label, &function.name)))?;
+        writeln!(
+            out,
+            "{}{}",
+            std::mem::replace(&mut gap, "\n"),
+            printable(&with_source_name(&function.label, &function.name))
+        )?;
         write_table(out, report, function)?;
     }
     if !report.module_hazards.is_empty() {
