@@ -2,6 +2,7 @@
 
 mod cli;
 mod lsp;
+mod memory;
 mod picture;
 mod rule_setting;
 mod split_report;

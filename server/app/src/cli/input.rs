@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::SIZE_LIMIT;
+use crate::{SIZE_LIMIT, memory};
 
 const TOO_LARGE: &str = "it is larger than the limit of 1 GiB";
 
@@ -73,6 +73,7 @@ fn looks_binary(head: &[u8]) -> bool {
 fn read_all(stream: impl Read, expected_size: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected_size as usize)?;
+    memory::prefer_huge_pages(&mut bytes);
     let mut limited = stream.take(SIZE_LIMIT);
     limited.read_to_end(&mut bytes)?;
     ensure!(limited.limit() > 0 || limited.into_inner().read(&mut [0])? == 0, TOO_LARGE);

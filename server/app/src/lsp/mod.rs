@@ -12,7 +12,6 @@ mod documents;
 mod editing;
 mod hover;
 mod lenses;
-mod memory;
 mod navigation;
 mod outline;
 mod passes;
@@ -36,7 +35,7 @@ use tower_lsp::LspService;
 use server::Server;
 
 pub fn serve() -> anyhow::Result<ExitCode> {
-    memory::configure();
+    crate::memory::configure();
     let (service, socket) = LspService::build(Server::new)
         .custom_method("cyclens/graph", pictures::graph)
         .custom_method("cyclens/nesting", pictures::nesting)

@@ -11,7 +11,8 @@ use super::documents::{OpenDocument, Version};
 use super::positions::Positions;
 use super::progress::Loading;
 use super::server::Server;
-use super::{diagnostics, memory, transport};
+use super::{diagnostics, transport};
+use crate::memory;
 
 pub fn spawn(server: Server, document: Arc<OpenDocument>, loading: Option<Loading>) {
     let (reporter, uri) = (server.clone(), document.uri.clone());

@@ -25,7 +25,9 @@ struct Locals<'a> {
     text: &'a str,
     /// The locals numbered 0, 1, 2 and so on with no gap: nearly all, in compiler output.
     in_order: Vec<Local>,
-    others: HashMap<u64, Local>,
+    /// The rest, by their keys. They are hashed and looked up in loops of their own, so that in a large function the
+    /// cache misses overlap.
+    others: Vec<(u64, Local)>,
     next_number: u32,
     numbering: Numbering,
 }
@@ -38,7 +40,7 @@ pub(super) fn function(
     first_value: usize,
     numbering: Numbering,
 ) {
-    let mut locals = Locals { text, in_order: Vec::new(), others: HashMap::new(), next_number: 0, numbering };
+    let mut locals = Locals { text, in_order: Vec::new(), others: Vec::new(), next_number: 0, numbering };
     let mut values = (first_value..tree.values.len()).map(ValueId::new).peekable();
     for index in 0..tree.blocks_of(body).len() {
         let block = tree.blocks_of(body)[index];
@@ -51,8 +53,13 @@ pub(super) fn function(
         locals.define(tree, Local::Block(block));
     }
     values.for_each(|value| locals.define(tree, Local::Value(value)));
-    for name in &mut tree.names[tree.ops[op.index()].names.start.index()..] {
-        locals.resolve(name);
+    let by_key = locals.index_others(tree);
+    let names = &mut tree.names[tree.ops[op.index()].names.start.index()..];
+    let keyed: Vec<(&mut Name, u64)> = names.iter_mut().filter_map(|name| locals.resolve_in_order(name)).collect();
+    for (name, key) in keyed {
+        if let Some(local) = by_key.get(&key) {
+            local.link(name);
+        }
     }
 }
 
@@ -80,43 +87,41 @@ impl Locals<'_> {
                     return self.in_order.push(local);
                 }
                 if let Some(first) = self.in_order.get(number as usize) {
-                    return tree
-                        .clashes
-                        .extend(first.name(tree).zip(name).map(|(first, second)| Clash { first, second }));
+                    return local.clash_with(*first, tree);
                 }
                 number_key(number, NameKind::Value)
             }
         };
-        match self.others.entry(key) {
-            Entry::Vacant(entry) => drop(entry.insert(local)),
-            Entry::Occupied(first) => {
-                tree.clashes.extend(first.get().name(tree).zip(name).map(|(first, second)| Clash { first, second }))
-            }
-        }
+        self.others.push((key, local));
     }
 
+    fn index_others(&self, tree: &mut Tree) -> HashMap<u64, Local> {
+        let mut by_key = HashMap::with_capacity(self.others.len());
+        for &(key, local) in &self.others {
+            match by_key.entry(key) {
+                Entry::Vacant(entry) => drop(entry.insert(local)),
+                Entry::Occupied(first) => local.clash_with(*first.get(), tree),
+            }
+        }
+        by_key
+    }
+
+    /// A local name that is none of `in_order` comes back with its key.
     #[inline]
-    fn resolve(&self, name: &mut Name) {
+    fn resolve_in_order<'n>(&self, name: &'n mut Name) -> Option<(&'n mut Name, u64)> {
         let may_be_value = name.kind == NameKind::Type && name.uncertain;
         let is_local = matches!(name.kind, NameKind::Value | NameKind::Block) || may_be_value;
         if !is_local || matches!(name.role, Role::Definition | Role::Address) {
-            return;
+            return None;
         }
         let spelling = &self.text[name.span];
         let number = number(spelling);
-        let local = number
-            .and_then(|number| self.in_order.get(number as usize))
-            .or_else(|| self.others.get(&key(spelling, NameKind::Value, Language::Llvm)));
         name.uncertain |= number.is_some() && self.numbering == Numbering::Guessed;
-        match (local, name.kind) {
-            (Some(Local::Value(value)), NameKind::Value | NameKind::Type) => {
-                (name.kind, name.target) = (NameKind::Value, value.index() as u32);
-            }
-            (Some(Local::Block(block)), NameKind::Block) => name.target = block.index() as u32,
-            // An operand of type `label` need not repeat the type: `phi label [ %a, %b ]`.
-            (Some(Local::Block(_)), NameKind::Value) => name.uncertain = true,
-            _ => {}
+        match number.and_then(|number| self.in_order.get(number as usize)) {
+            Some(local) => local.link(name),
+            None => return Some((name, key(spelling, NameKind::Value, Language::Llvm))),
         }
+        None
     }
 }
 
@@ -125,6 +130,23 @@ impl Local {
         match self {
             Local::Value(value) => tree[value].name,
             Local::Block(block) => tree[block].label,
+        }
+    }
+
+    fn clash_with(self, first: Local, tree: &mut Tree) {
+        tree.clashes.extend(first.name(tree).zip(self.name(tree)).map(|(first, second)| Clash { first, second }));
+    }
+
+    #[inline]
+    fn link(self, name: &mut Name) {
+        match (self, name.kind) {
+            (Local::Value(value), NameKind::Value | NameKind::Type) => {
+                (name.kind, name.target) = (NameKind::Value, value.index() as u32);
+            }
+            (Local::Block(block), NameKind::Block) => name.target = block.index() as u32,
+            // An operand of type `label` need not repeat the type: `phi label [ %a, %b ]`.
+            (Local::Block(_), NameKind::Value) => name.uncertain = true,
+            _ => {}
         }
     }
 }

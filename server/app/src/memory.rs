@@ -1,0 +1,33 @@
+//! Hints to Linux and glibc about large blocks of memory. Elsewhere these do nothing.
+
+/// Left alone, glibc raises both thresholds to the largest block that was ever freed: a whole document.
+pub fn configure() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these calls only tune the allocator, under its own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
+    }
+}
+
+/// Gives a closed document's memory back to the system, which glibc does not do unasked.
+pub fn release() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only free blocks, under the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
+/// For a buffer that is about to be filled. Page faults are otherwise most of the time that reading a file takes.
+pub fn prefer_huge_pages(_buffer: &mut Vec<u8>) {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let spare = _buffer.spare_capacity_mut();
+        if let Some(aligned) = spare.get_mut(spare.as_ptr().align_offset(HUGE_PAGE)..) {
+            // SAFETY: the range lies within the buffer, and this advice changes none of its bytes.
+            unsafe { libc::madvise(aligned.as_mut_ptr().cast(), aligned.len(), libc::MADV_HUGEPAGE) };
+        }
+    }
+}
