@@ -16,6 +16,7 @@ pub struct Flow {
     /// the one that the author means, and flow rules keep quiet.
     pub is_sound: bool,
     dominators: OnceLock<Dominators>,
+    edges_by_target: OnceLock<Vec<Edge>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +72,16 @@ impl Flow {
         let search = Search::new(&graph, 0);
         let cycles = CycleForest::new(&graph, &search);
         let is_sound = is_sound && !blocks.iter().any(|&block| lacks_terminator(tree, block));
-        Flow { region, graph, search, cycles, edges, is_sound, dominators: OnceLock::new() }
+        Flow {
+            region,
+            graph,
+            search,
+            cycles,
+            edges,
+            is_sound,
+            dominators: OnceLock::new(),
+            edges_by_target: OnceLock::new(),
+        }
     }
 
     pub fn dominators(&self) -> &Dominators {
@@ -85,6 +95,16 @@ impl Flow {
     pub fn edges_from(&self, node: Node) -> &[Edge] {
         let start = self.edges.partition_point(|edge| edge.from < node);
         &self.edges[start..start + self.graph.successors(node).len()]
+    }
+
+    /// In the order of the text.
+    pub fn edges_into(&self, node: Node) -> &[Edge] {
+        let edges = self.edges_by_target.get_or_init(|| {
+            let mut edges = self.edges.clone();
+            edges.sort_by_key(|edge| edge.to);
+            edges
+        });
+        &edges[edges.partition_point(|edge| edge.to < node)..][..self.graph.predecessors(node).len()]
     }
 
     /// The reachable blocks outside a cycle that branch to one of its blocks.

@@ -42,6 +42,8 @@ branches are `br` and `switch`, of which 124 have the note."#,
 
 pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     let mut awkward_edges = None;
+    // Outer cycles come first, and an edge from outside one is from outside those within it too.
+    let mut ways_in = HashMap::default();
     for cycle in flow.cycles.ids().filter(|&cycle| !flow.cycles.is_reducible(cycle)) {
         let awkward_edges = awkward_edges.get_or_insert_with(|| AwkwardEdges::new(code, flow));
         let awkward = awkward_edges.worst_into(code, flow, cycle);
@@ -53,8 +55,8 @@ pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
         for entry in flow.cycles.entries(cycle).take(<Finding>::MOST_RELATED / 2) {
             let label = code.label(flow, entry);
             finding.related(code.anchor(flow, entry), format!("entry {label}"));
-            let from = flow.outside_predecessors(cycle, entry).next();
-            if let Some(edge) = from.and_then(|from| flow.edges_from(from).iter().find(|edge| edge.to == entry)) {
+            let enters = |edge: &&Edge| flow.search.reaches(edge.from) && !flow.cycles.contains(cycle, edge.from);
+            if let Some(edge) = ways_in.entry(entry).or_insert_with(|| flow.edges_into(entry).iter().find(enters)) {
                 finding
                     .related(code.tree[edge.name].span, format!("{} enters at {label}", code.label(flow, edge.from)));
             }

@@ -28,6 +28,9 @@ join:
 **Fix:** add or delete the entries that the message names."#,
 };
 
+/// Naming the missing edges of many short phis, in a block with many edges, would be quadratic.
+const MOST_COMPARED: usize = 64;
+
 pub(super) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     let mut incoming = Vec::new();
@@ -50,7 +53,12 @@ pub(super) fn check(code: &Code, findings: &mut Findings) {
         incoming.sort_unstable();
         // Predecessors are in the order of their blocks, so they are sorted too.
         let predecessors = flow.map_or(&[][..], |flow| flow.graph.predecessors(tree[block].index));
-        if incoming != predecessors {
+        if predecessors.len() > 4 * incoming.len() + MOST_COMPARED {
+            let (entries, edges) = (incoming.len(), predecessors.len());
+            let message =
+                format!("This phi has entries for only {entries} of the {edges} edges into {}.", label(code, block));
+            findings.add(&RULE, tree.op_anchor(op), message + " It needs one for each.");
+        } else if incoming != predecessors {
             report_entries(code, op, &incoming, predecessors, findings);
         } else if incoming.windows(2).any(|pair| pair[0] == pair[1]) {
             check_repeated_entries(code, op, findings);

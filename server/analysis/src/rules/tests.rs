@@ -111,6 +111,9 @@ fn phis() {
         5 «br» this branch has no entry
     ");
     assert_snapshot!(check(&phi_mismatch::RULE, &join("%p = phi i32 [ 0, %a ], [ %n, %b ], [ %p, %b ]")), @"7 «%p = phi» This phi has different values for the edges from %b. Make them the same.");
+    let cases: String = (0..99).map(|case| format!(" i32 {case}, label %j")).collect();
+    let wide = llvm(&format!("a:|  switch i32 %n, label %j [{cases} ]|j:|  %p = phi i32 [ 0, %a ]|  ret void"));
+    assert_snapshot!(check(&phi_mismatch::RULE, &wide), @"5 «%p = phi» This phi has entries for only 1 of the 100 edges into %j. It needs one for each.");
     assert_snapshot!(check(&phi_mismatch::RULE, &join("fence acquire|  %p = phi i32 [ 0, %a ], [ 1, %b ], [ 1, %b ]")), @"8 «%p = phi» This phi comes after another instruction, but phis must be first in their block. Move it up.");
 }
 
