@@ -77,10 +77,10 @@ fn a_loop_pass_is_a_suspect_until_it_prints_the_whole_function() {
                     call void @g()\n  %n = add i32 %i, 1\n  %c = icmp ult i32 %n, 3\n  \
                     br i1 %c, label %l, label %x\nx:\n  ret void\n}\ndeclare void @g()\n";
     let table = |options: &[&str]| {
-        let opt = llvm("opt").args(["-disable-output", "-passes=loop(loop-unroll-full),instcombine"]).args(options);
+        let opt = llvm("opt").args(["-disable-output", "-passes=loop(loop-unroll-full),simplifycfg"]).args(options);
         cyclens(&["passes", "-"]).stdin(opt.stdin(counting).run().expect_success().stderr).run().stdout
     };
-    assert!(table(&["-print-changed"]).contains("InstCombinePass (or LoopFullUnrollPass): loses a cycle"));
+    assert!(table(&["-print-changed"]).contains("SimplifyCFGPass (or LoopFullUnrollPass): loses a cycle"));
     assert!(table(&["-print-after-all", "-print-module-scope"]).contains("  LoopFullUnrollPass: loses a cycle"));
 }
 

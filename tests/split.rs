@@ -161,7 +161,7 @@ fn a_refusal_names_its_cause_and_writes_nothing() {
     let cases: [(&str, Vec<u8>, &[&str], &str); 6] = [
         ("out_2.ll", good.clone().into(), &[], "out_2.ll is the input"),
         ("a.ll", [good.as_bytes(), b"; \xff\n"].concat(), &[], "not valid text"),
-        ("a.ll", good.replace("float @clamp(float %light)", "float @clomp()").into(), &[], "an error on line 73"),
+        ("a.ll", good.replace("float @clamp(float %light)", "float @clomp()").into(), &[], "an error on line 74"),
         ("a.ll", good.clone().into(), &["--why", "@absent"], "no function or global @absent"),
         ("a.ll", example("irreducible.ll").into(), &[], "defines no kernel"),
         ("a.mlir", example("loops.mlir").into(), &[], "only LLVM IR can be split"),

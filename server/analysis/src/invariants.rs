@@ -22,7 +22,7 @@ pub fn reads_consistently(text: &str, language: Language) {
         let mut in_place = read_item(&whole.slice(item.start..text.len()), language);
         let alone = read_item(&item.text, language);
         in_place.horizon = alone.horizon;
-        assert_eq!(in_place, alone);
+        assert_eq!(in_place, alone, "in {text:?}");
         let spans = alone.names.iter().map(|name| name.span).chain(alone.ops.iter().flat_map(|op| [op.span, op.name]));
         for span in spans
             .chain(alone.blocks.iter().map(|block| block.span))

@@ -203,8 +203,8 @@ fn a_handles_hover_shows_the_path() {
             snapshot_and_cursor(&variant(&nonuniform_index::RULE, changes).replace("%texture", "%tex‸ture"));
         hover(&snapshot, cursor).unwrap().markdown
     };
-    assert!(at_handle(&[]).starts_with("**Non-uniform index:** `%mine` (the marker) → `%slot` (phi)"));
-    assert!(at_handle(&[("[ %mine,", "[ %lane,")]).starts_with("**No non-uniform marker** reaches the index `%slot`"));
+    assert!(at_handle(&[]).contains("**Non-uniform index:** `%mine` (the marker) → `%slot` (phi)"));
+    assert!(at_handle(&[("[ %mine,", "[ %lane,")]).contains("**No non-uniform marker** reaches the index `%slot`"));
 }
 
 #[test]

@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
     /// Whether this line must be at top level although something is still open: a function, or an alias, that is
     /// indented no deeper than the function being read.
     fn interrupts_function(&self) -> bool {
-        let Some(outermost) = self.outer.first().map(|(_, op)| op).or(self.op.as_ref()) else { return false };
+        let Some(outermost) = self.outermost() else { return false };
         let is_open = !self.outer.is_empty() || !self.brackets.is_empty();
         if !is_open {
             return false;
@@ -168,9 +168,14 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn outermost(&self) -> Option<&OpenOp> {
+        self.outer.first().map(|(_, op)| op).or(self.op.as_ref())
+    }
+
     fn at_function_or_module(&self) -> bool {
         let name = self.text(self.token);
-        (lines::is_function_op(name) || lines::is_module_op(name))
+        self.token.kind == TokenKind::Word
+            && (lines::is_function_op(name) || lines::is_module_op(name))
             && matches!(self.lexer.next_byte(), b'@' | b'{' | b'a'..=b'z')
     }
 
@@ -190,7 +195,12 @@ impl<'a> Parser<'a> {
         match token.kind {
             TokenKind::Hash | TokenKind::Bang => lines::alias(self.head(token)).is_some(),
             TokenKind::Word | TokenKind::String => lines::op_and_symbol(self.head(token)).is_some_and(|(name, _)| {
-                lines::is_function_op(name) || lines::is_global_op(name) || lines::begins_item(self.head(token))
+                let is_sibling =
+                    |op: &OpenOp| op.has_signature && token.indent <= op.indent && name == self.op_name(*op);
+                lines::is_function_op(name)
+                    || lines::is_global_op(name)
+                    || self.outermost().is_some_and(is_sibling)
+                    || lines::begins_item(self.head(token))
             }),
             _ => false,
         }
