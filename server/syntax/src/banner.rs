@@ -132,10 +132,11 @@ pub fn banners(text: &str) -> impl Iterator<Item = (usize, Language)> {
     })
 }
 
-/// The line break before the first banner after the line of `offset`, or else the end of the text.
+/// The line break before the first banner after the line of `offset`, or else at the end of the text.
 pub(crate) fn end_of_snapshot(text: &str, offset: usize, language: Language) -> usize {
     let from = next_line(text, offset);
-    banners(&text[from..]).find(|banner| banner.1 == language).map_or(text.len(), |(line, _)| from + line - 1)
+    let end = banners(&text[from..]).find(|banner| banner.1 == language).map_or(text.len(), |(line, _)| from + line);
+    end - usize::from(text[..end].ends_with(['\n', '\r']))
 }
 
 /// Whether the line that `text` starts with is a compiler's warning, error or crash report.
