@@ -26,7 +26,12 @@ fn main() {
         std::process::exit(2);
     }
     for (name, run) in SECTIONS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name)) {
-        println!("\n## {name}\n");
-        run();
+        if chosen.len() == 1 {
+            println!("\n## {name}\n");
+            run();
+        } else {
+            // A child's peak memory starts at its parent's, so no section may inherit another's.
+            assert!(std::process::Command::new(std::env::current_exe().unwrap()).arg(name).status().unwrap().success());
+        }
     }
 }

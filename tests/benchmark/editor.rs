@@ -1,5 +1,7 @@
 //! The language server on large files: edits, requests and memory, timed from a client over its pipes.
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::inputs::{Input, large_files, peer};
@@ -125,7 +127,7 @@ pub fn keystrokes() {
         println!("| {title} | {} |", cells.collect::<Vec<_>>().join(" | "));
     }
     if let Some((input, mut server)) = inputs.iter().find(|input| input.is_mlir()).zip(peer("mlir-lsp-server")) {
-        let mut client = Client::spawn_server(server.arg("--log=error"));
+        let mut client = Client::spawn_server(server.arg("--log=error").stderr(Stdio::null()));
         client.request("initialize", json!({"processId": null, "rootUri": null, "capabilities": capabilities()}));
         let mut session = Session::open(client, &input.name, input.text());
         // It takes only whole texts. Sending one is not counted against it.

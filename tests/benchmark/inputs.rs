@@ -66,7 +66,7 @@ fn built(name: &str, command: impl FnOnce() -> Option<Command>) -> Option<Input>
 }
 
 /// SQLite's amalgamation, which is in the public domain, from the crate that bundles it.
-pub fn sqlite_source() -> PathBuf {
+fn sqlite_source() -> PathBuf {
     let package = folder().join("source");
     let source = package.join("vendor/libsqlite3-sys/sqlite3/sqlite3.c");
     if !source.exists() {

@@ -112,6 +112,7 @@ pub(crate) struct Signatures {
     /// The above, the use of globals by each other, and the headers of functions.
     pub links: u64,
     pub defined_nodes: u64,
+    pub scope_edges: u64,
     /// The nodes defined, their scope edges, and those that an LLVM function names.
     pub scopes: u64,
 }
@@ -194,8 +195,9 @@ impl Summary {
         let mut nodes = hasher();
         nodes.write_usize(self.nodes.defined.len());
         self.nodes.defined.iter().for_each(|node| nodes.write_u32(node.number));
-        (nodes.finish(), &self.nodes.scope_edges).hash(&mut scopes);
-        Signatures { definitions, links: state.finish(), defined_nodes: nodes.finish(), scopes: scopes.finish() }
+        let (defined_nodes, scope_edges) = (nodes.finish(), FixedState::default().hash_one(&self.nodes.scope_edges));
+        (defined_nodes, scope_edges).hash(&mut scopes);
+        Signatures { definitions, links: state.finish(), defined_nodes, scope_edges, scopes: scopes.finish() }
     }
 }
 

@@ -10,7 +10,7 @@ pub fn configure() {
     }
 }
 
-/// Gives a closed document's memory back to the system, which glibc does not do unasked.
+/// Gives freed memory back to the system, which glibc does not do unasked.
 pub fn release() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it touches only free blocks, under the allocator's own locks.

@@ -157,6 +157,9 @@ impl Links {
         let summaries = snapshot.items_by_index(items.clone()).map(|item| &item.get().summary);
         let (same_table, same_nodes) = (unchanged(|it| it.definitions), unchanged(|it| it.defined_nodes));
         let names = Names {
+            has_scope_cycle: unchanged(|it| it.scope_edges)
+                .map(|it| it.names.has_scope_cycle.clone())
+                .unwrap_or_default(),
             table: same_table
                 .map_or_else(|| Arc::new(Table::new(summaries.clone())), |links| links.names.table.clone()),
             nodes: same_nodes.map_or_else(|| Arc::new(NodeSet::new(summaries)), |links| links.names.nodes.clone()),
@@ -218,6 +221,7 @@ impl Links {
     fn is_same_as(&self, other: &Links) -> bool {
         Arc::ptr_eq(&self.names.memo, &other.names.memo)
             && Arc::ptr_eq(&self.names.nodes, &other.names.nodes)
+            && Arc::ptr_eq(&self.names.has_scope_cycle, &other.names.has_scope_cycle)
             && self.findings().map(std::ptr::from_ref).eq(other.findings().map(std::ptr::from_ref))
     }
 }

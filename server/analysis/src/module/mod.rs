@@ -7,7 +7,7 @@ mod table;
 use std::any::Any;
 use std::hash::Hash;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cyclens_graph::{Graph, Node};
 use cyclens_syntax::{NameKind, Role, SymbolKind, names};
@@ -41,6 +41,7 @@ struct Names {
     table: Arc<Table>,
     nodes: Arc<NodeSet>,
     memo: Arc<Memo>,
+    has_scope_cycle: Arc<OnceLock<bool>>,
 }
 
 /// A definition in its place in a snapshot.
@@ -174,6 +175,11 @@ impl<'a> Module<'a> {
 
     pub(crate) fn nodes(self) -> &'a NodeSet {
         &self.names.nodes
+    }
+
+    /// Kept across edits until some `scope:` or `inlinedAt:` changes.
+    pub(crate) fn has_scope_cycle(self) -> &'a OnceLock<bool> {
+        &self.names.has_scope_cycle
     }
 
     pub(crate) fn brace_faults(self) -> &'a [BraceFault] {

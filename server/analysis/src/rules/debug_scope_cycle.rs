@@ -76,7 +76,7 @@ fn has_cycle(module: Module) -> bool {
 }
 
 pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
-    if !has_cycle(module) {
+    if !module.has_scope_cycle().get_or_init(|| has_cycle(module)) {
         return;
     }
     let chains = Chains::new(edges(module));

@@ -14,6 +14,9 @@ use super::server::Server;
 use super::{diagnostics, transport};
 use crate::memory;
 
+/// An edited item leaves a hole among those that other threads read, which this thread's allocations never fill.
+const VERSIONS_PER_RELEASE: u32 = 200;
+
 pub fn spawn(server: Server, document: Arc<OpenDocument>, loading: Option<Loading>) {
     let (reporter, uri) = (server.clone(), document.uri.clone());
     let work = move || {
@@ -27,13 +30,17 @@ pub fn spawn(server: Server, document: Arc<OpenDocument>, loading: Option<Loadin
 }
 
 fn run(server: &Server, document: &OpenDocument, mut loading: Option<Loading>) {
-    let uri = &document.uri;
+    let (uri, mut published) = (&document.uri, 0u32);
     while let Some(newest) = document.next_unpublished() {
         let analysis = panic::catch_unwind(AssertUnwindSafe(|| analyse(server, uri, &newest)));
         let Ok(diagnostics) = analysis.unwrap_or_else(|_| Ok(vec![apology()])) else { continue };
         let params = PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(newest.version));
         transport::notify_if::<PublishDiagnostics>(|| newest.control.check().is_ok(), &params);
         loading.take();
+        published = (published + 1) % VERSIONS_PER_RELEASE;
+        if published == 0 {
+            memory::release();
+        }
     }
     // If the document is open again, its diagnostics are the new worker's.
     let cleared = PublishDiagnosticsParams::new(uri.clone(), Vec::new(), None);
