@@ -252,3 +252,31 @@ fn unpaired_brackets_round_a_module_are_blamed_where_they_are() {
         assert_eq!(functions(&text, Language::Mlir), "f:1/0 g:1/0");
     }
 }
+
+#[test]
+fn a_call_through_a_named_type_may_take_no_number() {
+    let text = "%t = type void ()\ndefine i32 @f() {\n  call %t @f()\n  %1 = add i32 1, 1\n  ret i32 %1\n}";
+    assert_eq!(shape(text, Language::Llvm), "f:1/0");
+}
+
+#[test]
+fn rare_mlir_layouts_are_read() {
+    for body in [
+        "gpu.barrier %y = arith.addi %i, %i : i32",
+        "// -----\n  %y = arith.addi %i, %i : i32",
+        "%y = \"a.b\"() {from = #a.url<http://a.b/c>} : () -> i32",
+    ] {
+        let text = format!("func.func @f(%i: i32) -> i32 {{\n  {body}\n  return %y : i32\n}}\n");
+        assert_eq!(shape(&text, Language::Mlir), "f:1/0");
+    }
+}
+
+#[test]
+fn a_module_or_a_type_alias_alone_tells_the_language() {
+    for text in ["module {}", "module @a {}", "module\n{\n}", "module attributes {a} {}", "!s = !cir.int<s, 32>"] {
+        assert_eq!(Language::from_text(text), Language::Mlir, "{text}");
+    }
+    for text in ["module asm \"nop\"", "!0 = !DIFile()", "!0 = !{}"] {
+        assert_eq!(Language::from_text(text), Language::Llvm, "{text}");
+    }
+}

@@ -46,11 +46,18 @@ fn language_of_line(line: &str) -> Option<Language> {
     if line.contains(" = type ") || LLVM.iter().any(|start| line.starts_with(start)) {
         return Some(Language::Llvm);
     }
-    let is_alias = line.starts_with('#') && line.contains(" = ");
-    let is_op = line.ends_with('{') && crate::mlir::begins_item(line) || line.starts_with('"') && line.contains("\"(");
+    let is_dialect_type = |(_, rest): (_, &str)| rest.starts_with(|c: char| c.is_ascii_lowercase());
+    let is_alias =
+        line.starts_with('#') && line.contains(" = ") || line.split_once(" = !").is_some_and(is_dialect_type);
+    let is_module = line
+        .strip_prefix("module")
+        .map(str::trim)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', '@']) || rest.starts_with("attributes"));
+    let is_op = line.trim_end().ends_with('{') && crate::mlir::begins_item(line)
+        || line.starts_with('"') && line.contains("\"(");
     let is_result = line.split_once(" = ").is_some_and(|(results, op)| {
         results.starts_with('%') && op.split([' ', '(']).next().is_some_and(|name| name.contains('.'))
     });
-    (line.starts_with("//") || line.starts_with("func.func") || is_alias || is_op || is_result)
+    (line.starts_with("//") || line.starts_with("func.func") || is_alias || is_module || is_op || is_result)
         .then_some(Language::Mlir)
 }

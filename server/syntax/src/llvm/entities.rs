@@ -179,7 +179,7 @@ impl Parser<'_> {
         let first_value = self.out.tree.values.len();
         let (mut linkage, mut is_kernel) = (None, false);
         self.advance();
-        while !self.at_entity_end() && !(self.token.kind == TokenKind::At && self.brackets.is_empty()) {
+        while !(self.at_entity_end() || self.token.kind == TokenKind::At && self.brackets.is_empty()) {
             if self.token.kind == TokenKind::Word {
                 let word = self.text(self.token);
                 linkage = linkage.or(words::linkage(word));
@@ -197,7 +197,7 @@ impl Parser<'_> {
         self.advance();
         self.parameters();
         let mut has_constant = false;
-        while !self.at_entity_end() && !(is_defined && self.at_body(has_constant)) {
+        while !(self.at_entity_end() || is_defined && self.at_body(has_constant)) {
             has_constant |= self.at_word("prefix") || self.at_word("prologue") || self.at_word("personality");
             self.constant_token();
         }

@@ -15,8 +15,8 @@ struct Instruction {
     labels: u32,
     has_arguments: bool,
     returns_void: bool,
-    /// `call void (i32)* @f()`: once the callee's type, since 3.7 the type returned.
-    has_void_pointer: bool,
+    /// `call void (i32)* @f()`: once the callee's type, since 3.7 the type returned. A named type may be either, too.
+    has_unclear_result: bool,
     last_word: Word,
 }
 
@@ -82,7 +82,7 @@ impl Parser<'_> {
             labels: 0,
             has_arguments: false,
             returns_void: false,
-            has_void_pointer: false,
+            has_unclear_result: false,
             last_word: Word::BeforeType,
         };
         self.in_metadata = matches!(opcode, Opcode::DebugRecord | Opcode::UseListOrder);
@@ -93,7 +93,7 @@ impl Parser<'_> {
         if !is_named && opcode.has_result() && !seen.returns_void {
             self.out.value(None, Origin::Result(op));
         }
-        if !is_named && (opcode == Opcode::Unknown || seen.has_void_pointer) {
+        if !is_named && (opcode == Opcode::Unknown || seen.has_unclear_result) {
             *numbering = Numbering::Guessed;
         }
         self.out.op_mut(op).may_continue = opcode == Opcode::Unknown && !is_named;
@@ -174,7 +174,7 @@ impl Parser<'_> {
                 }
                 kind => {
                     seen.has_arguments |= is_outermost && kind == TokenKind::OpenParen && self.after_callee(seen);
-                    seen.has_void_pointer |= is_outermost && kind == TokenKind::Operator && seen.returns_void;
+                    seen.has_unclear_result |= is_outermost && kind == TokenKind::Operator && seen.returns_void;
                     self.operand_token();
                 }
             }
@@ -199,7 +199,7 @@ impl Parser<'_> {
     }
 
     /// Tells a type from a value or a block by what comes before it in its operand.
-    fn local_name(&mut self, seen: &Instruction) {
+    fn local_name(&mut self, seen: &mut Instruction) {
         let after_comma = self.previous.kind == TokenKind::Comma;
         if after_comma && self.in_phi_pair(seen) {
             self.name(NameKind::Block, Role::Incoming);
@@ -219,6 +219,7 @@ impl Parser<'_> {
             let ends_operand = matches!(self.lexer.next_byte(), b',' | b')' | b'\n' | b'\r' | b';');
             let name = self.name(NameKind::Type, Role::Use);
             self.out.name_mut(name).uncertain = seen.opcode == Opcode::Unknown || after_unknown && ends_operand;
+            seen.has_unclear_result |= seen.opcode.is_call() && self.brackets.is_empty() && !self.has_type;
             self.has_type = true;
         }
         self.advance();
@@ -296,7 +297,7 @@ impl Parser<'_> {
         };
         let has_condition =
             seen.opcode == Opcode::Br && !self.lexer.text[name.end as usize..].trim_ascii_start().starts_with("label");
-        let is_void = !seen.opcode.has_result() || seen.returns_void && !seen.has_void_pointer;
+        let is_void = !seen.opcode.has_result() || seen.returns_void && !seen.has_unclear_result;
         if is_named && is_void {
             let result = self.out.tree[op.names.start].span;
             self.error(

@@ -169,6 +169,10 @@ impl Parser<'_> {
             }
             TokenKind::OpenBrace | TokenKind::OpenParen | TokenKind::OpenSquare => return self.open_bracket(),
             TokenKind::CloseBrace | TokenKind::CloseParen | TokenKind::CloseSquare => self.close_bracket(),
+            // A dialect's own syntax has no comments, and may hold a URL.
+            TokenKind::Colon if op.opaque_from.is_some() && self.lexer.text[span.range().end..].starts_with("//") => {
+                self.lexer.position += 2;
+            }
             TokenKind::Invalid if op.opaque_from.is_some() => {}
             TokenKind::Invalid | TokenKind::Unterminated => {
                 self.out.error(id, span, bad_token_message(self.token.kind, self.text(self.token)));

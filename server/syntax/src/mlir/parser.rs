@@ -111,7 +111,7 @@ impl<'a> Parser<'a> {
     }
 
     fn begin_line(&mut self) {
-        while self.token.kind == TokenKind::Comment {
+        while self.token.kind == TokenKind::Comment || self.at_rule_in_region() {
             self.token = self.lexer.mlir_token();
         }
         // In a log, a message may quote any op. Nothing after it belongs to the snapshot.
@@ -125,6 +125,13 @@ impl<'a> Parser<'a> {
         if matches!(self.token.kind, TokenKind::End | TokenKind::Boundary) || self.interrupts_function() {
             self.stop_here();
         }
+    }
+
+    /// A `// -----` that is indented within an open region only divides its code for the reader.
+    fn at_rule_in_region(&self) -> bool {
+        self.token.kind == TokenKind::Boundary
+            && self.outer.first().is_some_and(|(_, op)| op.indent < self.token.indent)
+            && boundary_kind(self.head(self.token), Language::Mlir) == Some(BoundaryKind::Separator)
     }
 
     fn stop_here(&mut self) {

@@ -60,7 +60,7 @@ impl Parser<'_> {
                 }
             }
             Percent => {
-                let may_start = self.token.starts_line() || !wants_more(self.previous.kind) && !self.after_op_name(op);
+                let may_start = self.token.starts_line() || !wants_more(self.previous.kind);
                 if may_start && self.at_results(!self.token.starts_line()) {
                     Start::Op { is_sure: true }
                 } else {
