@@ -48,7 +48,7 @@ impl Snapshot {
 
     /// Those that touch a range, in the order of the text.
     pub fn diagnostics_in(&self, range: Range<usize>) -> Vec<Diagnostic> {
-        let mut shown = self.shown();
+        let mut shown = self.shown_in(range.clone());
         shown.retain(|it| it.item.range(it.span).start <= range.end && range.start <= it.item.range(it.span).end);
         shown.sort_by_key(Shown::position);
         shown.iter().map(Shown::diagnostic).collect()
@@ -68,7 +68,13 @@ impl Snapshot {
     }
 
     fn shown(&self) -> Vec<Shown<'_>> {
-        let own = self.items.with_findings().map(|placed| self.item_ref(placed)).flat_map(|item| {
+        self.shown_in(0..self.text_len())
+    }
+
+    /// At least those of the items that touch a range.
+    fn shown_in(&self, range: Range<usize>) -> Vec<Shown<'_>> {
+        let items = self.items.with_findings().map(|placed| self.item_ref(placed));
+        let own = items.filter(|item| item.start <= range.end && range.start <= item.end()).flat_map(|item| {
             item.get()
                 .findings
                 .iter()

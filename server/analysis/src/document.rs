@@ -76,11 +76,6 @@ impl Revision {
         Arc::new(Revision { rope, settings, language, base, snapshot, working })
     }
 
-    /// The snapshot, if it is made already.
-    pub fn ready(&self) -> Option<&Arc<Snapshot>> {
-        self.snapshot.get()
-    }
-
     /// About how many bytes [`Revision::snapshot`] has to read, unless an edit changes where items end.
     pub fn unread_bytes(&self) -> usize {
         self.base_for_next().map_or(self.rope.len_bytes(), |(base, damage)| base.damaged_bytes(&damage))

@@ -2,7 +2,7 @@
 //!
 //! A [`Snapshot`] is one version of a text, read and checked; a [`Document`] turns edits into snapshots at the cost
 //! of the edit. Every feature is a function of a snapshot. Positions are byte offsets into the whole text: this
-//! crate knows no lines and columns, no LSP, no JSON and no I/O.
+//! crate knows no LSP, no JSON and no I/O, and counts lines only in a streamed log, whose text is not kept.
 
 mod cancel;
 pub mod code;
@@ -44,7 +44,6 @@ mod values;
 pub mod wording;
 
 pub use cancel::{Cancelled, Control};
-pub use cyclens_graph as graph;
 pub use cyclens_syntax as syntax;
 pub use cyclens_syntax::Language;
 pub use demangling::demangled;

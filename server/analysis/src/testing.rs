@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use crate::edit::TextEdit;
 use crate::{Control, Language, Rule, Settings, Snapshot};
 
 /// Reads a text in the language that it looks like.
@@ -65,4 +66,14 @@ pub fn snapshot_at(text: &str, marked: &str) -> (Snapshot, usize) {
 /// From 1.
 pub fn line_of(text: &str, offset: usize) -> usize {
     text[..offset].matches('\n').count() + 1
+}
+
+/// The text after edits that are sorted and do not overlap.
+pub fn apply(text: &str, edits: &[TextEdit]) -> String {
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        result.extend([&text[copied..edit.range.start], &edit.text]);
+        copied = edit.range.end;
+    }
+    result + &text[copied..]
 }

@@ -21,6 +21,9 @@ pub(super) fn check(target: &Target, occurrences: &[Occurrence], new: &str) -> R
         Meaning::Defined(defined) if defined.definition.kind == NameKind::Global => {
             symbol_clash(module, *defined, occurrences, new)
         }
+        Meaning::Defined(defined) if defined.definition.kind == NameKind::AttributeGroup => {
+            top_level_clash(module, NameKind::AttributeGroup, new).or_else(|| group_use(module, new))
+        }
         Meaning::Defined(defined) => top_level_clash(module, defined.definition.kind, new),
         Meaning::Node(_) | Meaning::Undefined { .. } => top_level_clash(module, NameKind::Alias, new),
     };
@@ -45,6 +48,12 @@ fn top_level_clash<'a>(module: Module<'a>, kind: NameKind, new: &str) -> Taken<'
     let node = digits.and_then(names::number).and_then(|number| module.node(number));
     node.map(|node| (module.item_of(node), node.span.start))
         .or(module.find(new, kind).map(|id| place(module.definition(id))))
+}
+
+/// LLVM reads a group that is used but not defined as an empty one.
+fn group_use<'a>(module: Module<'a>, new: &str) -> Taken<'a> {
+    let key = names::key(new, NameKind::AttributeGroup, Language::Llvm);
+    module.items().find_map(|item| Some((item, item.summary.references.iter().find(|it| it.key == key)?.span.start)))
 }
 
 /// The new name must mean nothing yet at the definition, nor at any use that looks it up from its own scope.

@@ -47,13 +47,3 @@ fn sorted(mut edits: Vec<TextEdit>) -> Vec<TextEdit> {
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     edits
 }
-
-/// The text after edits that are sorted and do not overlap.
-pub fn apply(text: &str, edits: &[TextEdit]) -> String {
-    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
-    for edit in edits {
-        result.extend([&text[copied..edit.range.start], &edit.text]);
-        copied = edit.range.end;
-    }
-    result + &text[copied..]
-}

@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 
 use super::*;
 use crate::Control;
-use crate::testing::{LLVM_NAMES, MLIR_NAMES, snapshot, snapshot_at};
+use crate::testing::{LLVM_NAMES, MLIR_NAMES, apply, snapshot, snapshot_at};
 
 /// The lines that edits change or add, or the refusal.
 fn changes(text: &str, edits: Result<Vec<TextEdit>, Refusal>) -> String {
@@ -184,4 +184,10 @@ fn printed_functions_need_no_renumbering() {
 fn renumbering_never_gives_a_lost_number_a_new_meaning() {
     let text = "define i32 @f() {\n  %2 = add i32 %1, 1\n  ret i32 %2\n}\n";
     assert_eq!(renumbered(text), "%1 has no definition. Mend that first.");
+}
+
+#[test]
+fn a_group_does_not_take_the_number_of_one_that_is_only_used() {
+    let text = "declare void @f() #0\ndeclare void @g() #1\nattributes #0 = { noinline }\n";
+    assert_eq!(renamed(text, "#‸0", "1"), "#1 is taken, by `declare void @g() #1`. Choose another name.");
 }

@@ -1,6 +1,6 @@
 //! How the text round a fix is laid out, so that what the fix writes looks the same.
 
-use cyclens_syntax::{BlockId, Language, Span, TokenKind, Tree, line_end, line_start, next_line, tokens};
+use cyclens_syntax::{BlockId, Span, TokenKind, Tree, line_end, line_start, next_line, tokens};
 
 const BLANKS: [char; 3] = [' ', '\t', '\u{feff}'];
 
@@ -19,15 +19,8 @@ pub(super) fn indentation(text: &str, offset: u32) -> Option<&str> {
 /// The rest of the line from an offset, if it holds no code.
 pub(super) fn rest_of_line(tree: &Tree, offset: u32) -> Option<Span> {
     let rest = tree.text[offset as usize..].trim_start_matches(BLANKS);
-    let is_free = rest.is_empty() || rest.starts_with(['\n', '\r']) || rest.starts_with(comment_mark(tree));
+    let is_free = rest.is_empty() || rest.starts_with(['\n', '\r']) || rest.starts_with(tree.language.comment_marker());
     is_free.then(|| Span::new(offset as usize, line_end(&tree.text, offset as usize)))
-}
-
-pub(super) fn comment_mark(tree: &Tree) -> &'static str {
-    match tree.language {
-        Language::Llvm => ";",
-        Language::Mlir => "//",
-    }
 }
 
 pub(super) fn comments(tree: &Tree, span: Span) -> impl Iterator<Item = Span> {

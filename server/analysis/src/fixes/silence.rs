@@ -8,7 +8,7 @@ use crate::edit::TextEdit;
 
 pub(super) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     let (tree, code) = (&site.code.tree, site.diagnostic.rule.code);
-    let comment = format!("{} cyclens: allow({code})", layout::comment_mark(tree));
+    let comment = format!("{} cyclens: allow({code})", tree.language.comment_marker());
     let mut fixes = Vec::new();
     if let Some((what, start, indentation)) = target(tree, site.span.start) {
         // A comment before all code speaks for the whole file.

@@ -200,7 +200,7 @@ pub(super) fn symbol(defined: Defined) -> Entry {
     let Defined { item, definition, .. } = defined;
     let (counts, kind) = (definition.counts, EntryKind::of(defined));
     let facts = [
-        definition.is_kernel.then(|| "kernel".to_owned()),
+        item.snapshot.module_of(item).is_kernel(defined).then(|| "kernel".to_owned()),
         (!definition.is_defined).then(|| "declaration".to_owned()),
         (counts.cycles > 0).then(|| wording::count(counts.cycles as usize, "cycle")),
         (counts.irreducible > 0).then(|| format!("{} irreducible", counts.irreducible)),

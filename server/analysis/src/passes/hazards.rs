@@ -88,8 +88,8 @@ pub(super) fn carry_over(hazards: &mut Vec<Hazard>, found: &[Found], cause: impl
             break;
         }
         let mut unmatched: HashMap<u64, Vec<usize>> = HashMap::default();
-        for index in (0..found.len()).rev().filter(|&index| causes[index].is_none()) {
-            unmatched.entry(likenesses[index][level]).or_default().push(index);
+        for (index, likeness) in likenesses.iter().enumerate().rev().filter(|&(index, _)| causes[index].is_none()) {
+            unmatched.entry(likeness[level]).or_default().push(index);
         }
         old.retain(|hazard| {
             let twin = unmatched.get_mut(&hazard.likeness[level]).and_then(Vec::pop);

@@ -53,6 +53,7 @@ pub struct Function {
     /// A dump after its last complete one, in which it is cut off.
     pub cut_off: Option<Dump>,
     module: Option<ModuleId>,
+    arity: Option<usize>,
     last_seen: usize,
     suspects: Suspects,
 }
@@ -156,7 +157,9 @@ impl History {
         let (language, counts) = (defined.item.snapshot.language, defined.definition.counts);
         let name = names::bare(defined.spelling(), language);
         let module = if language == Language::Llvm { self.source } else { printed.module.map(|it| self.module_id(it)) };
-        let id = match self.find(&name, module, counts) {
+        let arity =
+            (language == Language::Mlir).then(|| defined.item.text_at(defined.definition.header).matches('%').count());
+        let id = match self.find(&name, module, counts, arity) {
             // No pass prints a function twice.
             Some(id) if self.functions[id].last_seen == dump.position => return,
             Some(id) if printed.is_broken => {
@@ -188,7 +191,7 @@ impl History {
         function.changes.extend(change.map(|_| Change { cause: cause.clone(), before, after: counts }));
         drop(cause);
         function.suspects.restart(dump);
-        (function.last_seen, function.cut_off) = (dump.position, None);
+        (function.last_seen, function.cut_off, function.arity) = (dump.position, None, arity);
         let (text, name) = (defined.item.range(defined.definition.span), defined.item.range(defined.definition.name));
         step.sightings.push(Sighting { function: id, counts, text, name, change });
     }
@@ -221,7 +224,7 @@ impl History {
     fn new_function(&mut self, name: &str, label: String) -> FunctionId {
         let id = self.functions.len();
         self.by_name.entry(name.into()).or_default().push(id);
-        let (changes, hazards, cut_off, module, last_seen, suspects) = Default::default();
+        let (changes, hazards, cut_off, module, arity, last_seen, suspects) = Default::default();
         self.functions.push(Function {
             name: name.into(),
             label,
@@ -229,6 +232,7 @@ impl History {
             hazards,
             cut_off,
             module,
+            arity,
             last_seen,
             suspects,
         });
@@ -237,21 +241,30 @@ impl History {
 
     /// The function that a banner names.
     fn named(&self, name: &str) -> Option<FunctionId> {
-        self.find(name, self.source, FlowCounts::default())
+        self.find(name, self.source, FlowCounts::default(), None)
     }
 
-    fn find(&self, name: &str, module: Option<ModuleId>, counts: FlowCounts) -> Option<FunctionId> {
+    fn find(
+        &self,
+        name: &str,
+        module: Option<ModuleId>,
+        counts: FlowCounts,
+        arity: Option<usize>,
+    ) -> Option<FunctionId> {
         const MOST_COMPARED: usize = 16;
         let namesakes = self.by_name.get(name)?;
+        let latest = namesakes.iter().copied().rev().take(MOST_COMPARED);
+        let has_arity = |&id: &FunctionId| arity.is_none() || self.functions[id].arity == arity;
         let Some(module) = module else {
-            // Printed alone, it does not say which module it is from. Most passes leave the counts as they were.
+            // Printed alone, it does not say which module it is from. But a pass on one function keeps its
+            // parameters, and most passes leave the counts as they were.
             let likeness = |&id: &FunctionId| {
                 let function = &self.functions[id];
                 (function.changes.last().is_some_and(|change| change.after == counts), function.last_seen)
             };
-            return namesakes.iter().copied().rev().take(MOST_COMPARED).max_by_key(likeness);
+            return latest.filter(has_arity).max_by_key(likeness);
         };
-        let homeless = || Some(namesakes[0]).filter(|&id| self.functions[id].module.is_none());
+        let homeless = || latest.filter(|&id| self.functions[id].module.is_none()).max_by_key(has_arity);
         self.by_module.get(&(namesakes[0], module)).copied().or_else(homeless)
     }
 }

@@ -1,7 +1,7 @@
 //! Cuts a log that arrives bit by bit at its banners.
 
 use cyclens_syntax::{Language, banners};
-use memchr::{memchr_iter, memrchr2};
+use memchr::memrchr2;
 
 /// A banner and all that follows it, up to the next.
 pub struct Piece {
@@ -72,7 +72,5 @@ impl Splitter {
 }
 
 fn line_breaks(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let lone_returns = memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
-    memchr_iter(b'\n', bytes).count() + lone_returns.count()
+    ropey::str_utils::byte_to_line_idx(text, text.len())
 }

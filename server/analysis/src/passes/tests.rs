@@ -255,3 +255,12 @@ fn an_edited_log_reads_like_a_fresh_one() {
         }
     }
 }
+
+#[test]
+fn mlir_functions_printed_alone_are_told_apart_by_their_parameters() {
+    let (plain, looping) =
+        ("func.func @k() {\nreturn\n}", "func.func @k(%n: index) {\naffine.for %i = 0 to %n {\n}\nreturn\n}");
+    let emptied = "func.func @k(%n: index) {\nreturn\n}";
+    let text = mlir_log(&[("After A", looping), ("After A", plain), ("After B", emptied), ("After B", plain)]);
+    assert_eq!(pass_lenses(&text), ["After B | B: @k loses a loop op"]);
+}

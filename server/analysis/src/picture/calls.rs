@@ -43,7 +43,7 @@ pub fn calls(module: Module) -> Picture {
                 picture.cycles.len() - 1
             })
         });
-        picture.nodes.push(node(function, cycle));
+        picture.nodes.push(node(module, function, cycle));
         for callee in sorted(graph.successors(function.id).iter().copied()) {
             let kind = if is_inside(&callee) { EdgeKind::Back } else { EdgeKind::Flow };
             picture.edges.extend(node_of(callee).map(|to| Edge { from, to, kind }));
@@ -52,10 +52,10 @@ pub fn calls(module: Module) -> Picture {
     picture
 }
 
-fn node(function: Defined, cycle: Option<usize>) -> Node {
+fn node(module: Module, function: Defined, cycle: Option<usize>) -> Node {
     let definition = function.definition;
     let blocks = wording::count(definition.counts.blocks as usize, "block");
-    let detail = match (definition.is_defined, definition.is_kernel) {
+    let detail = match (definition.is_defined, module.is_kernel(function)) {
         (false, _) => "declared".to_owned(),
         (true, true) => format!("kernel · {blocks}"),
         (true, false) => blocks,

@@ -36,8 +36,7 @@ pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
     }
     let graph = module.graph(is_constant_use);
     let components = Components::new(&graph);
-    let is_for_gpu =
-        module.items().any(|item| item.summary.targets_gpu) || module.functions().any(|it| it.definition.is_kernel);
+    let is_for_gpu = module.items().any(|item| item.summary.targets_gpu) || !module.kernels().is_empty();
     for members in components.cyclic() {
         let first = members[0];
         let Some(ring) = shortest_path(&graph, first, first, |node| components.of(node) == components.of(first)) else {

@@ -7,14 +7,8 @@ use insta::assert_snapshot;
 
 use super::*;
 use crate::hover::hover;
-use crate::testing::{check, snapshot_and_cursor, snapshot_with};
+use crate::testing::{check, example, snapshot_and_cursor, snapshot_with};
 use crate::{Control, Document, Settings, Snapshot};
-
-/// The example on a rule's page.
-fn example(rule: &Rule) -> String {
-    let (language, text) = rule.documentation.split("```").nth(1).unwrap().split_once('\n').unwrap();
-    format!("{}\n{text}", if language == "mlir" { "//" } else { ";" })
-}
 
 /// The example with some of its text replaced.
 #[track_caller]

@@ -33,17 +33,18 @@ define spir_kernel void @trace() {
 const SHOWN_CALLS: usize = 8;
 
 pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
-    let mut kernels = module.functions().filter(|function| function.definition.is_kernel).peekable();
-    if kernels.peek().is_none() {
+    let kernels = module.memo("kernels", || module.kernels().iter().map(|kernel| kernel.id).collect::<Vec<_>>());
+    if kernels.is_empty() {
         return;
     }
     let calls = module.call_graph();
-    let components = Components::new(&calls);
-    let ways = ways_to_recursion(&calls, &components);
+    // A keystroke in a marked kernel runs this rule again, only to move its finding.
+    let components = module.memo("recursions", || Components::new(&calls));
+    let ways = module.memo("ways to recursion", || ways_to_recursion(&calls, &components));
     let label = |id| module.definition(id).label();
     let mut call_sites: HashMap<(Node, Node), Option<Place>> = HashMap::default();
     let mut rings: HashMap<u32, Vec<Node>> = HashMap::default();
-    for (kernel, way) in kernels.filter_map(|kernel| Some((kernel, ways[kernel.id as usize]?))) {
+    for (way, kernel) in kernels.iter().filter_map(|&id| Some((ways[id as usize]?, module.definition(id)))) {
         let component = components.of(way.end);
         let ring = rings.entry(component).or_insert_with(|| {
             shortest_path(&calls, way.end, way.end, |node| components.of(node) == component).unwrap_or_default()

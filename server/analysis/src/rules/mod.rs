@@ -1,4 +1,4 @@
-//! The rules, a file each: its page of the manual, its check, its wording and its tests.
+//! The rules, a file each: its page of the manual, its check and its wording.
 
 pub mod branch_to_entry;
 pub mod canonicalize_loop;

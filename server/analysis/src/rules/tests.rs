@@ -217,7 +217,7 @@ fn allow_covers_the_next_block_or_function_or_the_file() {
     assert_eq!(codes(&format!("{}{g}", spin("f", &format!("{allow}\nl:")))), [("endless-cycle", 9)]);
     assert_eq!(codes(&format!("{}{g}", spin("f", &format!("l: {allow}")))), [("endless-cycle", 8)]);
     assert_eq!(
-        codes(&format!("@a = global ptr @a\n; cyclens: allow(cyclic-global)\n@b = global ptr @b")),
+        codes("@a = global ptr @a\n; cyclens: allow(cyclic-global)\n@b = global ptr @b"),
         [("cyclic-global", 1)]
     );
 }
@@ -245,4 +245,12 @@ fn settings_change_severities_and_turn_rules_off() {
         shown.iter().map(|it| (it.rule.code, it.severity)).collect::<Vec<_>>(),
         [("endless-cycle", Severity::Error)]
     );
+}
+
+#[test]
+fn a_kernel_by_annotation_is_a_kernel_to_the_rules() {
+    let text = "@g = global ptr @g\ndefine void @k() {\n  call void @k()\n  ret void\n}\n\
+                !nvvm.annotations = !{!0}\n!0 = !{ptr @k, !\"kernel\", i32 1}\n";
+    assert_eq!(codes(text), [("cyclic-global", 1), ("kernel-recursion", 2)]);
+    assert_eq!(crate::testing::snapshot(text).diagnostics()[0].severity, crate::Severity::Warning);
 }

@@ -16,19 +16,32 @@ pub struct Category {
     pub entries: Vec<DefinitionId>,
 }
 
-/// In the order of the text.
-pub(super) fn kernels(module: Module<'_>) -> Vec<Defined<'_>> {
-    let mut annotated = HashSet::default();
-    if module.find("!nvvm.annotations", NameKind::NamedMetadata).is_some() {
-        for item in module.items() {
-            let references = item.summary.references.iter().enumerate();
-            let marks = references.filter(|(_, it)| {
-                it.role == Role::Mention && it.owner.is_none() && facts::annotates_kernel(&item.text, it)
-            });
-            annotated.extend(marks.filter_map(|(index, _)| module.resolve(item, index)));
-        }
+impl<'a> Module<'a> {
+    /// In the order of the text.
+    pub(crate) fn kernels(self) -> Vec<Defined<'a>> {
+        self.functions().filter(|function| self.is_kernel(*function)).collect()
     }
-    module.functions().filter(|function| function.definition.is_kernel || annotated.contains(&function.id)).collect()
+
+    pub(crate) fn is_kernel(self, function: Defined) -> bool {
+        function.definition.is_kernel || self.is_annotated(function.id)
+    }
+
+    /// Older NVPTX modules mark their kernels in metadata, which LLVM reads as `ptx_kernel`.
+    fn is_annotated(self, id: DefinitionId) -> bool {
+        let annotated = || {
+            let mut annotated: HashSet<DefinitionId> = HashSet::default();
+            for item in self.items() {
+                let references = item.summary.references.iter().enumerate();
+                let marks = references.filter(|(_, it)| {
+                    it.role == Role::Mention && it.owner.is_none() && facts::annotates_kernel(&item.text, it)
+                });
+                annotated.extend(marks.filter_map(|(index, _)| self.resolve(item, index)));
+            }
+            annotated
+        };
+        self.find("!nvvm.annotations", NameKind::NamedMetadata).is_some()
+            && self.memo("annotated kernels", annotated).contains(&id)
+    }
 }
 
 /// In the order of the parts: the category that appears last comes first.

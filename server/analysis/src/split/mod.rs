@@ -103,7 +103,7 @@ impl<'a> Split<'a> {
         }
         let module = snapshot.modules().next().ok_or(Refusal::NoKernel)?;
         let plan = module.memo(by, || {
-            let categories = categories::categories(module, &categories::kernels(module), by);
+            let categories = categories::categories(module, &module.kernels(), by);
             let uses = (!categories.is_empty()).then(|| Uses::new(module, &categories, &categories));
             Plan { placement: uses.and_then(|uses| Placement::new(uses).ok()), categories }
         });
@@ -120,7 +120,7 @@ impl<'a> Split<'a> {
 
     /// The string attributes that the kernels could be split by.
     pub fn attributes(&self) -> Vec<String> {
-        categories::attribute_names(self.module, &categories::kernels(self.module))
+        categories::attribute_names(self.module, &self.module.kernels())
     }
 
     fn placement(&self) -> Result<&Placement, Refusal> {

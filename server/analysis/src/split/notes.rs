@@ -3,6 +3,7 @@
 use super::Split;
 use super::uses::Shape;
 use crate::module::DefinitionId;
+use crate::rules::cyclic_global;
 use crate::{SplitBy, wording};
 
 impl Split<'_> {
@@ -39,8 +40,9 @@ impl Split<'_> {
                 "As in llvm-split, the personality, prefix or prologue of a function that nothing names is only declared",
             );
         }
-        let diagnostics = self.module.snapshot.diagnostics();
-        if diagnostics.iter().any(|diagnostic| diagnostic.rule.code == "cyclic-global") {
+        // Silencing the rule does not stop the hang.
+        let snapshot = self.module.snapshot;
+        if snapshot.modules.findings(snapshot).any(|(_, finding)| finding.rule == &cyclic_global::RULE) {
             notes.push("Some globals name each other in a cycle, on which llvm-split 22 hangs.".to_owned());
         }
         notes

@@ -135,3 +135,11 @@ fn a_half_typed_module_is_split_without_a_panic() {
         }
     }
 }
+
+#[test]
+fn silencing_a_cyclic_global_keeps_the_note_on_the_hang() {
+    let snapshot =
+        snapshot("; cyclens: allow(cyclic-global)\n@g = global ptr @g\ndefine ptx_kernel void @k() {\n  ret void\n}\n");
+    let Ok(split) = Split::new(&snapshot, &SplitBy::Kernel) else { panic!("refused") };
+    assert_eq!(split.notes(), ["Some globals name each other in a cycle, on which llvm-split 22 hangs."]);
+}

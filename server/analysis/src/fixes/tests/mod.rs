@@ -6,8 +6,8 @@ mod loops;
 mod names;
 
 use super::{Fix, quick_fixes};
-use crate::testing::{example, snapshot};
-use crate::{Severity, Snapshot, edit};
+use crate::testing::{apply, example, snapshot};
+use crate::{Severity, Snapshot};
 
 /// The fixes of every finding, in the order of the text.
 fn all_fixes(snapshot: &Snapshot) -> impl Iterator<Item = Fix<'_>> {
@@ -25,7 +25,7 @@ fn check(title: &str, diff: &str) {
         let (before, after) = (side('-', '+'), side('+', '-'));
         let read = snapshot(&before);
         let fix = all_fixes(&read).find(|fix| fix.title == title).unwrap_or_else(|| panic!("{:?}", titles(&before)));
-        let result = edit::apply(&before, &fix.edits().unwrap());
+        let result = apply(&before, &fix.edits().unwrap());
         assert!(result == after, "got:\n{result}");
         assert!(snapshot(&after).diagnostics().iter().all(|it| it.severity != Severity::Error), "errors in:\n{after}");
     }
@@ -56,7 +56,7 @@ fn every_fix_for_a_rules_example_takes_the_finding_away() {
         assert_eq!(mends, rule.documentation.contains("quick fix"), "what {} says of a quick fix", rule.code);
         assert!(!fixes.is_empty(), "{}", rule.code);
         for fix in fixes {
-            let (title, fixed) = (fix.title.clone(), edit::apply(&text, &fix.edits().unwrap()));
+            let (title, fixed) = (fix.title.clone(), apply(&text, &fix.edits().unwrap()));
             assert!(count(&fixed) < count(&text), "{title}:\n{fixed}");
         }
     }

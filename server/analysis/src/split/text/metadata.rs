@@ -16,7 +16,7 @@ pub(super) fn node<'a>(part: &Part, item: ItemRef<'a>, start: u32) -> Excerpt<'a
     let (mut previous, mut operand_start, mut dropped) = (TokenKind::End, start, None);
     for (kind, span) in tokens_in(&item.text, Span::new(start as usize, item.text.len())) {
         let in_list = lists_metadata.last() == Some(&true);
-        if in_list && matches!(previous, TokenKind::Comma | TokenKind::Label) || in_list && opens(previous) {
+        if in_list && (matches!(previous, TokenKind::Comma | TokenKind::Label) || opens(previous)) {
             operand_start = span.start;
         }
         if in_list && (kind == TokenKind::Comma || closes(kind)) {
