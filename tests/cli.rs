@@ -328,3 +328,19 @@ fn bash_completes_options_and_rule_codes() {
     assert_eq!(complete("check --fail"), "--fail-on\n");
     assert_eq!(complete("explain irred"), "irreducible-cycle\n");
 }
+
+#[test]
+fn a_folders_firrtl_and_spice_are_not_taken_for_mlir() {
+    let scratch = Scratch::new();
+    scratch.write("a.fir", "circuit Top :\n  module Top :\n    input clock : Clock\n");
+    scratch.write("b.cir", "* divider\nR1 in out 1k\n.end\n");
+    scratch.write("c.fir", example("ring.mlir"));
+    let run = run_in(&scratch, &["check", ".", "--format", "json", "--llvm-version", "22.1"]).expect_exit(0);
+    assert_eq!(paths(&run), ["./c.fir"]);
+}
+
+#[test]
+fn github_annotations_spell_out_control_characters() {
+    let run = cyclens(&["check", "-", "--format", "github"]).stdin("@a = global ptr @\"\x1b[2J\"").run();
+    assert!(run.stdout.contains("@\"\\u{1b}[2J\""), "{run:?}");
+}

@@ -137,3 +137,19 @@ fn semantic_tokens_use_the_types_that_the_client_knows() {
         (false, "1,0,6 keyword; 1,0,1 label; 0,3,3 keyword".to_owned())
     );
 }
+
+#[test]
+fn edits_name_their_version_and_hovers_are_plain_where_the_client_asks() {
+    let capabilities = json!({
+        "workspace": {"workspaceEdit": {"documentChanges": true}},
+        "textDocument": {"hover": {"contentFormat": ["plaintext"]}},
+    });
+    let mut client = Client::initialize(capabilities, Value::Null);
+    let uri = client.open("a.ll", "define void @f() {\n  br label %\"**a\"\n\"**a\":\n  br label %\"**a\"\n}\n");
+    let hover = client.hover(&uri, "\"**a\":");
+    assert!(hover.starts_with("Block %\"**a\" is in 1 cycle\n- depth 1, reducible"), "{hover}");
+    let position = client.at(&uri, "@f");
+    let edit = client.ask("rename", &uri, json!({"position": position, "newName": "g"}));
+    assert_eq!(edit["documentChanges"][0]["textDocument"], json!({"uri": uri, "version": 1}));
+    assert_eq!(edit["documentChanges"][0]["edits"][0]["newText"], "@g");
+}

@@ -16,8 +16,8 @@ jobs:
         include:
           - { platform: linux-x64, runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
           - { platform: linux-arm64, runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { platform: darwin-arm64, runner: macos-14, target: aarch64-apple-darwin }
-          - { platform: darwin-x64, runner: macos-14, target: x86_64-apple-darwin, cross: true }
+          - { platform: darwin-arm64, runner: macos-15, target: aarch64-apple-darwin }
+          - { platform: darwin-x64, runner: macos-15, target: x86_64-apple-darwin, cross: true }
           - { platform: win32-x64, runner: windows-2022, target: x86_64-pc-windows-msvc, suffix: .exe }
     runs-on: ${{ matrix.runner }}
     defaults:

@@ -25,7 +25,7 @@
                '(("llvm" llvm-mode cyclens-llvm-mode
                   "\\.\\(ll\\|llir\\)\\'" "\\(; \\)?\\*\\*\\* IR Dump ")
                  ("mlir" mlir-mode cyclens-mlir-mode
-                  "\\.\\(mlir\\|ttir\\|ttgir\\|fir\\|cir\\)\\'" "// -----// IR Dump ")))
+                  "\\.\\(mlir\\|ttir\\|ttgir\\|fir\\|cir\\)\\'" "// [-/*]+ IR Dump ")))
   (let ((mode (if (require official nil t) official plain)))
     (add-to-list 'auto-mode-alist (cons files mode))
     (add-to-list 'magic-mode-alist (cons banner mode))

@@ -9,7 +9,7 @@ vim.filetype.add({
       function(_, buffer)
         local first = buffer and vim.api.nvim_buf_get_lines(buffer, 0, 1, false)[1] or ""
         if first:find("^;? ?%*%*%* IR Dump ") then return "llvm" end
-        if vim.startswith(first, "// -----// IR Dump ") then return "mlir" end
+        if first:find("^// [-/*]+ IR Dump ") then return "mlir" end
       end,
       { priority = -math.huge },
     },

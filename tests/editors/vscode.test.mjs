@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { functionText, PASS_LOG } from "./support/functions.mjs";
-import { fromPath } from "./support/programs.mjs";
+import { llvmTool } from "./support/programs.mjs";
 import { eventually, textOf, VsCode } from "./support/vscode.mjs";
 
 const code = new VsCode();
@@ -113,7 +113,7 @@ scene("settings take effect at once", async () => {
 
 scene("the user's verifier runs on save, and the untrusted folder's does not", async () => {
   code.write("mistyped.ll", "define i32 @f() {\n  ret i64 0\n}\n");
-  code.setUserSettings({ "cyclens.verifier": fromPath("llvm-as-22") });
+  code.setUserSettings({ "cyclens.verifier": llvmTool("llvm-as") });
   await code.open("mistyped.ll");
   // Nothing shows when the setting has reached the server, so save until it has.
   await eventually(async () => {

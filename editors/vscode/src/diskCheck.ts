@@ -88,7 +88,7 @@ export class DiskCheck implements vscode.Disposable {
       ({ size }) => size,
       () => 0,
     );
-    if (size <= SYNC_LIMIT) return;
+    if (size <= SYNC_LIMIT) return void this.offered.delete(uri.path);
     const message = `${baseName(uri)} is over the 50 MB that VS Code shares with extensions. Cyclens can check it from disk.`;
     if (await vscode.window.showInformationMessage(message, "Check from Disk")) {
       await vscode.commands.executeCommand("cyclens.checkFile", uri);

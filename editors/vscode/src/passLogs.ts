@@ -10,8 +10,8 @@ const SCHEME = "cyclens-pass";
 /** A log may open with the compiler's warnings. */
 const LINES_SEARCHED = 200;
 const BANNERS = {
-  llvm: /^(; |# )?\*\*\* (IR Dump (After|Before|At Start)|Dump of IR)\b/m,
-  mlir: /^\/\/ -----\/\/ IR Dump (After|Before) /m,
+  llvm: /^(; |# )?\*\*\* (IR Dump|Dump of (Module )?IR) /m,
+  mlir: /^\/\/ (-----\/\/|\*\*\*) IR Dump /m,
 };
 
 export class PassLogs implements vscode.TextDocumentContentProvider, vscode.Disposable {

@@ -4,6 +4,7 @@ mod cli;
 mod lsp;
 mod memory;
 mod picture;
+mod printable;
 mod rule_setting;
 mod split_report;
 

@@ -5,7 +5,7 @@ use cyclens_analysis::split::{Reason, Refusal, Split, SymbolKind};
 use cyclens_analysis::wording;
 use serde::Serialize;
 
-use crate::cli::printable;
+use crate::printable::printable;
 
 /// A longer name sticks out of its column, so that one mangled name does not widen every row.
 const WIDEST_COLUMN: usize = 48;

@@ -27,6 +27,11 @@ export function fromPath(name) {
   );
 }
 
+export function llvmTool(name) {
+  const folder = process.env.CYCLENS_LLVM_22;
+  return folder ? join(folder, name) : fromPath(`${name}-22`);
+}
+
 let server;
 
 /** The program named by CYCLENS, or else a fresh debug build. */

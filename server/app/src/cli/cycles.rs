@@ -15,9 +15,10 @@ use cyclens_analysis::wording;
 use serde::Serialize;
 
 use super::lines::Places;
-use super::output::{self, Format, Stdout, printable};
+use super::output::{self, Format, Stdout};
 use super::source::Reading;
 use super::wanted::{Wanted, with_source_name};
+use crate::printable::printable;
 
 /// Deeper cycles are indented no further, which keeps the tree of a deep nest linear in size.
 const DEEPEST_INDENT: usize = 24;

@@ -17,8 +17,6 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-pub(crate) use output::printable;
-
 /// The exit status for a wrong call or an unreadable file.
 const TROUBLE: u8 = 2;
 

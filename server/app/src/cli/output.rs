@@ -1,12 +1,13 @@
 //! Results go to stdout and everything else to stderr. Neither panics on a closed pipe, as `println!` would.
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
+
+use crate::printable::printable;
 
 pub type Stdout = BufWriter<StdoutLock<'static>>;
 
@@ -36,14 +37,6 @@ pub fn print_json(value: &impl Serialize) -> Result<ExitCode> {
 /// Whether stdout is a terminal that takes colour; `NO_COLOR` and `CLICOLOR_FORCE` have the last word.
 pub fn has_colour() -> bool {
     anstream::stdout().current_choice() != anstream::ColorChoice::Never
-}
-
-/// Spells out control characters, so that a name in a user's file cannot drive the terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
-        return text.into();
-    }
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
 pub fn report(error: &anyhow::Error) {

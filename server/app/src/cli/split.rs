@@ -13,8 +13,9 @@ use same_file::Handle;
 use serde_json::json;
 
 use super::input;
-use super::output::{self, Format, printable};
+use super::output::{self, Format};
 use super::source::{Reading, Source};
+use crate::printable::printable;
 use crate::split_report::{self, PartRow};
 
 #[derive(clap::Args)]

@@ -11,6 +11,7 @@ pub struct ClientSupport {
     pub all: ClientCapabilities,
     pub encoding: Encoding,
     pub markdown_hover: bool,
+    pub versioned_edits: bool,
     pub show_document: bool,
     pub progress: bool,
     pub configuration: bool,
@@ -27,6 +28,7 @@ impl ClientSupport {
         ClientSupport {
             encoding: if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 },
             markdown_hover: hover_formats.is_none_or(|formats| formats.contains(&MarkupKind::Markdown)),
+            versioned_edits: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) == Some(true),
             show_document: window.and_then(|it| it.show_document.as_ref()).is_some_and(|it| it.support),
             progress: window.and_then(|it| it.work_done_progress) == Some(true),
             configuration: workspace.and_then(|it| it.configuration) == Some(true),

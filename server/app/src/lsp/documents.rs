@@ -137,6 +137,8 @@ fn language_of(item: &TextDocumentItem) -> Option<Language> {
     match &*item.language_id {
         "llvm" | "llvm-ir" => Some(Language::Llvm),
         "mlir" => Some(Language::Mlir),
+        // A log's banner counts for more than its name.
+        _ if Language::of_log(&item.text).is_some() => None,
         _ => Language::from_extension(Path::new(item.uri.path()).extension()?.to_str()?),
     }
 }

@@ -25,7 +25,7 @@ pub async fn rename(server: &Server, params: RenameParams) -> Result<Option<Work
         let edits = edit::rename(&view.snapshot, view.offset(at.position), &name, &view.control).map_err(refused)?;
         Ok(Some(workspace_edit(view, edits)))
     };
-    server.read(&at.text_document.uri, answer).await
+    server.read_long(&at.text_document.uri, answer).await
 }
 
 pub async fn completion(server: &Server, at: TextDocumentPositionParams) -> Result<Option<CompletionResponse>> {
@@ -47,8 +47,13 @@ pub async fn completion(server: &Server, at: TextDocumentPositionParams) -> Resu
 }
 
 pub fn workspace_edit(view: &View, edits: Vec<edit::TextEdit>) -> WorkspaceEdit {
-    let edits = edits.into_iter().map(|edit| TextEdit::new(view.range(edit.range), edit.text)).collect();
-    WorkspaceEdit::new([(view.uri.clone(), edits)].into())
+    let edits = edits.into_iter().map(|edit| TextEdit::new(view.range(edit.range), edit.text));
+    if !view.takes_versioned_edits {
+        return WorkspaceEdit::new([(view.uri.clone(), edits.collect())].into());
+    }
+    let text_document = OptionalVersionedTextDocumentIdentifier::new(view.uri.clone(), view.version);
+    let edit = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
+    WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..WorkspaceEdit::default() }
 }
 
 pub fn refused(Refusal(reason): Refusal) -> tower_lsp::jsonrpc::Error {

@@ -1,6 +1,7 @@
 //! `textDocument/hover`.
 
 use cyclens_analysis::hover;
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
@@ -8,12 +9,25 @@ use super::server::Server;
 use super::view::View;
 
 pub async fn hover(server: &Server, params: TextDocumentPositionParams) -> Result<Option<Hover>> {
-    let kind = if server.support().markdown_hover { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    let takes_markdown = server.support().markdown_hover;
     let answer = move |view: &View| {
         Ok(hover::hover(&view.snapshot, view.offset(params.position)).map(|hover| Hover {
-            contents: HoverContents::Markup(MarkupContent { kind, value: hover.markdown }),
+            contents: HoverContents::Markup(match takes_markdown {
+                true => MarkupContent { kind: MarkupKind::Markdown, value: hover.markdown },
+                false => MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&hover.markdown) },
+            }),
             range: Some(view.range(hover.range)),
         }))
     };
     server.read(&params.text_document.uri, answer).await
+}
+
+fn plain_text(markdown: &str) -> String {
+    let pieces = Parser::new(markdown).map(|event| match event {
+        Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => text,
+        Event::Start(Tag::Item) => "- ".into(),
+        Event::End(TagEnd::Paragraph | TagEnd::Item) | Event::SoftBreak | Event::HardBreak => "\n".into(),
+        _ => "".into(),
+    });
+    pieces.fold(String::new(), |text, piece| text + &piece).trim_end().to_owned()
 }

@@ -37,7 +37,7 @@ pub async fn references(server: &Server, params: ReferenceParams) -> Result<Opti
         let wanted = usages.into_iter().filter(|usage| with_definition || !usage.is_definition);
         wanted.map(|usage| view.check().map(|()| Some(view.location(usage.range)))).collect()
     };
-    server.read(&at.text_document.uri, answer).await
+    server.read_long(&at.text_document.uri, answer).await
 }
 
 pub async fn highlights(server: &Server, at: TextDocumentPositionParams) -> Result<Option<Vec<DocumentHighlight>>> {

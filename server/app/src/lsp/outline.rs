@@ -27,8 +27,7 @@ pub async fn document_symbols(server: &Server, uri: Url) -> Result<Option<Docume
 
 /// Searches the open documents.
 pub async fn workspace_symbols(server: &Server, query: String) -> Result<Option<Vec<SymbolInformation>>> {
-    let mut documents = server.documents.all();
-    documents.sort_by(|a, b| a.uri.cmp(&b.uri));
+    let documents = server.documents.all();
     let search = |query: String| {
         move |view: &View| {
             let found = outline::search(&view.snapshot, &query, MOST_WORKSPACE_SYMBOLS, &view.control);

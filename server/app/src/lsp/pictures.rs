@@ -28,14 +28,14 @@ fn picture_at(view: &View, position: Position) -> Option<Picture> {
     picture::function_at(&view.snapshot, view.offset(position))
 }
 
-pub async fn graph(server: &Server, params: TextDocumentPositionParams) -> Result<Value> {
+pub async fn graph(server: &Server, params: TextDocumentPositionParams) -> Result<Option<Value>> {
     let answer = move |view: &View| {
-        let Some(picture) = picture_at(view, params.position) else { return Ok(Value::Null) };
+        let Some(picture) = picture_at(view, params.position) else { return Ok(None) };
         let graph = json::Graph::new(&picture, |range| Place { range: view.range(range.clone()) });
         let lines = picture.stretches.iter().map(|&(offset, node)| (view.position(offset).line, node)).collect();
-        Ok(json!(Graph { graph, lines }))
+        Ok(Some(json!(Graph { graph, lines })))
     };
-    server.read(&params.text_document.uri, answer).await
+    server.read_long(&params.text_document.uri, answer).await
 }
 
 pub async fn show_graph(server: &Server, (uri, position): (Url, Position)) -> Result<Option<Value>> {

@@ -58,7 +58,7 @@ pub struct Part {
     text: String,
 }
 
-pub async fn overview(server: &Server, params: SplitParams) -> Result<Overview> {
+pub async fn overview(server: &Server, params: SplitParams) -> Result<Option<Overview>> {
     let answer = move |view: &View| {
         let by = category(view, params.by)?;
         let mut overview = Overview { by: by.to_string(), ..Overview::default() };
@@ -66,9 +66,9 @@ pub async fn overview(server: &Server, params: SplitParams) -> Result<Overview> 
             Ok(()) | Err(Refusal::NoKernel) => {}
             Err(refusal) => overview.notes.push(sentence(refusal)),
         }
-        Ok(overview)
+        Ok(Some(overview))
     };
-    server.read(&params.text_document.uri, answer).await
+    server.read_long(&params.text_document.uri, answer).await
 }
 
 fn fill(overview: &mut Overview, view: &View, by: &SplitBy) -> std::result::Result<(), Refusal> {

@@ -20,6 +20,8 @@ const COSTLY_BYTES: usize = 8 << 20;
 pub struct View {
     pub uri: Url,
     pub version: i32,
+    /// The client refuses an edit that names an older version.
+    pub takes_versioned_edits: bool,
     pub snapshot: Arc<Snapshot>,
     /// Cancelled by `$/cancelRequest`.
     pub control: Control,
@@ -62,6 +64,7 @@ impl Server {
     {
         let guard = CancelOnDrop(Control::default());
         let (uri, control, encoding) = (uri.clone(), guard.0.clone(), self.support().encoding);
+        let takes_versioned_edits = self.support().versioned_edits;
         let newest = self.documents.get(&uri).map(|document| document.newest());
         let work = tokio::task::spawn_blocking(move || {
             let newest = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
@@ -69,7 +72,7 @@ impl Server {
             let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { &control };
             let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
             let positions = Positions { rope: revision.rope.clone(), encoding };
-            let view = View { uri, version: newest.version, snapshot, control, positions };
+            let view = View { uri, version: newest.version, takes_versioned_edits, snapshot, control, positions };
             view.check()?;
             answer(&view)
         });

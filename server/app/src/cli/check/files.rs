@@ -34,5 +34,9 @@ pub fn expand(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<anyhow::Error>) {
 }
 
 fn is_ir(path: &Path) -> bool {
-    path.extension().and_then(|extension| Language::from_extension(extension.to_str()?)).is_some() && path.is_file()
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    // FIRRTL and SPICE have these too.
+    let is_shared = matches!(&*extension, "fir" | "cir");
+    let is_foreign = || input::read(path).is_ok_and(|input| Language::from_text(&input.text) != Language::Mlir);
+    Language::from_extension(&extension).is_some() && path.is_file() && !(is_shared && is_foreign())
 }

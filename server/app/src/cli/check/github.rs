@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use cyclens_analysis::Severity;
 
 use super::report::{Finding, Mark};
+use crate::printable::printable;
 
 pub fn write(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
     let command = match finding.severity {
@@ -27,5 +28,5 @@ pub fn write(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
 }
 
 fn escape(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
 }

@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long = "rule", value_name = "CODE=SEVERITY", value_parser = parse_rule)]
     rules: Vec<(String, Option<Severity>)>,
     /// Hide the hazards that are known to be fixed by this major version of LLVM
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = parse_version)]
     llvm_version: Option<u32>,
     #[command(flatten)]
     reading: Reading,
@@ -59,6 +59,10 @@ enum Format {
 
 fn severity_parser() -> impl TypedValueParser<Value = Severity> {
     PossibleValuesParser::new(Severity::ALL.map(Severity::name)).try_map(|name| name.parse::<Severity>())
+}
+
+fn parse_version(text: &str) -> Result<u32, &'static str> {
+    text.split_once('.').map_or(text, |(major, _)| major).parse().map_err(|_| "expected a version, such as 19 or 22.1")
 }
 
 fn parse_rule(text: &str) -> Result<(String, Option<Severity>), String> {

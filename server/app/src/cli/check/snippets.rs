@@ -11,7 +11,8 @@ use cyclens_analysis::{Severity, wording};
 
 use super::report::{FileReport, Finding, Mark};
 use crate::cli::input;
-use crate::cli::output::{self, printable};
+use crate::cli::output::{self};
+use crate::printable::printable;
 
 const MOST_RELATED: usize = 8;
 /// How many bytes of a line are kept on either side of a mark's start.

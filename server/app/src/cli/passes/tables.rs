@@ -7,8 +7,9 @@ use cyclens_analysis::summary::FlowCounts;
 use cyclens_analysis::wording;
 
 use super::Report;
-use crate::cli::output::{Stdout, printable};
+use crate::cli::output::Stdout;
 use crate::cli::wanted::with_source_name;
+use crate::printable::printable;
 
 pub fn write(out: &mut Stdout, report: &Report, lists_all: bool) -> io::Result<()> {
     let has_news = |function: &Function| {
@@ -30,7 +31,7 @@ pub fn write(out: &mut Stdout, report: &Report, lists_all: bool) -> io::Result<(
         report.module_hazards.iter().try_for_each(|hazard| write_hazard(out, hazard))?;
     }
     match (listed.len(), quiet.len()) {
-        (0, 0) => writeln!(out, "{gap}The log prints no function in full."),
+        (0, 0) => writeln!(out, "{gap}The log prints no function in full. Machine IR and loop fragments are not read."),
         (_, 0) => Ok(()),
         (listed, quiet) => {
             let noun = if listed == 0 { "function" } else { "other function" };
