@@ -280,3 +280,11 @@ fn a_module_or_a_type_alias_alone_tells_the_language() {
         assert_eq!(Language::from_text(text), Language::Llvm, "{text}");
     }
 }
+
+#[test]
+fn a_colour_code_is_named() {
+    let message = "This is a terminal's colour code. Print the IR without colour.".to_owned();
+    for language in [Language::Llvm, Language::Mlir] {
+        assert_eq!(errors("\x1b[32m", language), [(1, message.clone())]);
+    }
+}

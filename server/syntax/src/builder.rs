@@ -250,6 +250,7 @@ pub(crate) fn bad_token_message(kind: TokenKind, text: &str) -> String {
         }
         _ if matches!(text, "%" | "@" | "^" | "#" | "!" | "$") => format!("A name must follow `{text}`."),
         _ if matches!(text, "/*" | "{-#") => format!("This `{text}` is never closed."),
+        _ if text == "\x1b" => "This is a terminal's colour code. Print the IR without colour.".to_owned(),
         _ => format!("`{}` cannot stand outside a string or a comment.", text.escape_debug()),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::parser::Parser;
 use super::words::{self, Word, classify};
-use crate::builder::OpenRegion;
+use crate::builder::{OpenRegion, bad_token_message};
 use crate::{Linkage, NameId, NameKind, Opcode, Origin, Role, SymbolKind, TokenKind, names};
 
 impl Parser<'_> {
@@ -267,8 +267,8 @@ impl Parser<'_> {
 
     fn stray_text(&mut self) {
         let message = match self.token.kind {
-            TokenKind::CloseBrace => "This `}` closes nothing.",
-            _ => "This is outside any function, and begins no function, global, type or metadata node.",
+            kind @ (TokenKind::CloseBrace | TokenKind::Invalid) => bad_token_message(kind, self.text(self.token)),
+            _ => "This is outside any function, and begins no function, global, type or metadata node.".to_owned(),
         };
         self.error(self.token.span, message);
         self.skip_stray_text();
