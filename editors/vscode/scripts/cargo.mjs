@@ -9,5 +9,5 @@ export function buildServer(flags) {
   const build = ["build", "--locked", "--bin", "cyclens", "--message-format=json-render-diagnostics", ...flags];
   const options = { cwd: import.meta.dirname, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] };
   const messages = execFileSync("cargo", build, options).trim().split("\n");
-  return messages.map((line) => JSON.parse(line)).findLast((message) => message.executable).executable;
+  return messages.map((line) => JSON.parse(line)).find((message) => message.target?.kind.includes("bin")).executable;
 }

@@ -37,5 +37,6 @@ let server;
 /** The program named by CYCLENS, or else a fresh debug build. */
 export function cyclens() {
   if (process.env.CYCLENS) return resolve(process.env.CYCLENS);
-  return (server ??= buildServer([]));
+  // With a test among the targets, Cargo reuses what `cargo test` built.
+  return (server ??= buildServer(["--test", "cli"]));
 }
