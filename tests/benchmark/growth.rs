@@ -3,7 +3,7 @@
 use crate::cold::check;
 use crate::editor::{BRANCHES, Session};
 use crate::inputs::folder;
-use crate::measure::{header, percentile, time};
+use crate::measure::{header, median, percentile, time};
 use crate::support::cfg::Cfg;
 use crate::support::lsp::Client;
 
@@ -59,7 +59,7 @@ pub fn run() {
     for (title, size, text) in shapes {
         let [small, large] = [size, 10 * size].map(|size| {
             std::fs::write(&path, text(size)).unwrap();
-            check(&path).seconds
+            median(&[(); 5].map(|()| check(&path))).seconds
         });
         println!("| {size} {title} | {} | {} | {:.1}× |", time(small), time(large), large / small);
     }

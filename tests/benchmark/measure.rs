@@ -19,9 +19,7 @@ pub fn process(command: &mut Command) -> Cost {
     Cost { seconds: started.elapsed().as_secs_f64(), peak_mib: usage.rusage.maxrss as f64 / (1 << 20) as f64 }
 }
 
-/// The medians of some runs.
-pub fn repeated(runs: usize, command: &mut Command) -> Cost {
-    let costs: Vec<Cost> = (0..runs).map(|_| process(command)).collect();
+pub fn median(costs: &[Cost]) -> Cost {
     let median = |part: fn(&Cost) -> f64| percentile(&costs.iter().map(part).collect::<Vec<_>>(), 50);
     Cost { seconds: median(|cost| cost.seconds), peak_mib: median(|cost| cost.peak_mib) }
 }
