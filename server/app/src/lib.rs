@@ -9,6 +9,3 @@ mod rule_setting;
 mod split_report;
 
 pub use cli::run;
-
-/// The most bytes that a file or a protocol message may have.
-const SIZE_LIMIT: u64 = 1 << 30;

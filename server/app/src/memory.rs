@@ -1,4 +1,7 @@
-//! Hints to Linux and glibc about large blocks of memory. Elsewhere these do nothing.
+//! Large blocks of memory: their limit, and hints to Linux and glibc, which do nothing elsewhere.
+
+/// The most bytes that a file or a protocol message may have.
+pub const SIZE_LIMIT: u64 = 1 << 30;
 
 /// Left alone, glibc raises both thresholds to the largest block that was ever freed: a whole document.
 pub fn configure() {

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::{SIZE_LIMIT, memory};
+use crate::memory::{self, SIZE_LIMIT};
 
 const TOO_LARGE: &str = "it is larger than the limit of 1 GiB";
 

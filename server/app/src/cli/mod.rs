@@ -15,10 +15,7 @@ mod wanted;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-
-/// The exit status for a wrong call or an unreadable file.
-const TROUBLE: u8 = 2;
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Shows the cycles in LLVM IR and MLIR.
 #[derive(Parser)]
@@ -61,13 +58,13 @@ pub fn run() -> ExitCode {
         Command::Passes(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Lsp { .. } => crate::lsp::serve(),
-        Command::Completions(args) => args.run(),
+        Command::Completions(args) => args.run(Cli::command()),
     };
     result.unwrap_or_else(|error| {
         if output::is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         output::report(&error);
-        ExitCode::from(TROUBLE)
+        ExitCode::from(output::TROUBLE)
     })
 }

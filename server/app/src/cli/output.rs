@@ -9,6 +9,9 @@ use serde::Serialize;
 
 use crate::printable::printable;
 
+/// The exit status for a wrong call or an unreadable file.
+pub const TROUBLE: u8 = 2;
+
 pub type Stdout = BufWriter<StdoutLock<'static>>;
 
 /// The formats of a subcommand that has no others.

@@ -7,24 +7,24 @@ use serde::Serialize;
 
 /// Nodes and cycles refer to each other by index.
 #[derive(Serialize)]
-pub struct Graph<'a, Place> {
+pub struct Graph<'a, At> {
     name: &'a str,
     label: &'a str,
     #[serde(flatten)]
-    place: Place,
+    place: At,
     sound: bool,
-    nodes: Vec<Node<'a, Place>>,
+    nodes: Vec<Node<'a, At>>,
     edges: Vec<Edge>,
     cycles: Vec<Cycle<'a>>,
 }
 
 #[derive(Serialize)]
-struct Node<'a, Place> {
+struct Node<'a, At> {
     name: &'a str,
     label: &'a str,
     detail: &'a str,
     #[serde(flatten)]
-    place: Place,
+    place: At,
     cycle: Option<usize>,
     reachable: bool,
 }
@@ -47,9 +47,9 @@ struct Cycle<'a> {
     entry_count: usize,
 }
 
-impl<'a, Place> Graph<'a, Place> {
+impl<'a, At> Graph<'a, At> {
     /// `place` gives the fields that locate a range of the text.
-    pub fn new(picture: &'a Picture, place: impl Fn(&Range<usize>) -> Place) -> Self {
+    pub fn new(picture: &'a Picture, place: impl Fn(&Range<usize>) -> At) -> Self {
         let nodes = picture.nodes.iter().map(|node| Node {
             name: &node.name,
             label: &node.label,

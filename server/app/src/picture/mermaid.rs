@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use cyclens_analysis::picture::{EdgeKind, Picture, Step};
 
-use super::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, frame, indent, looks, visible};
+use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, frame, indent, looks, visible};
 
 /// One chart, with a box for each picture if there are several.
 pub fn write(out: &mut impl Write, pictures: &[Picture]) -> io::Result<()> {

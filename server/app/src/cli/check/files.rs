@@ -37,6 +37,13 @@ fn is_ir(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     // FIRRTL and SPICE have these too.
     let is_shared = matches!(&*extension, "fir" | "cir");
-    let is_foreign = || input::read(path).is_ok_and(|input| Language::from_text(&input.text) != Language::Mlir);
+    let is_foreign = || input::read(path).is_ok_and(|input| !is_mlir(&input.text));
     Language::from_extension(&extension).is_some() && path.is_file() && !(is_shared && is_foreign())
+}
+
+fn is_mlir(text: &str) -> bool {
+    match Language::from_text(text) {
+        Language::Mlir => true,
+        Language::Llvm => false,
+    }
 }

@@ -18,7 +18,7 @@ use cyclens_analysis::{Control, Settings, Severity, wording};
 use rayon::prelude::*;
 
 use super::source::{Reading, Source};
-use super::{TROUBLE, input, output};
+use super::{input, output};
 use crate::rule_setting;
 use report::{FileReport, Finding};
 
@@ -97,7 +97,7 @@ impl Args {
         }
         let fails = findings(&reports).any(|finding| finding.severity <= self.fail_on);
         std::mem::forget(reports);
-        Ok(ExitCode::from(if troubles.is_empty() { u8::from(fails) } else { TROUBLE }))
+        Ok(ExitCode::from(if troubles.is_empty() { u8::from(fails) } else { output::TROUBLE }))
     }
 
     fn check(&self, path: &Path, settings: &Arc<Settings>, control: &Control, is_only: bool) -> Result<FileReport> {

@@ -7,7 +7,7 @@ use cyclens_analysis::summary::FlowCounts;
 use cyclens_analysis::syntax::Moment;
 use serde::Serialize;
 
-use super::Report;
+use super::report::Report;
 
 #[derive(Serialize)]
 struct SnapshotRow<'a> {

@@ -2,6 +2,7 @@
 
 mod json;
 mod pieces;
+mod report;
 mod tables;
 
 use std::io::{self, Write};
@@ -11,12 +12,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use cyclens_analysis::Language;
-use cyclens_analysis::passes::{Function, Hazard, History, Stream};
+use cyclens_analysis::passes::{Function, Stream};
 
 use super::input;
 use super::output::{self, Format};
 use super::source::Reading;
 use super::wanted::Wanted;
+use report::Report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,13 +30,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     reading: Reading,
-}
-
-/// The part of a finished history that was asked for.
-struct Report<'a> {
-    history: &'a History,
-    functions: Vec<&'a Function>,
-    module_hazards: Vec<&'a Hazard>,
 }
 
 impl Args {
@@ -71,12 +66,5 @@ impl Args {
             Format::Json => Ok(rows.finish(&report)?.flush().map(|()| ExitCode::SUCCESS)?),
             Format::Text => output::print(|out| tables::write(out, &report, !self.wanted.is_all())),
         }
-    }
-}
-
-impl<'a> Report<'a> {
-    /// A deleted function has none left.
-    fn hazards_of(&self, function: &'a Function) -> &'a [Hazard] {
-        if self.history.is_deleted(function) { &[] } else { &function.hazards }
     }
 }

@@ -11,8 +11,8 @@ use cyclens_analysis::Language;
 use cyclens_analysis::passes::{Piece, Splitter};
 use encoding_rs::UTF_8;
 
-use crate::SIZE_LIMIT;
 use crate::cli::input;
+use crate::memory::SIZE_LIMIT;
 
 const BUFFER: usize = 1 << 18;
 /// A batch is what one read completes, so it holds at most one large snapshot.

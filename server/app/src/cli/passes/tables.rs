@@ -6,7 +6,7 @@ use cyclens_analysis::passes::{Function, Hazard};
 use cyclens_analysis::summary::FlowCounts;
 use cyclens_analysis::wording;
 
-use super::Report;
+use super::report::Report;
 use crate::cli::output::Stdout;
 use crate::cli::wanted::with_source_name;
 use crate::printable::printable;

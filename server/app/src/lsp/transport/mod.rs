@@ -92,13 +92,13 @@ pub fn substitute_result(json: Box<RawValue>) {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Reply {
+pub enum Reply {
     Tree(Response),
     Serialized { jsonrpc: &'static str, id: Id, result: Box<RawValue> },
 }
 
 /// Every request gets a reply, even if its handler panics.
-fn call<S: LanguageServer>(
+pub fn call<S: LanguageServer>(
     service: &mut LspService<S>,
     request: Request,
 ) -> impl Future<Output = Option<Reply>> + use<S> {
@@ -137,37 +137,5 @@ pub fn notify_if<N: Notification>(is_current: impl FnOnce() -> bool, params: &N:
     let _exclusive = io::stdout().lock();
     if is_current() {
         frames::write(&Message { jsonrpc: "2.0", method: N::METHOD, params });
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-    use tower_lsp::jsonrpc::Result;
-    use tower_lsp::lsp_types::DidOpenTextDocumentParams;
-
-    use super::*;
-    use crate::lsp::server::Server;
-
-    impl Server {
-        async fn panic_in_the_background(&self, params: DidOpenTextDocumentParams) -> Result<()> {
-            let uri = params.text_document.uri.clone();
-            self.did_open(params).await;
-            self.read(&uri, |_| panic!("on purpose")).await
-        }
-    }
-
-    #[tokio::test]
-    async fn a_panic_fails_only_its_own_request() {
-        let (mut service, _socket) =
-            LspService::build(Server::new).custom_method("panic", Server::panic_in_the_background).finish();
-        let mut ask = async |id: i64, method: &'static str, params| {
-            json!(call(&mut service, Request::build(method).id(id).params(params).finish()).await)
-        };
-        let document = json!({"textDocument": {"uri": "file:///a.ll", "languageId": "llvm", "version": 1, "text": ""}});
-        ask(1, "initialize", json!({"capabilities": {}})).await;
-        let error = json!({"code": -32603, "message": "a bug in Cyclens failed this request: on purpose"});
-        assert_eq!(ask(2, "panic", document.clone()).await["error"], error);
-        assert_eq!(ask(3, "textDocument/codeLens", document).await, json!({"jsonrpc": "2.0", "id": 3, "result": []}));
     }
 }

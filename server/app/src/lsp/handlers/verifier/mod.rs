@@ -11,8 +11,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, BufWriter};
 use tokio::process::Command;
 use tower_lsp::lsp_types::{MessageType, Url};
 
-use super::positions::Positions;
-use super::server::Server;
+use crate::lsp::state::{Positions, Server};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MOST_OUTPUT_BYTES: u64 = 1 << 20;

@@ -1,55 +1,31 @@
-//! The server's state, and the route from each method to its handler.
+//! The route from each method and command to its handler.
 
-use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
-
+use cyclens_analysis::passes::Direction;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
-use tower_lsp::{Client, LanguageServer};
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::capabilities::{self, ClientSupport};
-use super::documents::Documents;
-use super::settings::{self, Configuration};
-use super::show::ShownFiles;
-use super::{actions, commands, decorations, documents, editing, hover, lenses, navigation, outline, verifier};
+use super::handlers::*;
+use super::state::Server;
+use super::{capabilities, commands};
 
-/// A handle that background tasks can clone.
-#[derive(Clone)]
-pub struct Server(Arc<State>);
-
-pub struct State {
-    /// Send it requests only from a detached task: tower-lsp panics on the reply to a dropped one.
-    pub client: Client,
-    pub documents: Documents,
-    pub configuration: Configuration,
-    pub shown: ShownFiles,
-    support: OnceLock<ClientSupport>,
-}
-
-impl Server {
-    pub fn new(client: Client) -> Server {
-        let (documents, configuration, shown, support) = Default::default();
-        Server(Arc::new(State { client, documents, configuration, shown, support }))
-    }
-
-    pub fn support(&self) -> &ClientSupport {
-        self.support.get_or_init(ClientSupport::default)
-    }
-}
-
-impl Deref for Server {
-    type Target = State;
-
-    fn deref(&self) -> &State {
-        &self.0
-    }
+pub fn service() -> (LspService<Server>, ClientSocket) {
+    LspService::build(Server::new)
+        .custom_method("cyclens/graph", pictures::graph)
+        .custom_method("cyclens/nesting", pictures::nesting)
+        .custom_method("cyclens/split", split::overview)
+        .custom_method("cyclens/splitWhy", split::why)
+        .custom_method("cyclens/part", split::part)
+        .custom_method("cyclens/passDiff", passes::difference)
+        .finish()
 }
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let support = self.support.get_or_init(|| ClientSupport::new(params.capabilities));
+        let support = self.learn_support(params.capabilities);
         settings::initialize(self, params.initialization_options.unwrap_or_default());
         Ok(InitializeResult {
             capabilities: capabilities::of_server(support),
@@ -70,11 +46,11 @@ impl LanguageServer for Server {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        documents::open(self, params.text_document);
+        sync::open(self, params.text_document);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        documents::change(self, params);
+        sync::change(self, params);
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
@@ -82,7 +58,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        documents::close(self, &params.text_document.uri);
+        self.documents.close(&params.text_document.uri);
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -174,6 +150,56 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        commands::execute(self, params).await
+        execute(self, params).await
+    }
+}
+
+async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<Value>> {
+    match &*params.command {
+        commands::APPLY_FIX => actions::apply(server, arguments(&params)?).await,
+        commands::SHOW_GRAPH => pictures::show_graph(server, arguments(&params)?).await,
+        commands::SHOW_PART => split::show_part(server, arguments(&params)?).await,
+        commands::SHOW_SPLIT => split::show_split(server, arguments(&params)?).await,
+        commands::SHOW_PASS_DIFF => passes::show_difference(server, arguments(&params)?).await,
+        commands::NEXT_CHANGE => passes::go_to_change(server, Direction::Next, arguments(&params)?).await,
+        commands::PREVIOUS_CHANGE => passes::go_to_change(server, Direction::Previous, arguments(&params)?).await,
+        unknown => Err(Error::invalid_params(format!("Cyclens has no command `{unknown}`"))),
+    }
+}
+
+/// Reads a command's arguments as a tuple, such as `(Url, Position)` or `(Url,)`.
+fn arguments<T: DeserializeOwned>(params: &ExecuteCommandParams) -> Result<T> {
+    serde_json::from_value(params.arguments.clone().into())
+        .map_err(|error| Error::invalid_params(format!("wrong arguments for `{}`: {error}", params.command)))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tower_lsp::jsonrpc::Request;
+
+    use super::*;
+    use crate::lsp::transport::call;
+
+    impl Server {
+        async fn panic_in_the_background(&self, params: DidOpenTextDocumentParams) -> Result<()> {
+            let uri = params.text_document.uri.clone();
+            self.did_open(params).await;
+            self.read(&uri, |_| panic!("on purpose")).await
+        }
+    }
+
+    #[tokio::test]
+    async fn a_panic_fails_only_its_own_request() {
+        let (mut service, _socket) =
+            LspService::build(Server::new).custom_method("panic", Server::panic_in_the_background).finish();
+        let mut ask = async |id: i64, method: &'static str, params| {
+            json!(call(&mut service, Request::build(method).id(id).params(params).finish()).await)
+        };
+        let document = json!({"textDocument": {"uri": "file:///a.ll", "languageId": "llvm", "version": 1, "text": ""}});
+        ask(1, "initialize", json!({"capabilities": {}})).await;
+        let error = json!({"code": -32603, "message": "a bug in Cyclens failed this request: on purpose"});
+        assert_eq!(ask(2, "panic", document.clone()).await["error"], error);
+        assert_eq!(ask(3, "textDocument/codeLens", document).await, json!({"jsonrpc": "2.0", "id": 3, "result": []}));
     }
 }

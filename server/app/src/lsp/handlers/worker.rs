@@ -7,11 +7,10 @@ use cyclens_analysis::Cancelled;
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, MessageType, PublishDiagnosticsParams, Range, Url};
 
-use super::documents::{OpenDocument, Version};
-use super::positions::Positions;
+use super::diagnostics;
 use super::progress::Loading;
-use super::server::Server;
-use super::{diagnostics, transport};
+use crate::lsp::state::{OpenDocument, Positions, Server, Version};
+use crate::lsp::transport;
 use crate::memory;
 
 /// An edited item leaves a hole among those that other threads read, which this thread's allocations never fill.

@@ -7,8 +7,7 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{Range, TextDocumentIdentifier, Url};
 
-use super::server::Server;
-use super::view::{View, failure};
+use crate::lsp::state::{Server, View, failure};
 use crate::split_report::{self, PartRow, ReasonRow};
 
 /// The most places of symbols in parts that one overview lists. No editor could show more.

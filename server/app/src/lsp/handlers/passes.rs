@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, TextDocumentIdentifier, Url};
 
-use super::server::Server;
-use super::view::{View, failure};
+use crate::lsp::state::{Server, View, failure};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -3,7 +3,7 @@
 use cyclens_analysis::{self as analysis, Severity, Snapshot, wording};
 use tower_lsp::lsp_types::*;
 
-use super::positions::Positions;
+use crate::lsp::state::Positions;
 
 /// More than this slow editors down and help nobody.
 const MOST_PUBLISHED: usize = 1000;

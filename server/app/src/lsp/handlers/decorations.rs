@@ -5,9 +5,7 @@ use cyclens_analysis::navigation::hints;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use super::capabilities::ClientSupport;
-use super::server::Server;
-use super::view::{View, cancelled};
+use crate::lsp::state::{ClientSupport, Server, View, cancelled};
 
 /// The token types of each colour, the best first.
 const TOKEN_TYPES: [(Colour, &[&str]); 13] = [

@@ -5,8 +5,7 @@ use cyclens_analysis::navigation::outline::{self, Entry, EntryKind};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use super::server::Server;
-use super::view::{View, cancelled};
+use crate::lsp::state::{Server, View, cancelled};
 
 const MOST_WORKSPACE_SYMBOLS: usize = 256;
 /// For a client that sets no limit of its own.

@@ -5,9 +5,8 @@ use serde_json::json;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{CodeLens, CodeLensParams, Command};
 
-use super::commands;
-use super::server::Server;
-use super::view::View;
+use crate::lsp::commands;
+use crate::lsp::state::{Server, View};
 
 pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
     let answer = |view: &View| {

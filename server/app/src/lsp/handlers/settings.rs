@@ -1,41 +1,18 @@
 //! The settings under `cyclens`. What the client sends later is laid over its `initializationOptions`.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use cyclens_analysis::Settings;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::lsp_types::{ConfigurationItem, MessageType};
 
-use super::server::Server;
+use crate::lsp::state::{Current, Server, Values};
 use crate::rule_setting;
 
 const SECTION: &str = "cyclens";
 const KEYS: [&str; 5] = ["rules", "llvmVersion", "split.by", "loopOps", "verifier"];
-
-/// The value of each of [`KEYS`] that the client gave.
-type Values = BTreeMap<&'static str, Value>;
-
-#[derive(Default)]
-pub struct Configuration(Mutex<Current>);
-
-#[derive(Default)]
-pub struct Current {
-    pub settings: Arc<Settings>,
-    /// The verifier's program and arguments; empty if it is off.
-    pub verifier: Vec<String>,
-    initial: Values,
-    values: Values,
-    /// Counts changes, so that a slow answer to `workspace/configuration` cannot undo a later one.
-    generation: u64,
-}
-
-impl Configuration {
-    pub fn lock(&self) -> MutexGuard<'_, Current> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 pub fn initialize(server: &Server, options: Value) {
     let mut current = server.configuration.lock();

@@ -7,19 +7,18 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentIdentifier, TextDocumentPositionParams, Url};
 
-use super::server::Server;
-use super::view::{View, failure};
+use crate::lsp::state::{Server, View, failure};
 use crate::picture::{dot, json};
 
 #[derive(Serialize)]
-struct Place {
+struct Ranged {
     range: Range,
 }
 
 #[derive(Serialize)]
 struct Graph<'a> {
     #[serde(flatten)]
-    graph: json::Graph<'a, Place>,
+    graph: json::Graph<'a, Ranged>,
     /// From each of these lines on, the text belongs to that node.
     lines: Vec<(u32, usize)>,
 }
@@ -31,7 +30,7 @@ fn picture_at(view: &View, position: Position) -> Option<Picture> {
 pub async fn graph(server: &Server, params: TextDocumentPositionParams) -> Result<Option<Value>> {
     let answer = move |view: &View| {
         let Some(picture) = picture_at(view, params.position) else { return Ok(None) };
-        let graph = json::Graph::new(&picture, |range| Place { range: view.range(range.clone()) });
+        let graph = json::Graph::new(&picture, |range| Ranged { range: view.range(range.clone()) });
         let lines = picture.stretches.iter().map(|&(offset, node)| (view.position(offset).line, node)).collect();
         Ok(Some(json!(Graph { graph, lines })))
     };

@@ -7,8 +7,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use super::outline::symbol_kind;
-use super::server::Server;
-use super::view::{View, cancelled};
+use crate::lsp::state::{Server, View, cancelled};
 
 pub async fn definition(server: &Server, at: TextDocumentPositionParams) -> Result<Option<GotoDefinitionResponse>> {
     let takes_links = server.support().text(|it| it.definition?.link_support) == Some(true);

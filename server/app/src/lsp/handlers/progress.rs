@@ -8,8 +8,7 @@ use tower_lsp::lsp_types::notification::Progress;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
-use super::documents::OpenDocument;
-use super::server::Server;
+use crate::lsp::state::{OpenDocument, Server};
 
 /// A smaller document is read before a progress bar could be seen.
 const LARGE_BYTES: usize = 4 << 20;

@@ -6,11 +6,10 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use super::capabilities::ClientSupport;
+use super::diagnostics;
 use super::editing::{refused, workspace_edit};
-use super::server::Server;
-use super::view::{View, failure};
-use super::{commands, diagnostics};
+use crate::lsp::commands;
+use crate::lsp::state::{ClientSupport, Server, View, failure};
 
 const RENUMBER: CodeActionKind = CodeActionKind::new("source.renumber");
 

@@ -1,16 +1,11 @@
 //! The open documents. A change only edits the rope and wakes the document's worker.
 
-use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use cyclens_analysis::{Control, Document, Language, Revision, Settings};
+use cyclens_analysis::{Control, Document, Revision, Settings};
 use dashmap::DashMap;
 use tokio::task::AbortHandle;
-use tower_lsp::lsp_types::{Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, Url};
-
-use super::positions::Positions;
-use super::server::Server;
-use super::{progress, worker};
+use tower_lsp::lsp_types::{Diagnostic, Url};
 
 /// No guard on the map ever leaves this type, so none can be held across an `.await`.
 #[derive(Default)]
@@ -19,6 +14,30 @@ pub struct Documents(DashMap<Url, Arc<OpenDocument>>);
 impl Documents {
     pub fn get(&self, uri: &Url) -> Option<Arc<OpenDocument>> {
         self.0.get(uri).map(|entry| entry.clone())
+    }
+
+    /// Closes any earlier document of this URI.
+    pub fn open(&self, uri: Url, document: Document, version: i32) -> Arc<OpenDocument> {
+        let state = State {
+            document,
+            version,
+            control: Control::default(),
+            verifier: None,
+            verifier_messages: Vec::new(),
+            is_unpublished: true,
+            is_closed: false,
+        };
+        let document = Arc::new(OpenDocument { uri, state: Mutex::new(state), has_work: Condvar::new() });
+        if let Some(earlier) = self.0.insert(document.uri.clone(), document.clone()) {
+            earlier.supersede(|state| state.is_closed = true);
+        }
+        document
+    }
+
+    pub fn close(&self, uri: &Url) {
+        if let Some((_, document)) = self.0.remove(uri) {
+            document.supersede(|state| state.is_closed = true);
+        }
     }
 
     /// In the order of their URIs.
@@ -94,6 +113,13 @@ impl OpenDocument {
         self.has_work.notify_one();
     }
 
+    pub fn edit(&self, version: i32, edit: impl FnOnce(&mut Document)) {
+        self.supersede(|state| {
+            state.version = version;
+            edit(&mut state.document);
+        });
+    }
+
     pub fn configure(&self, settings: Arc<Settings>) {
         self.supersede(|state| state.document.configure(settings));
     }
@@ -110,56 +136,5 @@ impl OpenDocument {
             state.is_unpublished = true;
             self.has_work.notify_one();
         }
-    }
-}
-
-pub fn open(server: &Server, item: TextDocumentItem) {
-    // Holding the configuration keeps a change of settings from slipping past the new document.
-    let configuration = server.configuration.lock();
-    let state = State {
-        document: Document::new(&item.text, language_of(&item), configuration.settings.clone()),
-        version: item.version,
-        control: Control::default(),
-        verifier: None,
-        verifier_messages: Vec::new(),
-        is_unpublished: true,
-        is_closed: false,
-    };
-    let document = Arc::new(OpenDocument { uri: item.uri, state: Mutex::new(state), has_work: Condvar::new() });
-    if let Some(earlier) = server.documents.0.insert(document.uri.clone(), document.clone()) {
-        earlier.supersede(|state| state.is_closed = true);
-    }
-    let loading = progress::report_loading(server, &document, item.text.len());
-    worker::spawn(server.clone(), document, loading);
-}
-
-fn language_of(item: &TextDocumentItem) -> Option<Language> {
-    match &*item.language_id {
-        "llvm" | "llvm-ir" => Some(Language::Llvm),
-        "mlir" => Some(Language::Mlir),
-        // A log's banner counts for more than its name.
-        _ if Language::of_log(&item.text).is_some() => None,
-        _ => Language::from_extension(Path::new(item.uri.path()).extension()?.to_str()?),
-    }
-}
-
-pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
-    let Some(open) = server.documents.get(&params.text_document.uri) else { return };
-    let encoding = server.support().encoding;
-    open.supersede(|State { document, version, .. }| {
-        *version = params.text_document.version;
-        for change in params.content_changes {
-            let positions = Positions { rope: document.revision().rope.clone(), encoding };
-            match change.range {
-                Some(range) => document.edit(positions.offsets(range), &change.text),
-                None => document.replace(&change.text),
-            }
-        }
-    });
-}
-
-pub fn close(server: &Server, uri: &Url) {
-    if let Some((_, document)) = server.documents.0.remove(uri) {
-        document.supersede(|state| state.is_closed = true);
     }
 }

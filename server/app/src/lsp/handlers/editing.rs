@@ -6,8 +6,7 @@ use cyclens_analysis::navigation::outline::EntryKind;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use super::server::Server;
-use super::view::{View, failure};
+use crate::lsp::state::{Server, View, failure};
 
 pub const SIGILS: [&str; 6] = ["%", "@", "^", "#", "!", "$"];
 

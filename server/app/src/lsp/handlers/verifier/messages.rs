@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Position, Range, Url,
 };
 
-use crate::lsp::positions::{Encoding, Positions};
+use crate::lsp::state::{Encoding, Positions};
 
 const MOST_MESSAGES: usize = 200;
 /// Each costs a search of the text.

@@ -5,8 +5,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
-use super::server::Server;
-use super::view::View;
+use crate::lsp::state::{Server, View};
 
 pub async fn hover(server: &Server, params: TextDocumentPositionParams) -> Result<Option<Hover>> {
     let takes_markdown = server.support().markdown_hover;

@@ -11,7 +11,7 @@ use tower_lsp::lsp_types::{Location, Url};
 
 use super::positions::Positions;
 use super::server::Server;
-use super::transport;
+use crate::lsp::transport;
 
 /// Text that takes this much reading is not read twice: if an edit overtakes it, its requests get `ContentModified`.
 const COSTLY_BYTES: usize = 8 << 20;

@@ -1,0 +1,17 @@
+//! What the text and the JSON of `cyclens passes` are both written from.
+
+use cyclens_analysis::passes::{Function, Hazard, History};
+
+/// The part of a finished history that was asked for.
+pub struct Report<'a> {
+    pub history: &'a History,
+    pub functions: Vec<&'a Function>,
+    pub module_hazards: Vec<&'a Hazard>,
+}
+
+impl<'a> Report<'a> {
+    /// A deleted function has none left.
+    pub fn hazards_of(&self, function: &'a Function) -> &'a [Hazard] {
+        if self.history.is_deleted(function) { &[] } else { &function.hazards }
+    }
+}

@@ -1,0 +1,17 @@
+//! What the server remembers, and the means to read it and to speak to the client. Knows no handler.
+
+mod client;
+mod documents;
+mod positions;
+mod server;
+mod settings;
+mod show;
+mod shown_files;
+mod view;
+
+pub use client::ClientSupport;
+pub use documents::{OpenDocument, Version};
+pub use positions::{Encoding, Positions};
+pub use server::Server;
+pub use settings::{Current, Values};
+pub use view::{View, cancelled, failure};

@@ -1,0 +1,48 @@
+//! Everything that the server remembers.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use tower_lsp::Client;
+use tower_lsp::lsp_types::ClientCapabilities;
+
+use super::client::ClientSupport;
+use super::documents::Documents;
+use super::settings::Configuration;
+use super::shown_files::ShownFiles;
+
+/// A handle that background tasks can clone.
+#[derive(Clone)]
+pub struct Server(Arc<State>);
+
+pub struct State {
+    /// Send it requests only from a detached task: tower-lsp panics on the reply to a dropped one.
+    pub client: Client,
+    pub documents: Documents,
+    pub configuration: Configuration,
+    pub shown: ShownFiles,
+    support: OnceLock<ClientSupport>,
+}
+
+impl Server {
+    pub fn new(client: Client) -> Server {
+        let (documents, configuration, shown, support) = Default::default();
+        Server(Arc::new(State { client, documents, configuration, shown, support }))
+    }
+
+    pub fn learn_support(&self, capabilities: ClientCapabilities) -> &ClientSupport {
+        self.support.get_or_init(|| ClientSupport::new(capabilities))
+    }
+
+    pub fn support(&self) -> &ClientSupport {
+        self.support.get_or_init(ClientSupport::default)
+    }
+}
+
+impl Deref for Server {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.0
+    }
+}

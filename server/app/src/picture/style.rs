@@ -1,0 +1,56 @@
+//! What DOT and Mermaid draw alike.
+
+use cyclens_analysis::nesting::NestKind;
+use cyclens_analysis::picture::{Cycle, EdgeKind, Picture};
+
+/// Graphviz and Mermaid lay boxes out by recursion, and no one can read more than this.
+pub const MAX_BOX_DEPTH: u32 = 32;
+
+// The colours of the VS Code view's light theme.
+pub const BLUE: &str = "#1f6fd0";
+pub const PALE_BLUE: &str = "#eef4fc";
+pub const ORANGE: &str = "#c24e00";
+pub const PALE_ORANGE: &str = "#fbeee5";
+pub const GREY: &str = "#8a8a8a";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Look {
+    Plain,
+    Header,
+    Entry,
+    Unreachable,
+}
+
+pub fn looks(picture: &Picture) -> Vec<Look> {
+    let mut looks: Vec<Look> =
+        picture.nodes.iter().map(|node| if node.is_reachable { Look::Plain } else { Look::Unreachable }).collect();
+    for cycle in picture.cycles.iter().filter(|cycle| cycle.kind.is_some()) {
+        looks[cycle.header()] = Look::Header;
+    }
+    for edge in picture.edges.iter().filter(|edge| edge.kind == EdgeKind::Entry) {
+        looks[edge.to] = Look::Entry;
+    }
+    looks
+}
+
+/// A box's title, and the colours of its border and inside.
+pub fn frame(cycle: &Cycle) -> (String, &'static str, &'static str) {
+    let depth = cycle.depth;
+    match cycle.kind {
+        None => ("recursion".to_owned(), BLUE, PALE_BLUE),
+        Some(NestKind::Irreducible) => {
+            (format!("irreducible, {} entries, depth {depth}", cycle.entry_count), ORANGE, PALE_ORANGE)
+        }
+        Some(_) => (format!("depth {depth}"), BLUE, PALE_BLUE),
+    }
+}
+
+pub fn indent(level: usize) -> String {
+    "  ".repeat(level)
+}
+
+/// Neither format can show a control character, and SVG cannot hold one.
+pub fn visible(text: &str) -> impl Iterator<Item = char> {
+    text.chars()
+        .map(|c| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { char::REPLACEMENT_CHARACTER } else { c })
+}
