@@ -10,8 +10,8 @@ use crate::lsp::state::{Positions, Server};
 
 pub fn open(server: &Server, item: TextDocumentItem) {
     // Holding the configuration keeps a change of settings from slipping past the new document.
-    let configuration = server.configuration.lock();
-    let document = Document::new(&item.text, language_of(&item), configuration.settings.clone());
+    let configuration = server.configuration();
+    let document = Document::new(&item.text, language_of(&item), configuration.settings.analysis.clone());
     let document = server.documents.open(item.uri, document, item.version);
     let loading = progress::report_loading(server, &document, item.text.len());
     worker::spawn(server.clone(), document, loading);

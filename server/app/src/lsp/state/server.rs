@@ -1,7 +1,7 @@
 //! Everything that the server remembers.
 
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use tower_lsp::Client;
 use tower_lsp::lsp_types::ClientCapabilities;
@@ -19,7 +19,7 @@ pub struct State {
     /// Send it requests only from a detached task: tower-lsp panics on the reply to a dropped one.
     pub client: Client,
     pub documents: Documents,
-    pub configuration: Configuration,
+    configuration: Mutex<Configuration>,
     pub shown: ShownFiles,
     support: OnceLock<ClientSupport>,
 }
@@ -28,6 +28,10 @@ impl Server {
     pub fn new(client: Client) -> Server {
         let (documents, configuration, shown, support) = Default::default();
         Server(Arc::new(State { client, documents, configuration, shown, support }))
+    }
+
+    pub fn configuration(&self) -> MutexGuard<'_, Configuration> {
+        self.configuration.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn learn_support(&self, capabilities: ClientCapabilities) -> &ClientSupport {

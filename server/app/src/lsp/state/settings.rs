@@ -1,30 +1,113 @@
-//! The settings in force.
+//! The settings under `cyclens`: their keys, how each is read, and those in force.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use cyclens_analysis::Settings;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// The value of each setting that the client gave.
-pub type Values = BTreeMap<&'static str, Value>;
+use crate::rule_setting;
 
-#[derive(Default)]
-pub struct Configuration(Mutex<Current>);
+pub const SECTION: &str = "cyclens";
 
-#[derive(Default)]
-pub struct Current {
-    pub settings: Arc<Settings>,
+#[derive(Default, PartialEq)]
+pub struct ServerSettings {
+    pub analysis: Arc<Settings>,
     /// The verifier's program and arguments; empty if it is off.
     pub verifier: Vec<String>,
-    pub initial: Values,
-    pub values: Values,
+}
+
+type Setter = fn(&mut ServerSettings, &Value) -> Result<(), String>;
+
+const KEYS: &[(&str, Setter)] = &[
+    ("rules", |to, value| set_rules(to.analysis_mut(), read(value)?)),
+    ("llvmVersion", |to, value| read(value).map(|version| to.analysis_mut().llvm_version = version)),
+    ("split.by", |to, value| read::<String>(value)?.parse().map(|by| to.analysis_mut().split_by = by)),
+    ("loopOps", |to, value| read(value).map(|ops| to.analysis_mut().loop_ops = ops)),
+    ("verifier", |to, value| split_command(&read::<String>(value)?).map(|command| to.verifier = command)),
+];
+
+impl ServerSettings {
+    /// With a sentence on each wrong value, which costs only itself.
+    fn new(sent: &SentSettings) -> (ServerSettings, Vec<String>) {
+        let mut settings = ServerSettings::default();
+        let problem = |(key, set): &(&str, Setter)| {
+            let problem = set(&mut settings, sent.0.get(key).filter(|value| !is_unset(value))?).err()?;
+            Some(format!("The setting {SECTION}.{key} is wrong: {problem}"))
+        };
+        let problems = KEYS.iter().filter_map(problem).collect();
+        (settings, problems)
+    }
+
+    fn analysis_mut(&mut self) -> &mut Settings {
+        Arc::make_mut(&mut self.analysis)
+    }
+}
+
+/// Lua cannot tell an empty object from an empty array.
+fn is_unset(value: &Value) -> bool {
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(|it| it.is_empty())
+}
+
+fn set_rules(settings: &mut Settings, levels: BTreeMap<String, Value>) -> Result<(), String> {
+    let mut problem = Ok(());
+    for (code, level) in levels {
+        let rule = read::<String>(&level).and_then(|level| rule_setting::parse(&code, &level));
+        problem = problem.and(rule.map(|rule| settings.rules.extend([rule])));
+    }
+    problem
+}
+
+fn read<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
+    T::deserialize(value).map_err(|error| error.to_string())
+}
+
+/// Splits a command line at spaces outside quotes. No shell sees it, so nothing is expanded.
+fn split_command(line: &str) -> Result<Vec<String>, String> {
+    let line = if cfg!(windows) { line.replace('\\', "/") } else { line.to_owned() };
+    shlex::split(&line).ok_or_else(|| "a quote is not closed".to_owned())
+}
+
+/// The value that a client gave for each key.
+#[derive(Clone, Default, PartialEq)]
+pub struct SentSettings(BTreeMap<&'static str, Value>);
+
+impl SentSettings {
+    /// Clients send the section or an object that holds it, with dotted keys nested or flat.
+    pub fn new(sent: &Value) -> SentSettings {
+        let section = sent.get(SECTION).unwrap_or(sent);
+        let value = |key: &str| {
+            let nested = || key.split('.').try_fold(section, |value, part| value.get(part));
+            section.get(key).or_else(nested).or_else(|| sent.get(format!("{SECTION}.{key}")))
+        };
+        SentSettings(KEYS.iter().filter_map(|&(key, _)| Some((key, value(key)?.clone()))).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+#[derive(Default)]
+pub struct Configuration {
+    pub settings: ServerSettings,
+    /// From `initializationOptions`.
+    pub initial: SentSettings,
+    applied: SentSettings,
     /// Counts changes, so that a slow answer to `workspace/configuration` cannot undo a later one.
     pub generation: u64,
 }
 
 impl Configuration {
-    pub fn lock(&self) -> MutexGuard<'_, Current> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Lays values over the initial ones. Gives the earlier settings and what is wrong, unless nothing is new.
+    pub fn update(&mut self, sent: SentSettings) -> Option<(ServerSettings, Vec<String>)> {
+        let values = SentSettings(self.initial.0.clone().into_iter().chain(sent.0).collect());
+        if values == self.applied {
+            return None;
+        }
+        let (settings, problems) = ServerSettings::new(&values);
+        self.applied = values;
+        Some((std::mem::replace(&mut self.settings, settings), problems))
     }
 }

@@ -16,14 +16,8 @@ use crate::lsp::state::{Positions, Server};
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MOST_OUTPUT_BYTES: u64 = 1 << 20;
 
-/// Splits a command line at spaces outside quotes. No shell sees it, so nothing is expanded.
-pub fn split_command(line: &str) -> Result<Vec<String>, String> {
-    let line = if cfg!(windows) { line.replace('\\', "/") } else { line.to_owned() };
-    shlex::split(&line).ok_or_else(|| "a quote is not closed".to_owned())
-}
-
 pub fn start(server: &Server, uri: &Url) {
-    let command = server.configuration.lock().verifier.clone();
+    let command = server.configuration().settings.verifier.clone();
     let Some(document) = server.documents.get(uri).filter(|_| !command.is_empty()) else { return };
     let (server, verified, saved) = (server.clone(), document.clone(), document.newest());
     let task = tokio::spawn(async move {
@@ -77,7 +71,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_verifier_that_never_ends_is_stopped() {
-        let command = split_command("sleep 600").unwrap();
+        let command = ["sleep", "600"].map(String::from);
         let error = run(&command, &"x".repeat(1 << 20).into(), Duration::from_millis(50)).await.unwrap_err();
         assert_eq!(error.to_string(), "it was stopped after 50ms");
     }
