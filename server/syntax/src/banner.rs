@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::lexer::line_head;
-use crate::{BoundaryKind, Language, boundary_kind, line_start, next_line};
+use crate::boundary::{BoundaryKind, boundary_kind};
+use crate::language::Language;
+use crate::text::{line_head, line_start, next_line};
+
+const BLANKS: [char; 3] = [' ', '\t', '\u{feff}'];
 
 /// When a snapshot was printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,9 +105,15 @@ impl Contents {
     /// `body` starts at the end of the banner's line. Only its first line that is not empty counts.
     pub fn of(body: &str, language: Language) -> Contents {
         let first = line_head(body.trim_start_matches(['\n', '\r']), 0);
+        match language {
+            Language::Llvm => Contents::of_llvm(first),
+            Language::Mlir => Contents::Ir,
+        }
+    }
+
+    fn of_llvm(first: &str) -> Contents {
         let is_marked = |line: &str| line.trim().is_empty() || line.contains(':') && !line.starts_with(" (");
         match first.as_bytes().first() {
-            _ if language != Language::Llvm => Contents::Ir,
             Some(b'#') if first.starts_with("# Machine code for function") => Contents::MachineIr,
             Some(b';') if first.starts_with("; Preheader:") || first.starts_with("; Loop:") => Contents::Fragment,
             Some(b'+' | b'-' | 0x1B) => Contents::Difference,
@@ -123,7 +132,7 @@ pub fn banners(text: &str) -> impl Iterator<Item = (usize, Language)> {
             let found = from + finder.find(&text.as_bytes()[from..])?;
             from = next_line(text, found);
             let line = line_start(text, found);
-            let head = line_head(text, line).trim_start_matches([' ', '\t', '\u{feff}']);
+            let head = line_head(text, line).trim_start_matches(BLANKS);
             let is_banner = |&language: &Language| boundary_kind(head, language) == Some(BoundaryKind::Banner);
             if let Some(language) = [Language::Llvm, Language::Mlir].into_iter().find(is_banner) {
                 return Some((line, language));
@@ -135,7 +144,9 @@ pub fn banners(text: &str) -> impl Iterator<Item = (usize, Language)> {
 /// The line break before the first banner after the line of `offset`, or else at the end of the text.
 pub(crate) fn end_of_snapshot(text: &str, offset: usize, language: Language) -> usize {
     let from = next_line(text, offset);
-    let end = banners(&text[from..]).find(|banner| banner.1 == language).map_or(text.len(), |(line, _)| from + line);
+    let mut lines = banners(&text[from..]).map(|(line, _)| from + line);
+    let is_own = |&line: &usize| boundary_kind(line_head(text, line).trim_start_matches(BLANKS), language).is_some();
+    let end = lines.find(is_own).unwrap_or(text.len());
     end - usize::from(text[..end].ends_with(['\n', '\r']))
 }
 
@@ -153,7 +164,6 @@ pub fn is_message(text: &str) -> bool {
 mod tests {
     use super::Moment::*;
     use super::*;
-    use crate::{Text, read_item};
 
     #[test]
     fn banners_of_every_printer_are_read() {
@@ -187,32 +197,5 @@ mod tests {
             let banner = Banner::parse(line);
             assert_eq!((banner.moment, &*banner.pass, banner.function()), (moment, pass, function), "{line}");
         }
-    }
-
-    #[test]
-    fn what_is_not_ir_is_skipped_up_to_the_next_banner() {
-        let bodies =
-            ["\n; Preheader:\n  call void @f()\n", "# Machine code for function f:\n  CALL @g\n", " \n-  ret void\n"];
-        for body in bodies {
-            let first = format!("; *** IR Dump After A on f ***\n{body}define void @quoted() {{\n");
-            let tree = read_item(&Text::from(format!("{first}; *** IR Dump After B on f ***\n")), Language::Llvm);
-            assert_eq!((&*tree.text, tree.ops.len(), tree.errors.len()), (&*first, 0, 0));
-        }
-    }
-
-    #[test]
-    fn a_warning_that_quotes_mlir_defines_nothing() {
-        let text = "// -----// IR Dump After A (a) //----- //\nfunc.func @f() {\n  return\n}\n\n\
-                    /src/a.mlir:1:1: warning: it's odd\nfunc.func @g() {\n^\n";
-        let tree = read_item(&Text::from(text.to_owned()), Language::Mlir);
-        assert_eq!((&*tree.text, tree.symbols.len(), tree.errors.len()), (text, 1, 0));
-    }
-
-    #[test]
-    fn a_banner_tells_the_language_whatever_comes_before_it() {
-        let quoted_comment = "a.c:1:1: warning: odd\n// a comment\n^\n; *** IR Dump After A on f ***\n";
-        assert_eq!(Language::from_text(quoted_comment), Language::Llvm);
-        assert_eq!(Language::from_text("@echo run\n// -----// IR Dump After A (a) //----- //\n"), Language::Mlir);
-        assert_eq!(Language::of_log("// CHECK: *** IR Dump After A ***\n"), None);
     }
 }

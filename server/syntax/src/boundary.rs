@@ -1,6 +1,7 @@
 //! Lines that separate independent modules within one file.
 
-use crate::{Language, Span};
+use crate::language::Language;
+use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Boundary {

@@ -2,8 +2,17 @@
 
 use std::hash::BuildHasher;
 
-use crate::lexer::{Lexer, line_head};
-use crate::*;
+use crate::banner::{Contents, end_of_snapshot};
+use crate::boundary::{Boundary, BoundaryKind, boundary_kind};
+use crate::directives;
+use crate::language::Language;
+use crate::lexer::{Lexer, Token, TokenKind, tokens};
+use crate::model::{
+    Block, BlockId, IdRange, Linkage, MAX_NESTING, Name, NameId, NameKind, Op, OpId, Opcode, Origin, Region, RegionId,
+    Role, Symbol, SymbolKind, SyntaxError, Value, ValueId,
+};
+use crate::text::{Span, Text, line_end, line_head, line_start, next_line};
+use crate::tree::Tree;
 
 pub(crate) struct Builder {
     pub tree: Tree,
@@ -53,7 +62,7 @@ impl Builder {
             self.tree.boundary = Some(Boundary { kind, span: Span::new(start, lexer.position) });
             if kind == BoundaryKind::Banner && Contents::of(&text[lexer.position..], self.tree.language) != Contents::Ir
             {
-                lexer.position = banner::end_of_snapshot(text, start, self.tree.language);
+                lexer.position = end_of_snapshot(text, start, self.tree.language);
             }
         }
         lexer

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use crate::{Language, Span, TokenKind, line_end, line_start, next_line, tokens};
+use crate::language::Language;
+use crate::lexer::{TokenKind, tokens};
+use crate::text::{Span, line_end, line_start, next_line};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Directive {

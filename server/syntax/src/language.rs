@@ -1,6 +1,4 @@
-//! The two languages, and telling them apart.
-
-use crate::banners;
+//! The languages.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -9,9 +7,6 @@ pub enum Language {
 }
 
 impl Language {
-    /// How much of the start of a text [`Language::from_text`] looks at.
-    pub const SAMPLE: usize = 1 << 16;
-
     pub fn from_extension(extension: &str) -> Option<Language> {
         match extension.to_ascii_lowercase().as_str() {
             "ll" | "llir" => Some(Language::Llvm),
@@ -20,44 +15,10 @@ impl Language {
         }
     }
 
-    /// The language of a pass log, by its first banner.
-    pub fn of_log(text: &str) -> Option<Language> {
-        banners(&text[..text.floor_char_boundary(Language::SAMPLE)]).next().map(|(_, language)| language)
-    }
-
-    /// Decides by a banner, or else by the first line that only one language would have. LLVM IR if there is none.
-    pub fn from_text(text: &str) -> Language {
-        let sample = &text[..text.floor_char_boundary(Language::SAMPLE)];
-        let by_lines = || sample.trim_start_matches('\u{feff}').split(['\n', '\r']).find_map(language_of_line);
-        Language::of_log(sample).or_else(by_lines).unwrap_or(Language::Llvm)
-    }
-
     pub fn comment_marker(self) -> &'static str {
         match self {
             Language::Llvm => ";",
             Language::Mlir => "//",
         }
     }
-}
-
-fn language_of_line(line: &str) -> Option<Language> {
-    const LLVM: [&str; 7] = [";", "define ", "declare ", "target ", "source_filename", "module asm", "@"];
-    let line = line.trim_start();
-    if line.contains(" = type ") || LLVM.iter().any(|start| line.starts_with(start)) {
-        return Some(Language::Llvm);
-    }
-    let is_dialect_type = |(_, rest): (_, &str)| rest.starts_with(|c: char| c.is_ascii_lowercase());
-    let is_alias =
-        line.starts_with('#') && line.contains(" = ") || line.split_once(" = !").is_some_and(is_dialect_type);
-    let is_module = line
-        .strip_prefix("module")
-        .map(str::trim)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', '@']) || rest.starts_with("attributes"));
-    let is_op = line.trim_end().ends_with('{') && crate::mlir::begins_item(line)
-        || line.starts_with('"') && line.contains("\"(");
-    let is_result = line.split_once(" = ").is_some_and(|(results, op)| {
-        results.starts_with('%') && op.split([' ', '(']).next().is_some_and(|name| name.contains('.'))
-    });
-    (line.starts_with("//") || line.starts_with("func.func") || is_alias || is_module || is_op || is_result)
-        .then_some(Language::Mlir)
 }

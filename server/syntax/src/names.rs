@@ -5,7 +5,8 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use crate::{Language, NameKind};
+use crate::language::Language;
+use crate::model::NameKind;
 
 /// A name with no sigil, quotes or escapes.
 pub fn bare(spelling: &str, language: Language) -> Cow<'_, str> {

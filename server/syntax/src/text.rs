@@ -119,3 +119,10 @@ pub fn next_line(text: &str, offset: usize) -> usize {
     let line_break = if text.as_bytes()[end..].starts_with(b"\r\n") { 2 } else { 1 };
     text.len().min(end + line_break)
 }
+
+/// As much of the line from `offset` as may decide whether an item starts there.
+pub(crate) fn line_head(text: &str, offset: usize) -> &str {
+    const LONGEST: usize = 512;
+    let bounded = &text[offset..text.floor_char_boundary(offset + LONGEST)];
+    &bounded[..line_end(bounded, 0)]
+}

@@ -3,7 +3,16 @@
 use std::borrow::Cow;
 use std::ops::Index;
 
-use crate::*;
+use crate::boundary::Boundary;
+use crate::directives::Directive;
+use crate::language::Language;
+use crate::lexer::{Token, TokenKind, tokens};
+use crate::model::{
+    Block, BlockId, Clash, LowNumber, ModuleBrace, Name, NameId, NameKind, Op, OpId, Origin, Region, RegionId, Role,
+    Symbol, SymbolId, SyntaxError, Value, ValueId,
+};
+use crate::names;
+use crate::text::{Span, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {

@@ -3,7 +3,9 @@
 use super::parser::Parser;
 use super::words::{self, Word, classify};
 use crate::builder::{OpenRegion, bad_token_message};
-use crate::{Linkage, NameId, NameKind, Opcode, Origin, Role, SymbolKind, TokenKind, names};
+use crate::lexer::TokenKind;
+use crate::model::{Linkage, NameId, NameKind, Opcode, Origin, Role, SymbolKind};
+use crate::names;
 
 impl Parser<'_> {
     pub fn entity(&mut self, root: &mut OpenRegion) {
@@ -26,23 +28,6 @@ impl Parser<'_> {
         }
         self.end_brackets();
         self.out.close_op(op, self.previous.span.end);
-    }
-
-    /// Whether the current token can only begin an entity.
-    pub fn at_entity(&self) -> bool {
-        match self.token.kind {
-            TokenKind::Word => match self.text(self.token) {
-                "target" | "module" => self.peek() == TokenKind::Word,
-                "deplibs" | "uselistorder_bb" => true,
-                word => classify(word) == Word::Entity,
-            },
-            TokenKind::At | TokenKind::Bang | TokenKind::Dollar | TokenKind::Caret => self.before_equals(),
-            TokenKind::Percent => {
-                self.before_equals() && self.ahead().nth(1).is_some_and(|next| self.text(next) == "type")
-            }
-            TokenKind::End => true,
-            _ => false,
-        }
     }
 
     /// `some words = ...`, the shape of `target triple`, and of whatever a later version adds beside it.

@@ -4,7 +4,9 @@ use super::parser::Parser;
 use super::resolve::Numbering;
 use super::words::{Word, classify};
 use crate::builder::{OpenRegion, unclosed_message};
-use crate::{NameKind, Opcode, Origin, Role, Span, TokenKind};
+use crate::lexer::TokenKind;
+use crate::model::{NameKind, Opcode, Origin, Role};
+use crate::text::Span;
 
 /// What has been seen of one instruction.
 struct Instruction {

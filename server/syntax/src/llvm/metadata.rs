@@ -3,8 +3,10 @@
 use memchr::memchr3;
 
 use super::parser::Parser;
-use crate::byte_set::ByteSet;
-use crate::{NameKind, Role, Span, Token, TokenKind, names};
+use crate::lexer::{ByteSet, Token, TokenKind};
+use crate::model::{NameKind, Role};
+use crate::names;
+use crate::text::Span;
 
 const PLAIN: ByteSet = ByteSet::alphanumeric_and(b" ,:|_-");
 

@@ -5,12 +5,13 @@
 
 mod entities;
 mod instructions;
-mod lexer;
 mod metadata;
 mod operands;
 mod parser;
+mod reader;
 mod resolve;
 mod words;
 
-pub(crate) use parser::{begins_item, read_item};
-pub use words::{Opcode, is_type_word};
+pub(crate) use parser::begins_item;
+pub(crate) use reader::read_item;
+pub use words::is_type_word;

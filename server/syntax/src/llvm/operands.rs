@@ -1,24 +1,11 @@
 //! The tokens that entities and instructions share: brackets, types, constants and the names among them.
 
-use super::parser::Parser;
+use super::parser::{Bracket, Parser};
 use super::words::{Word, classify};
 use crate::builder::{bad_token_message, closer_of, too_deep_message, unclosed_message};
-use crate::{MAX_NESTING, NameKind, Role, Span, TokenKind};
-
-#[derive(Clone, Copy)]
-pub(super) struct Bracket {
-    pub opener: u8,
-    offset: u32,
-    /// The state of the operand round it.
-    had_type: bool,
-    in_metadata: bool,
-}
-
-impl Bracket {
-    pub fn follows_type(self) -> bool {
-        self.had_type
-    }
-}
+use crate::lexer::TokenKind;
+use crate::model::{MAX_NESTING, NameKind, Role};
+use crate::text::Span;
 
 impl Parser<'_> {
     /// Takes one token that is not a word or a `%name`, recording the name in it.

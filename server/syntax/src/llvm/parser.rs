@@ -1,16 +1,17 @@
 //! The parser's state, its token stream, and where an item ends.
 
-use super::operands::Bracket;
+use super::words::{Word, classify};
 use crate::builder::{Builder, is_landmark};
-use crate::lexer::{Lexer, line_head};
-use crate::{Language, NameId, NameKind, OpId, Role, Span, Text, Token, TokenKind, Tree};
+use crate::lexer::{Lexer, Token, TokenKind};
+use crate::model::{NameId, NameKind, OpId, Role};
+use crate::text::{Span, line_head};
 
 pub(super) struct Parser<'a> {
     pub lexer: Lexer<'a>,
     pub token: Token,
     pub previous: Token,
     /// The token that ended the item, after which the stream gives only `End`.
-    stop: Option<Token>,
+    pub stop: Option<Token>,
     pub out: Builder,
     /// The op that names and errors belong to.
     pub op: OpId,
@@ -21,22 +22,19 @@ pub(super) struct Parser<'a> {
     pub in_metadata: bool,
 }
 
-pub(crate) fn read_item(text: &Text) -> Tree {
-    let mut out = Builder::new(Language::Llvm);
-    let lexer = out.start(text);
-    let start = lexer.position;
-    let mut root = out.open_region(None, start as u32);
-    let token = Token { span: Span::new(start, start), ..Token::START };
-    let (brackets, op) = (Vec::new(), OpId::new(0));
-    let mut parser =
-        Parser { lexer, token, previous: token, stop: None, out, op, brackets, has_type: false, in_metadata: false };
-    parser.advance();
-    while parser.token.kind != TokenKind::End {
-        parser.entity(&mut root);
+#[derive(Clone, Copy)]
+pub(super) struct Bracket {
+    pub opener: u8,
+    pub offset: u32,
+    /// The state of the operand round it.
+    pub had_type: bool,
+    pub in_metadata: bool,
+}
+
+impl Bracket {
+    pub fn follows_type(self) -> bool {
+        self.had_type
     }
-    let last = parser.previous.span.end;
-    parser.out.close_region(&root, last);
-    parser.out.finish(text, &parser.lexer, last, parser.stop.unwrap_or(parser.token))
 }
 
 /// Whether a line, from its first token on, begins an item: every `define`, and landmarks among the other entities.
@@ -132,6 +130,23 @@ impl<'a> Parser<'a> {
 
     pub fn at_word(&self, word: &str) -> bool {
         self.token.kind == TokenKind::Word && self.text(self.token) == word
+    }
+
+    /// Whether the current token can only begin an entity.
+    pub fn at_entity(&self) -> bool {
+        match self.token.kind {
+            TokenKind::Word => match self.text(self.token) {
+                "target" | "module" => self.peek() == TokenKind::Word,
+                "deplibs" | "uselistorder_bb" => true,
+                word => classify(word) == Word::Entity,
+            },
+            TokenKind::At | TokenKind::Bang | TokenKind::Dollar | TokenKind::Caret => self.before_equals(),
+            TokenKind::Percent => {
+                self.before_equals() && self.ahead().nth(1).is_some_and(|next| self.text(next) == "type")
+            }
+            TokenKind::End => true,
+            _ => false,
+        }
     }
 
     /// Records the current token as a name.

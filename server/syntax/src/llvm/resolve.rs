@@ -4,8 +4,12 @@ use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashMapExt};
 
+use crate::language::Language;
+use crate::model::{
+    Block, BlockId, Clash, LowNumber, Name, NameId, NameKind, OpId, Origin, RegionId, Role, Value, ValueId,
+};
 use crate::names::{key, number, number_key};
-use crate::*;
+use crate::tree::Tree;
 
 /// Whether we know which instructions take a number.
 #[derive(Clone, Copy, PartialEq)]

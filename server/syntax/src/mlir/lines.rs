@@ -1,7 +1,8 @@
 //! What an op's name, or the start of its line, says about it.
 
 use crate::builder::is_landmark;
-use crate::{Language, TokenKind, tokens};
+use crate::language::Language;
+use crate::lexer::{TokenKind, tokens};
 
 /// Ops that hold a table of symbols and no code of their own. Their bodies are split into items.
 pub(super) fn is_module_op(name: &str) -> bool {

@@ -3,13 +3,15 @@
 //! Custom syntax is open-ended, so ops are read by their shape alone: results, a name, then tokens up to whatever
 //! begins the next op. Only what no dialect could accept is an error.
 
-mod lexer;
+mod contents;
 mod lines;
 mod ops;
 mod parser;
+mod reader;
+mod regions;
 mod resolve;
 mod shapes;
 
 pub(crate) use lines::begins_item;
 pub use lines::is_function_op;
-pub(crate) use parser::read_item;
+pub(crate) use reader::read_item;

@@ -1,12 +1,13 @@
-//! The parser's state, regions and blocks, recovery, and where an item ends. Nesting lives in vectors, never on the
-//! call stack.
+//! The parser's state, its token stream, and where an item ends. Nesting lives in vectors, never on the call stack.
 
 use super::lines;
-use super::ops::OpenOp;
-use super::shapes::Start;
-use crate::builder::{Builder, OpenRegion, too_deep_message, unclosed_message};
-use crate::lexer::{Lexer, line_head};
-use crate::*;
+use crate::banner::{end_of_snapshot, is_message};
+use crate::boundary::{BoundaryKind, boundary_kind};
+use crate::builder::{Builder, OpenRegion};
+use crate::language::Language;
+use crate::lexer::{Lexer, Token, TokenKind};
+use crate::model::{NameId, OpId};
+use crate::text::{Span, line_head};
 
 pub(super) struct Parser<'a> {
     pub lexer: Lexer<'a>,
@@ -15,7 +16,7 @@ pub(super) struct Parser<'a> {
     /// The indentation of the current token's line.
     pub line_indent: u32,
     /// The token that ended the item.
-    stop: Option<Token>,
+    pub stop: Option<Token>,
     pub out: Builder,
     pub region: OpenRegion,
     /// The op being read in the innermost region.
@@ -24,7 +25,7 @@ pub(super) struct Parser<'a> {
     pub outer: Vec<(OpenRegion, OpenOp)>,
     pub brackets: Vec<Bracket>,
     /// The first `{` whose `}` is indented less than its op: the likely culprit if one turns out to be unclosed.
-    suspect_brace: Option<(OpId, Span)>,
+    pub suspect_brace: Option<(OpId, Span)>,
     /// A list of values that ends here was found to have no `=` after it.
     pub operands_until: u32,
 }
@@ -37,67 +38,40 @@ pub(super) struct Bracket {
     pub angles: u32,
 }
 
-pub(crate) fn read_item(text: &Text) -> Tree {
-    let mut out = Builder::new(Language::Mlir);
-    let lexer = out.start(text);
-    let start = lexer.position;
-    let region = out.open_region(None, start as u32);
-    let token = Token { span: Span::new(start, start), ..Token::START };
-    let mut parser = Parser {
-        lexer,
-        token,
-        previous: token,
-        line_indent: 0,
-        stop: None,
-        out,
-        region,
-        op: None,
-        outer: Vec::new(),
-        brackets: Vec::new(),
-        suspect_brace: None,
-        operands_until: 0,
-    };
-    parser.advance();
-    while parser.token.kind != TokenKind::End {
-        parser.step();
+/// An op that is being read.
+#[derive(Clone, Copy)]
+pub(super) struct OpenOp {
+    pub id: OpId,
+    /// The indentation of its first line.
+    pub indent: u32,
+    /// How many open brackets belong to the ops round it.
+    pub brackets: usize,
+    /// Open `<`. They are only a hint, since `<` and `>` also compare.
+    pub angles: u32,
+    /// The count of `<` at which the body of a dialect's attribute or type began. Anything may stand in one.
+    pub opaque_from: Option<u32>,
+    pub header_end: Option<u32>,
+    pub has_results: bool,
+    pub is_generic: bool,
+    /// A `(` follows its symbol.
+    pub has_signature: bool,
+    pub is_module: bool,
+    /// What follows a module's `}`: its `(` was in another item.
+    pub is_tail: bool,
+    /// Only keywords have followed its name.
+    pub is_at_keywords: bool,
+    pub is_kernel: bool,
+    pub wants_callee: bool,
+    pub symbol: Option<NameId>,
+}
+
+impl OpenOp {
+    pub fn may_define_symbol(&self) -> bool {
+        self.is_at_keywords || self.symbol.is_some() || self.is_generic && !self.has_results
     }
-    parser.close_unclosed_regions();
-    parser.end_op();
-    let last = parser.previous.span.end;
-    parser.out.close_region(&parser.region, last);
-    let mut tree = parser.out.finish(text, &parser.lexer, last, parser.stop.unwrap_or(parser.token));
-    super::resolve::item(&mut tree);
-    tree
 }
 
 impl<'a> Parser<'a> {
-    fn step(&mut self) {
-        let start = self.start_here();
-        if self.outer.is_empty() && start != Start::Nothing && self.begins_next_item() {
-            return self.stop_here();
-        }
-        match start {
-            Start::Nothing => self.op_token(),
-            Start::Op { is_sure } => {
-                let may_continue = !is_sure && self.op.is_some();
-                self.end_op();
-                self.begin_op(may_continue);
-            }
-            Start::Alias => {
-                self.end_op();
-                self.alias();
-            }
-            Start::Label => {
-                self.end_op();
-                self.label();
-            }
-            Start::RegionEnd => {
-                self.end_op();
-                self.close_region();
-            }
-        }
-    }
-
     #[inline(always)]
     pub fn advance(&mut self) {
         if self.stop.is_some() {
@@ -118,7 +92,7 @@ impl<'a> Parser<'a> {
         let has_banner = self.out.tree.boundary.is_some_and(|boundary| boundary.kind == BoundaryKind::Banner);
         if has_banner && self.token.indent == 0 && is_message(self.head(self.token)) {
             let start = self.token.span.start as usize;
-            self.lexer.position = banner::end_of_snapshot(self.lexer.text, start, Language::Mlir);
+            self.lexer.position = end_of_snapshot(self.lexer.text, start, Language::Mlir);
             self.token = self.lexer.mlir_token();
         }
         self.line_indent = self.token.indent;
@@ -134,13 +108,13 @@ impl<'a> Parser<'a> {
             && boundary_kind(self.head(self.token), Language::Mlir) == Some(BoundaryKind::Separator)
     }
 
-    fn stop_here(&mut self) {
+    pub fn stop_here(&mut self) {
         self.stop = Some(self.token);
         let end = self.previous.span.end;
         self.token = Token { span: Span { start: end, end }, ..Token::START };
     }
 
-    fn begins_next_item(&self) -> bool {
+    pub fn begins_next_item(&self) -> bool {
         self.token.starts_line() && self.previous.kind != TokenKind::End && lines::begins_item(self.head(self.token))
     }
 
@@ -228,149 +202,5 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     pub fn text(&self, token: Token) -> &'a str {
         &self.lexer.text[token.span]
-    }
-
-    /// Enters the region whose `{` is the current token.
-    pub fn open_region(&mut self, mut op: OpenOp) {
-        op.header_end.get_or_insert(self.previous.span.end);
-        if self.outer.is_empty() && lines::is_module_op(self.op_name(op)) && !op.has_results {
-            return self.open_module(op);
-        }
-        if self.outer.len() > MAX_NESTING {
-            return self.refuse_depth(op);
-        }
-        let region = self.out.open_region(Some(op.id), self.token.span.start);
-        self.outer.push((std::mem::replace(&mut self.region, region), op));
-        self.advance();
-    }
-
-    /// A module's body is top level again, so that each op in it can be an item.
-    fn open_module(&mut self, mut op: OpenOp) {
-        let opens = Some(self.out.tree[op.id].span.to(self.token.span));
-        self.out.tree.module_braces.push(ModuleBrace { span: self.token.span, opens, indent: op.indent });
-        self.brackets.clear();
-        op.is_module = true;
-        self.op = Some(op);
-        // The op ends before the next token is looked at, which may be a function at the module's own indentation.
-        self.previous = self.token;
-        self.end_op();
-        self.restart_root(self.token.span.end);
-        self.advance();
-    }
-
-    fn restart_root(&mut self, offset: u32) {
-        self.out.close_region(&self.region, offset);
-        self.region = self.out.open_region(None, offset);
-    }
-
-    fn close_region(&mut self) {
-        let Some((region, op)) = self.outer.pop() else {
-            let span = self.token.span;
-            self.out.tree.module_braces.push(ModuleBrace { span, opens: None, indent: self.line_indent });
-            self.restart_root(span.start);
-            return self.tail();
-        };
-        if self.token.indent < op.indent && self.suspect_brace.is_none() && !self.outer.is_empty() {
-            self.suspect_brace = Some((op.id, self.opening_brace()));
-        }
-        if self.outer.is_empty() {
-            self.suspect_brace = None;
-        }
-        self.out.close_region(&std::mem::replace(&mut self.region, region), self.token.span.end);
-        self.op = Some(op);
-        self.advance();
-    }
-
-    fn opening_brace(&self) -> Span {
-        let start = self.out.tree[self.region.id].span.start;
-        Span { start, end: start + 1 }
-    }
-
-    fn close_unclosed_regions(&mut self) {
-        if let Some((_, op)) = self.outer.last() {
-            let (op, span) = self.suspect_brace.unwrap_or((op.id, self.opening_brace()));
-            if self.brackets.is_empty() || self.op.as_ref().is_none_or(|op| op.brackets == self.brackets.len()) {
-                self.out.error(op, span, unclosed_message(b'{'));
-            }
-        }
-        self.abandon_regions();
-    }
-
-    fn abandon_regions(&mut self) {
-        self.end_op();
-        while let Some((region, op)) = self.outer.pop() {
-            self.out.close_region(&std::mem::replace(&mut self.region, region), self.previous.span.end);
-            self.brackets.truncate(op.brackets);
-            self.op = Some(op);
-            self.end_op();
-        }
-    }
-
-    /// Skips the rest of the outermost op, counting brackets and keeping nothing.
-    #[cold]
-    pub fn refuse_depth(&mut self, op: OpenOp) {
-        self.out.error(op.id, self.token.span, too_deep_message());
-        self.op = Some(op);
-        let mut depth = self.outer.len() + self.brackets.len();
-        while self.token.kind != TokenKind::End {
-            match self.token.kind {
-                TokenKind::OpenBrace | TokenKind::OpenParen | TokenKind::OpenSquare => depth += 1,
-                TokenKind::CloseBrace | TokenKind::CloseParen | TokenKind::CloseSquare => depth -= 1,
-                _ => {}
-            }
-            if depth == 0 {
-                self.abandon_regions();
-                return self.tail();
-            }
-            self.advance();
-        }
-        self.abandon_regions();
-    }
-
-    /// Reads `^name(%a: type, ...):`.
-    fn label(&mut self) {
-        let start = self.token.span;
-        let owner = match self.outer.last() {
-            Some((_, op)) => op.id,
-            // At top level no op holds the label, so an empty one stands in.
-            None => {
-                let op = self.out.open_op(&mut self.region, start.start, Opcode::Dialect);
-                self.out.close_op(op, start.start);
-                op
-            }
-        };
-        let label = self.out.name(start, owner, NameKind::Block, Role::Definition);
-        let block = self.out.open_block(&mut self.region, start, Some(label));
-        self.advance();
-        let mut depth = 0;
-        while self.token.kind == TokenKind::OpenParen || depth > 0 && !self.ends_block_arguments() {
-            match self.token.kind {
-                TokenKind::OpenParen => depth += 1,
-                TokenKind::CloseParen => depth -= 1,
-                TokenKind::Percent => {
-                    let name = self.out.name(self.token.span, owner, NameKind::Value, Role::Definition);
-                    self.out.value(Some(name), Origin::Argument(block));
-                }
-                TokenKind::Hash | TokenKind::Bang => self.alias_use(owner, depth > 1),
-                _ => {}
-            }
-            self.advance();
-        }
-        if depth == 0 && self.token.kind == TokenKind::Colon {
-            self.advance();
-        } else {
-            let missing = if depth == 0 { "`:`" } else { "`):`" };
-            self.out.error(owner, start, format!("This block's label lacks its closing {missing}."));
-        }
-        self.out.tree.blocks[block.index()].span.end = self.previous.span.end;
-    }
-
-    fn ends_block_arguments(&self) -> bool {
-        let after_list =
-            !matches!(self.previous.kind, TokenKind::Comma | TokenKind::OpenParen | TokenKind::Colon | TokenKind::Less);
-        let begins_code = matches!(self.token.kind, TokenKind::Percent | TokenKind::CloseBrace | TokenKind::String)
-            || self.token.kind == TokenKind::Word && self.text(self.token) != "loc";
-        matches!(self.token.kind, TokenKind::End | TokenKind::Caret)
-            || self.token.starts_line() && after_list && begins_code
     }
 }

@@ -5,7 +5,9 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::*;
+use crate::model::{BlockId, Clash, Name, NameId, NameKind, OpId, Origin, RegionId, Role, Value, ValueId};
+use crate::names;
+use crate::tree::Tree;
 
 const UNBOUND: u32 = Name::UNRESOLVED;
 

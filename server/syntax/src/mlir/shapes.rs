@@ -1,10 +1,9 @@
 //! Looks ahead to tell, with no dialect's help, where an op or block begins and what a `{` opens.
 
 use super::lines;
-use super::ops::OpenOp;
-use super::parser::Parser;
-use crate::Token;
-use crate::TokenKind::{self, *};
+use super::parser::{OpenOp, Parser};
+use crate::lexer::Token;
+use crate::lexer::TokenKind::{self, *};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Start {

@@ -2,9 +2,12 @@
 
 use memchr::{memchr, memchr_iter, memchr3, memmem};
 
-use crate::byte_set::ByteSet;
-use crate::lexer::{Lexer, line_head};
-use crate::{Language, Token, TokenKind, boundary_kind, line_end, next_line};
+use super::byte_set::ByteSet;
+use super::scanner::Lexer;
+use super::token::{Token, TokenKind};
+use crate::boundary::boundary_kind;
+use crate::language::Language;
+use crate::text::{line_end, line_head, next_line};
 
 const NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._");
 const METADATA_NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._\\");
@@ -82,7 +85,11 @@ impl Lexer<'_> {
             self.searched_to = self.searched_to.max(line + head.len());
             let code = head.trim_start();
             let is_entity = code.starts_with(['@', '!', '%', '$']) && code.contains(" = ");
-            if head == "}" || is_entity || super::begins_item(code) || boundary_kind(code, Language::Llvm).is_some() {
+            if head == "}"
+                || is_entity
+                || ["define ", "declare ", "attributes "].iter().any(|word| code.starts_with(word))
+                || boundary_kind(code, Language::Llvm).is_some()
+            {
                 return None;
             }
             let bytes = &self.text.as_bytes()[line..line_end(self.text, line)];

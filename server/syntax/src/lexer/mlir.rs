@@ -2,9 +2,10 @@
 
 use memchr::{memchr_iter, memchr3};
 
-use crate::byte_set::ByteSet;
-use crate::lexer::Lexer;
-use crate::{Language, Token, TokenKind};
+use super::byte_set::ByteSet;
+use super::scanner::Lexer;
+use super::token::{Token, TokenKind};
+use crate::language::Language;
 
 const WORD: ByteSet = ByteSet::alphanumeric_and(b"$._");
 const SUFFIX: ByteSet = ByteSet::alphanumeric_and(b"$._-");
@@ -41,7 +42,7 @@ impl Lexer<'_> {
 
     /// Skips the keys, numbers and punctuation of a dictionary, which name nothing.
     #[inline]
-    pub(super) fn skip_plain_text(&mut self) {
+    pub(crate) fn skip_plain_text(&mut self) {
         self.position = self.run_end(self.position, ByteSet::alphanumeric_and(b" ,:=_."));
     }
 

@@ -1,88 +1,10 @@
-//! Tokens, and the scanning that the two languages' lexers share.
+//! The scanning that the languages' lexers share.
 
-use crate::byte_set::ByteSet;
-use crate::{Language, Span, boundary_kind, line_end};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenKind {
-    /// A keyword, type or op name.
-    Word,
-    Number,
-    String,
-    /// LLVM's `name:`, with its colon: a block's label, or a field of a metadata node.
-    Label,
-    /// `%name`.
-    Percent,
-    /// `@name`.
-    At,
-    /// `^name`.
-    Caret,
-    /// `!name`, `!7`, or a lone `!`.
-    Bang,
-    /// `#name` or `#7`.
-    Hash,
-    /// LLVM's `$name`.
-    Dollar,
-    OpenParen,
-    CloseParen,
-    OpenSquare,
-    CloseSquare,
-    OpenBrace,
-    CloseBrace,
-    Less,
-    Greater,
-    Comma,
-    Equals,
-    Colon,
-    Arrow,
-    /// Any other punctuation that the language has.
-    Operator,
-    /// MLIR's `{-# ... #-}`.
-    Trailer,
-    Comment,
-    /// A whole line that is a separator or a banner.
-    Boundary,
-    /// A string that its line does not close.
-    Unterminated,
-    /// Characters that begin no token.
-    Invalid,
-    End,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Token {
-    pub kind: TokenKind,
-    pub span: Span,
-    /// The width of the space before it if it is first on its line, else `u32::MAX`.
-    pub(crate) indent: u32,
-}
-
-impl Token {
-    pub(crate) const START: Token = Token { kind: TokenKind::End, span: Span { start: 0, end: 0 }, indent: 0 };
-
-    pub fn starts_line(&self) -> bool {
-        self.indent != u32::MAX
-    }
-}
-
-/// The tokens of any stretch of text, comments included.
-pub fn tokens(text: &str, language: Language) -> impl Iterator<Item = Token> {
-    let mut lexer = Lexer::new(text);
-    std::iter::from_fn(move || {
-        let token = match language {
-            Language::Llvm => lexer.llvm_token(),
-            Language::Mlir => lexer.mlir_token(),
-        };
-        (token.kind != TokenKind::End).then_some(token)
-    })
-}
-
-/// As much of the line from `offset` as may decide whether an item starts there.
-pub(crate) fn line_head(text: &str, offset: usize) -> &str {
-    const LONGEST: usize = 512;
-    let bounded = &text[offset..text.floor_char_boundary(offset + LONGEST)];
-    &bounded[..line_end(bounded, 0)]
-}
+use super::byte_set::ByteSet;
+use super::token::{Token, TokenKind};
+use crate::boundary::boundary_kind;
+use crate::language::Language;
+use crate::text::{Span, line_end, line_head};
 
 #[derive(Clone)]
 pub(crate) struct Lexer<'a> {

@@ -3,7 +3,16 @@
 //! Every top-level entity is an op in a *root* region: an LLVM `define` is an op with one region, a global or a
 //! metadata node an op with none.
 
-use crate::{BlockId, IdRange, NameId, OpId, Opcode, RegionId, Span, SymbolId, ValueId};
+mod ids;
+mod opcode;
+
+pub use ids::{BlockId, IdRange, NameId, OpId, RegionId, SymbolId, ValueId};
+pub use opcode::Opcode;
+
+use crate::text::Span;
+
+/// The deepest nesting of brackets, and of regions inside a function, that is read.
+pub const MAX_NESTING: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Region {

@@ -1,0 +1,58 @@
+//! Reading one item, and guessing where one starts.
+
+use crate::language::Language;
+use crate::llvm;
+use crate::mlir;
+use crate::text::{Text, line_head, next_line};
+use crate::tree::Tree;
+
+/// Reads the item that `text` starts with. The tree's own text is the part of `text` that belongs to it.
+///
+/// Reading that part alone gives the same tree.
+pub fn read_item(text: &Text, language: Language) -> Tree {
+    match language {
+        Language::Llvm => llvm::read_item(text),
+        Language::Mlir => mlir::read_item(text),
+    }
+}
+
+/// The first line start at or after `from` that is likely to begin an item: a place to start reading in parallel.
+pub fn guess_item_start(text: &str, from: usize, language: Language) -> usize {
+    let mut line = next_line(text, from);
+    while line < text.len() {
+        let head = line_head(text, line).trim_start();
+        let likely = match language {
+            Language::Llvm => llvm::begins_item(head),
+            Language::Mlir => mlir::begins_item(head),
+        };
+        if likely {
+            break;
+        }
+        line = next_line(text, line);
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_not_ir_is_skipped_up_to_the_next_banner() {
+        let bodies =
+            ["\n; Preheader:\n  call void @f()\n", "# Machine code for function f:\n  CALL @g\n", " \n-  ret void\n"];
+        for body in bodies {
+            let first = format!("; *** IR Dump After A on f ***\n{body}define void @quoted() {{\n");
+            let tree = read_item(&Text::from(format!("{first}; *** IR Dump After B on f ***\n")), Language::Llvm);
+            assert_eq!((&*tree.text, tree.ops.len(), tree.errors.len()), (&*first, 0, 0));
+        }
+    }
+
+    #[test]
+    fn a_warning_that_quotes_mlir_defines_nothing() {
+        let text = "// -----// IR Dump After A (a) //----- //\nfunc.func @f() {\n  return\n}\n\n\
+                    /src/a.mlir:1:1: warning: it's odd\nfunc.func @g() {\n^\n";
+        let tree = read_item(&Text::from(text.to_owned()), Language::Mlir);
+        assert_eq!((&*tree.text, tree.symbols.len(), tree.errors.len()), (text, 1, 0));
+    }
+}

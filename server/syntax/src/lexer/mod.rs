@@ -1,0 +1,25 @@
+//! Text to tokens, in each language.
+
+mod byte_set;
+mod llvm;
+mod mlir;
+mod scanner;
+mod token;
+
+pub(crate) use byte_set::ByteSet;
+pub(crate) use scanner::Lexer;
+pub use token::{Token, TokenKind};
+
+use crate::language::Language;
+
+/// The tokens of any stretch of text, comments included.
+pub fn tokens(text: &str, language: Language) -> impl Iterator<Item = Token> {
+    let mut lexer = Lexer::new(text);
+    std::iter::from_fn(move || {
+        let token = match language {
+            Language::Llvm => lexer.llvm_token(),
+            Language::Mlir => lexer.mlir_token(),
+        };
+        (token.kind != TokenKind::End).then_some(token)
+    })
+}

@@ -1,0 +1,27 @@
+//! Reads an item's entities in turn.
+
+use super::parser::Parser;
+use crate::builder::Builder;
+use crate::language::Language;
+use crate::lexer::{Token, TokenKind};
+use crate::model::OpId;
+use crate::text::{Span, Text};
+use crate::tree::Tree;
+
+pub(crate) fn read_item(text: &Text) -> Tree {
+    let mut out = Builder::new(Language::Llvm);
+    let lexer = out.start(text);
+    let start = lexer.position;
+    let mut root = out.open_region(None, start as u32);
+    let token = Token { span: Span::new(start, start), ..Token::START };
+    let (brackets, op) = (Vec::new(), OpId::new(0));
+    let mut parser =
+        Parser { lexer, token, previous: token, stop: None, out, op, brackets, has_type: false, in_metadata: false };
+    parser.advance();
+    while parser.token.kind != TokenKind::End {
+        parser.entity(&mut root);
+    }
+    let last = parser.previous.span.end;
+    parser.out.close_region(&root, last);
+    parser.out.finish(text, &parser.lexer, last, parser.stop.unwrap_or(parser.token))
+}

@@ -1,0 +1,71 @@
+//! Reads an item's ops and labels in turn.
+
+use super::parser::Parser;
+use super::shapes::Start;
+use crate::builder::Builder;
+use crate::language::Language;
+use crate::lexer::{Token, TokenKind};
+use crate::text::{Span, Text};
+use crate::tree::Tree;
+
+pub(crate) fn read_item(text: &Text) -> Tree {
+    let mut out = Builder::new(Language::Mlir);
+    let lexer = out.start(text);
+    let start = lexer.position;
+    let region = out.open_region(None, start as u32);
+    let token = Token { span: Span::new(start, start), ..Token::START };
+    let mut parser = Parser {
+        lexer,
+        token,
+        previous: token,
+        line_indent: 0,
+        stop: None,
+        out,
+        region,
+        op: None,
+        outer: Vec::new(),
+        brackets: Vec::new(),
+        suspect_brace: None,
+        operands_until: 0,
+    };
+    parser.advance();
+    while parser.token.kind != TokenKind::End {
+        parser.step();
+    }
+    parser.close_unclosed_regions();
+    parser.end_op();
+    let last = parser.previous.span.end;
+    parser.out.close_region(&parser.region, last);
+    let mut tree = parser.out.finish(text, &parser.lexer, last, parser.stop.unwrap_or(parser.token));
+    super::resolve::item(&mut tree);
+    tree
+}
+
+impl Parser<'_> {
+    fn step(&mut self) {
+        let start = self.start_here();
+        if self.outer.is_empty() && start != Start::Nothing && self.begins_next_item() {
+            return self.stop_here();
+        }
+        match start {
+            Start::Nothing => self.op_token(),
+            Start::Op { is_sure } => {
+                let may_continue = !is_sure && self.op.is_some();
+                self.end_op();
+                self.begin_op(may_continue);
+            }
+            Start::Alias => {
+                self.end_op();
+                self.alias();
+            }
+            Start::Label => {
+                self.end_op();
+                self.label();
+            }
+            Start::RegionEnd => {
+                self.end_op();
+                self.close_region();
+            }
+        }
+    }
+}
