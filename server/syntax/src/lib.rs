@@ -16,6 +16,7 @@ pub mod llvm;
 pub mod mlir;
 mod model;
 pub mod names;
+mod phrase;
 mod text;
 mod tree;
 
@@ -26,5 +27,6 @@ pub use items::{guess_item_start, read_item};
 pub use language::Language;
 pub use lexer::{Token, TokenKind, tokens};
 pub use model::*;
+pub use phrase::{Phrase, Piece, Pieces};
 pub use text::{Span, Text, line_end, line_start, next_line};
 pub use tree::Tree;

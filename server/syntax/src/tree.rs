@@ -6,12 +6,13 @@ use std::ops::Index;
 use crate::boundary::Boundary;
 use crate::directives::Directive;
 use crate::language::Language;
-use crate::lexer::{Token, TokenKind, tokens};
+use crate::lexer::Token;
 use crate::model::{
     Block, BlockId, Clash, LowNumber, ModuleBrace, Name, NameId, NameKind, Op, OpId, Origin, Region, RegionId, Role,
     Symbol, SymbolId, SyntaxError, Value, ValueId,
 };
 use crate::names;
+use crate::phrase::Phrase;
 use crate::text::{Span, Text};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -234,12 +235,12 @@ impl Tree {
         self.symbols.binary_search_by_key(&op, |symbol| symbol.op).ok().map(SymbolId::new)
     }
 
+    pub fn phrase(&self, span: Span) -> Phrase<'_> {
+        Phrase::new(&self.text, span, self.language)
+    }
+
     /// The tokens of a span, comments left out, with spans relative to the item.
     pub fn tokens(&self, span: Span) -> impl Iterator<Item = Token> {
-        let code = tokens(&self[span], self.language).filter(|token| token.kind != TokenKind::Comment);
-        code.map(move |token| Token {
-            span: Span { start: token.span.start + span.start, end: token.span.end + span.start },
-            ..token
-        })
+        self.phrase(span).tokens()
     }
 }

@@ -6,9 +6,17 @@ use super::byte_set::ByteSet;
 use super::scanner::Lexer;
 use super::token::{Token, TokenKind};
 use crate::language::Language;
+use crate::text::Span;
 
 const WORD: ByteSet = ByteSet::alphanumeric_and(b"$._");
 const SUFFIX: ByteSet = ByteSet::alphanumeric_and(b"$._-");
+
+/// Whether the `<` at `span` compares, as in `a < b` or `a <= b`, and so opens nothing.
+pub(crate) fn compares(text: &str, span: Span) -> bool {
+    let bytes = text.as_bytes();
+    matches!(bytes.get(span.end as usize), Some(b' ' | b'='))
+        && bytes[..span.start as usize].last().is_some_and(u8::is_ascii_whitespace)
+}
 
 impl Lexer<'_> {
     #[inline(always)]

@@ -5,9 +5,7 @@ use std::collections::hash_map::Entry;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::language::Language;
-use crate::model::{
-    Block, BlockId, Clash, LowNumber, Name, NameId, NameKind, OpId, Origin, RegionId, Role, Value, ValueId,
-};
+use crate::model::{BlockId, Clash, LowNumber, Name, NameId, NameKind, OpId, Origin, RegionId, Role, ValueId};
 use crate::names::{key, number, number_key};
 use crate::tree::Tree;
 

@@ -3,7 +3,7 @@
 use super::lines;
 use super::parser::{Bracket, Parser};
 use crate::builder::{bad_token_message, closer_of, unclosed_message};
-use crate::lexer::TokenKind;
+use crate::lexer::{TokenKind, compares};
 use crate::model::{MAX_NESTING, NameKind, OpId, Origin, Role};
 use crate::text::Span;
 
@@ -91,11 +91,7 @@ impl Parser<'_> {
                 }
                 self.alias_use(id, is_opaque);
             }
-            TokenKind::Less => {
-                let is_comparison =
-                    matches!(self.lexer.byte(span.end as usize), b' ' | b'=') && self.previous.span.end < span.start;
-                op.angles += u32::from(!is_comparison);
-            }
+            TokenKind::Less => op.angles += u32::from(!compares(self.lexer.text, span)),
             TokenKind::Greater => {
                 let floor = self.brackets[op.brackets..].last().map_or(0, |bracket| bracket.angles);
                 op.angles = op.angles.saturating_sub(1).max(floor);

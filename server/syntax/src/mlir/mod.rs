@@ -11,7 +11,9 @@ mod reader;
 mod regions;
 mod resolve;
 mod shapes;
+mod views;
 
 pub(crate) use lines::begins_item;
 pub use lines::is_function_op;
 pub(crate) use reader::read_item;
+pub use views::*;
