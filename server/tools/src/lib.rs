@@ -1,0 +1,3 @@
+//! Runs the user's programs; no other crate starts a process. Internal to Cyclens: no stable interface.
+
+pub mod runner;
