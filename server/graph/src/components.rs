@@ -1,5 +1,4 @@
-use crate::graph::Groups;
-use crate::{Graph, NONE, Node};
+use crate::graph::{Graph, Groups, NONE, Node};
 
 /// The strongly connected components of a whole graph, by Tarjan's algorithm.
 ///

@@ -1,4 +1,5 @@
-use crate::{Graph, NONE, Node, Search};
+use crate::graph::{Graph, NONE, Node};
+use crate::search::Search;
 
 /// The dominator tree, by Semi-NCA (Georgiadis, "Linear-Time Algorithms for Dominators and Related Problems", 2005).
 #[derive(Clone, Debug, Default)]

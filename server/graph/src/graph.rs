@@ -1,4 +1,8 @@
-use crate::Node;
+/// A node, numbered from 0.
+pub type Node = u32;
+
+/// Stands for "none" in the dense tables.
+pub(crate) const NONE: u32 = u32::MAX;
 
 /// A directed graph that keeps its edges' order and duplicates.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +26,10 @@ impl Graph {
 
     pub fn nodes(&self) -> std::ops::Range<Node> {
         0..self.node_count() as Node
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = (Node, Node)> {
+        self.nodes().flat_map(|from| self.successors(from).iter().map(move |&to| (from, to)))
     }
 
     pub fn successors(&self, node: Node) -> &[Node] {

@@ -1,4 +1,4 @@
-use crate::NONE;
+use crate::graph::NONE;
 
 /// A sequence that finds its next small value in logarithmic time: a binary tree of minima, stored as a heap.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,15 @@ impl Minima {
 
     pub(crate) fn get(&self, index: usize) -> u32 {
         self.0[self.0.len() / 2 + index]
+    }
+
+    pub(crate) fn set(&mut self, index: usize, value: u32) {
+        let mut index = self.0.len() / 2 + index;
+        self.0[index] = value;
+        while index > 1 {
+            index /= 2;
+            self.0[index] = self.0[2 * index].min(self.0[2 * index + 1]);
+        }
     }
 
     /// The first index from `start` on whose value is below `limit`.

@@ -3,7 +3,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use crate::{Graph, Node};
+use crate::graph::{Graph, Node};
 
 /// A shortest path of at least one edge, with both ends, whose inner nodes are all `allowed`.
 ///

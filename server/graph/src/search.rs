@@ -1,4 +1,4 @@
-use crate::{Graph, NONE, Node};
+use crate::graph::{Graph, NONE, Node};
 
 /// A depth-first search that takes successors last to first, as LLVM's `CycleInfo` does.
 ///

@@ -1,12 +1,13 @@
 //! The forest itself, laid out flat.
 
-use crate::minima::Minima;
-use crate::{Graph, NONE, Node, Search};
 use super::nesting::{self, Nesting};
+use crate::graph::{Graph, NONE, Node};
+use crate::minima::Minima;
+use crate::search::Search;
 
 /// A cycle's place in the forest's preorder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CycleId(u32);
+pub struct CycleId(pub(super) u32);
 
 impl CycleId {
     pub fn index(self) -> usize {
@@ -193,6 +194,16 @@ impl CycleForest {
 
     pub fn innermost(&self, node: Node) -> Option<CycleId> {
         Some(CycleId(self.place(node).innermost)).filter(|id| id.0 != NONE)
+    }
+
+    /// The cycle whose header a node is.
+    pub fn headed_by(&self, node: Node) -> Option<CycleId> {
+        self.innermost(node).filter(|&id| self.header(id) == node)
+    }
+
+    /// Orders the nodes so that each cycle is one run, its header first.
+    pub(super) fn layout_index(&self, node: Node) -> u32 {
+        self.place(node).index
     }
 
     /// The cycles round a node, innermost first.

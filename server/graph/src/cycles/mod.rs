@@ -5,5 +5,7 @@
 //! - The *header* is the entry that the search reached first.
 //! - A cycle's *children* are the cycles that remain once its header is removed.
 
+pub(crate) mod crossings;
 pub(crate) mod forest;
+pub(crate) mod levels;
 mod nesting;

@@ -3,7 +3,8 @@
 //! This is Havlak's algorithm, with the mend from Ramalingam's "Identifying Loops in Almost Linear Time" (1999): an
 //! edge is set aside until the headers reach the common ancestor of its ends, so that it is followed only once.
 
-use crate::{Graph, NONE, Node, Search};
+use crate::graph::{Graph, NONE, Node};
+use crate::search::Search;
 
 #[derive(Clone, Copy)]
 pub(super) struct Nesting {
