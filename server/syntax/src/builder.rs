@@ -46,6 +46,7 @@ impl Builder {
             errors: Vec::new(),
             clashes: Vec::new(),
             low_numbers: Vec::new(),
+            llvm: Default::default(),
             region_blocks: Vec::new(),
         };
         Builder { tree, open_blocks: Vec::new() }

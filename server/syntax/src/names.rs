@@ -53,7 +53,7 @@ fn without_sigil(spelling: &str) -> &str {
     }
 }
 
-fn unquote(name: &str, language: Language) -> Cow<'_, [u8]> {
+pub(crate) fn unquote(name: &str, language: Language) -> Cow<'_, [u8]> {
     let Some(quoted) = name.strip_prefix('"') else { return name.as_bytes().into() };
     let mut rest = quoted.strip_suffix('"').unwrap_or(quoted).as_bytes();
     if !rest.contains(&b'\\') {

@@ -37,6 +37,8 @@ pub struct Tree {
     pub errors: Vec<SyntaxError>,
     pub clashes: Vec<Clash>,
     pub low_numbers: Vec<LowNumber>,
+    /// What the grammar found in LLVM instructions: see [`Tree::instruction`].
+    pub llvm: crate::model::typed::Tables,
     pub(crate) region_blocks: Vec<BlockId>,
 }
 

@@ -9,7 +9,7 @@ use crate::model::{NameKind, Opcode, Origin, Role};
 use crate::text::Span;
 
 /// What has been seen of one instruction.
-struct Instruction {
+struct Seen {
     opcode: Opcode,
     indent: u32,
     /// Comma-separated operands outside brackets.
@@ -67,6 +67,21 @@ impl Parser<'_> {
         }
         let op = self.out.open_op(region, self.token.span.start, Opcode::Unknown);
         self.op = op;
+        if let Some(exact) = self.exact_instruction() {
+            let written = self.out.op_mut(op);
+            (written.opcode, written.name) = (exact.opcode, exact.name);
+            self.out.close_op(op, self.previous.span.end);
+            if exact.gives_value {
+                self.out.value(exact.result, Origin::Result(op));
+            }
+            if exact.result.is_none() && exact.has_unclear_result {
+                *numbering = Numbering::Guessed;
+            }
+            if exact.opcode.is_terminator() {
+                region.block = None;
+            }
+            return;
+        }
         let indent = self.token.indent;
         let is_named = self.token.kind == TokenKind::Percent && self.before_equals();
         if is_named {
@@ -77,7 +92,7 @@ impl Parser<'_> {
         }
         let opcode = self.opcode(is_named);
         self.out.op_mut(op).opcode = opcode;
-        let mut seen = Instruction {
+        let mut seen = Seen {
             opcode,
             indent,
             operands: 0,
@@ -89,6 +104,7 @@ impl Parser<'_> {
         };
         self.in_metadata = matches!(opcode, Opcode::DebugRecord | Opcode::UseListOrder);
         self.operands(&mut seen);
+        self.reread_instruction();
         self.check_shape(&seen, is_named);
         self.end_brackets();
         self.out.close_op(op, self.previous.span.end);
@@ -134,7 +150,7 @@ impl Parser<'_> {
         opcode
     }
 
-    fn operands(&mut self, seen: &mut Instruction) {
+    fn operands(&mut self, seen: &mut Seen) {
         loop {
             let is_outermost = self.brackets.is_empty();
             let may_end = is_outermost || self.token.starts_line();
@@ -184,7 +200,7 @@ impl Parser<'_> {
         }
     }
 
-    fn word(&mut self, word: Word, seen: &mut Instruction) {
+    fn word(&mut self, word: Word, seen: &mut Seen) {
         seen.returns_void |= word == Word::Void && seen.opcode.is_call() && self.brackets.is_empty();
         seen.last_word = word;
         self.note_word(word);
@@ -201,7 +217,7 @@ impl Parser<'_> {
     }
 
     /// Tells a type from a value or a block by what comes before it in its operand.
-    fn local_name(&mut self, seen: &mut Instruction) {
+    fn local_name(&mut self, seen: &mut Seen) {
         let after_comma = self.previous.kind == TokenKind::Comma;
         if after_comma && self.in_phi_pair(seen) {
             self.name(NameKind::Block, Role::Incoming);
@@ -229,7 +245,7 @@ impl Parser<'_> {
 
     /// Inside `[ value, block ]`, as opposed to an array type before it.
     #[inline]
-    fn in_phi_pair(&self, seen: &Instruction) -> bool {
+    fn in_phi_pair(&self, seen: &Seen) -> bool {
         seen.opcode == Opcode::Phi
             && matches!(self.brackets[..], [bracket] if bracket.opener == b'[' && (bracket.follows_type() || seen.operands > 1))
     }
@@ -239,7 +255,7 @@ impl Parser<'_> {
     }
 
     /// Whether a `(` here opens a call's arguments, rather than a function type or an attribute's.
-    fn after_callee(&self, seen: &Instruction) -> bool {
+    fn after_callee(&self, seen: &Seen) -> bool {
         seen.opcode.is_call()
             && self
                 .out
@@ -256,7 +272,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn word_ends_instruction(&self, word: Word, seen: &Instruction) -> bool {
+    fn word_ends_instruction(&self, word: Word, seen: &Seen) -> bool {
         match word {
             Word::Opcode(opcode) if opcode.may_be_constant() => {
                 let is_operation = seen.opcode == Opcode::AtomicRmw && seen.operands <= 1 && !self.has_type;
@@ -286,7 +302,7 @@ impl Parser<'_> {
         self.ahead().take(8).find(|token| !is_flag(token)).is_some_and(|token| token.kind == TokenKind::OpenParen)
     }
 
-    fn check_shape(&mut self, seen: &Instruction, is_named: bool) {
+    fn check_shape(&mut self, seen: &Seen, is_named: bool) {
         let op = &self.out.tree[self.op];
         if op.damaged || !self.brackets.is_empty() || seen.opcode == Opcode::Unknown {
             return;

@@ -1,5 +1,6 @@
 //! Reads an item's entities in turn.
 
+use super::grammar::Cursor;
 use super::parser::Parser;
 use crate::builder::Builder;
 use crate::language::Language;
@@ -15,8 +16,19 @@ pub(crate) fn read_item(text: &Text) -> Tree {
     let mut root = out.open_region(None, start as u32);
     let token = Token { span: Span::new(start, start), ..Token::START };
     let (brackets, op) = (Vec::new(), OpId::new(0));
-    let mut parser =
-        Parser { lexer, token, previous: token, stop: None, out, op, brackets, has_type: false, in_metadata: false };
+    let grammar = Cursor::new(text, Span::new(text.len(), text.len()));
+    let mut parser = Parser {
+        lexer,
+        grammar,
+        token,
+        previous: token,
+        stop: None,
+        out,
+        op,
+        brackets,
+        has_type: false,
+        in_metadata: false,
+    };
     parser.advance();
     while parser.token.kind != TokenKind::End {
         parser.entity(&mut root);

@@ -5,6 +5,8 @@
 
 mod ids;
 mod opcode;
+pub(crate) mod typed;
+pub(crate) mod types;
 
 pub use ids::{BlockId, IdRange, NameId, OpId, RegionId, SymbolId, ValueId};
 pub use opcode::Opcode;

@@ -1,0 +1,305 @@
+//! A place in the text, and the tokens that can be taken there. It works on bytes: the grammar knows what comes next.
+
+use memchr::{memchr, memmem};
+
+use crate::boundary::boundary_kind;
+use crate::language::Language;
+use crate::lexer::ByteSet;
+use crate::llvm::vocabulary::{Keyword, keyword};
+use crate::model::typed::{Operand, UnknownWord, WordPlace};
+use crate::model::{Name, NameId, NameKind, OpId, Role};
+use crate::text::{Span, line_end, line_head};
+
+const NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._");
+
+/// Types and constants are read by recursion, to this depth. Deeper ones are left to the parser, and unchecked.
+const DEEPEST: u32 = 48;
+
+pub(in crate::llvm) type Read<T> = Result<T, Fault>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::llvm) enum Fault {
+    /// No version of LLVM can read it. The offset is that of the token where this was wanted.
+    Missing(Missing, u32),
+    /// It may be the syntax of another version.
+    Unclear,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::llvm) enum Missing {
+    Comma,
+    Type,
+    Value,
+    To,
+    Predicate,
+}
+
+pub(in crate::llvm) struct Cursor<'a> {
+    pub text: &'a str,
+    /// The start of the next token.
+    pub at: usize,
+    /// The end of the last one.
+    pub end: usize,
+    depth: u32,
+    /// The op whose names are recorded. A view records none.
+    pub op: Option<OpId>,
+    pub in_metadata: bool,
+    pub names: Vec<Name>,
+    pub operands: Vec<Operand>,
+    pub mentions: Vec<Operand>,
+    pub unknown_words: Vec<UnknownWord>,
+}
+
+impl<'a> Cursor<'a> {
+    /// Reads a span of `text`, and nothing after it.
+    pub fn new(text: &'a str, span: Span) -> Cursor<'a> {
+        let (names, operands, mentions, unknown_words) = Default::default();
+        let text = &text[..span.end as usize];
+        let mut cursor = Cursor {
+            text,
+            at: 0,
+            end: 0,
+            depth: 0,
+            op: None,
+            in_metadata: false,
+            names,
+            operands,
+            mentions,
+            unknown_words,
+        };
+        cursor.take_to(span.start as usize);
+        cursor
+    }
+
+    /// Begins again, at a token.
+    pub fn restart(&mut self, at: usize) {
+        (self.at, self.end, self.depth, self.in_metadata) = (at, at, 0, false);
+    }
+
+    #[inline(always)]
+    pub fn byte_at(&self, offset: usize) -> u8 {
+        self.text.as_bytes().get(offset).copied().unwrap_or(0)
+    }
+
+    /// The first byte of the next token, or 0 at the end.
+    #[inline(always)]
+    pub fn byte(&self) -> u8 {
+        self.byte_at(self.at)
+    }
+
+    pub fn at_end(&self) -> bool {
+        self.at >= self.text.len()
+    }
+
+    /// From `start` to the end of the last token.
+    #[inline(always)]
+    pub fn since(&self, start: usize) -> Span {
+        Span::new(start, self.end.max(start))
+    }
+
+    /// Takes the next token, which ends at `end`.
+    #[inline(always)]
+    pub fn take_to(&mut self, end: usize) {
+        self.end = end;
+        self.at = end + usize::from(self.byte_at(end) == b' ');
+        if matches!(self.byte(), 0..=b' ' | b';' | b'/') {
+            self.skip_trivia();
+        }
+    }
+
+    /// Stops at a banner, which nothing can take.
+    fn skip_trivia(&mut self) {
+        let bytes = self.text.as_bytes();
+        while let Some(&byte) = bytes.get(self.at) {
+            match byte {
+                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
+                b';' if boundary_kind(line_head(self.text, self.at), Language::Llvm).is_none() => {
+                    self.at = line_end(self.text, self.at)
+                }
+                b'/' if self.byte_at(self.at + 1) == b'*' => {
+                    const LONGEST: usize = 256;
+                    let rest = &bytes[self.at + 2..bytes.len().min(self.at + LONGEST)];
+                    let Some(length) = memmem::find(rest, b"*/") else { return };
+                    self.at += length + 4;
+                }
+                _ => return,
+            }
+        }
+    }
+
+    /// Whether a line break comes before the next token.
+    pub fn starts_line(&self) -> bool {
+        self.text.as_bytes()[self.end..self.at].iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+    }
+
+    #[inline(always)]
+    pub fn eat(&mut self, punctuation: u8) -> bool {
+        let found = self.byte() == punctuation;
+        if found {
+            self.take_to(self.at + 1);
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub fn expect(&mut self, punctuation: u8) -> Read<()> {
+        if self.eat(punctuation) { Ok(()) } else { Err(Fault::Unclear) }
+    }
+
+    #[inline(always)]
+    pub fn name_end(&self, start: usize) -> usize {
+        NAME.run_end(self.text.as_bytes(), start)
+    }
+
+    /// The next token if it is a word, and else nothing. A label is no word.
+    #[inline(always)]
+    pub fn word(&self) -> &'a str {
+        if !self.byte().is_ascii_alphabetic() {
+            return "";
+        }
+        let end = self.name_end(self.at);
+        if self.byte_at(end) == b':' { "" } else { &self.text[self.at..end] }
+    }
+
+    #[inline(always)]
+    pub fn at_word(&self, word: &str) -> bool {
+        let after = self.byte_at(self.at + word.len());
+        self.text.as_bytes().get(self.at..self.at + word.len()) == Some(word.as_bytes())
+            && (after == b' ' || !NAME.contains(after) && after != b':')
+    }
+
+    #[inline(always)]
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.at_word(word);
+        if found {
+            self.take_to(self.at + word.len());
+        }
+        found
+    }
+
+    pub fn expect_word(&mut self, word: &'static str) -> Read<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.unclear(WordPlace::Keyword(word))) }
+    }
+
+    /// Takes a whole number with no sign.
+    #[inline]
+    pub fn unsigned(&mut self) -> Read<u64> {
+        let (number, end) = self.digits(self.at);
+        if end == self.at || NAME.contains(self.byte_at(end)) || self.byte_at(end) == b':' {
+            return Err(Fault::Unclear);
+        }
+        self.take_to(end);
+        Ok(number)
+    }
+
+    /// The digits from `start` as a number, which saturates, and their end.
+    #[inline(always)]
+    pub fn digits(&self, start: usize) -> (u64, usize) {
+        let (mut number, mut end) = (0u64, start);
+        while let digit @ b'0'..=b'9' = self.byte_at(end) {
+            (number, end) = (number.saturating_mul(10).saturating_add(u64::from(digit - b'0')), end + 1);
+        }
+        (number, end)
+    }
+
+    /// The end of the string whose quote is at `quote`. One that spans lines is left to the parser.
+    pub fn string_end(&self, quote: usize) -> Read<usize> {
+        let rest = &self.text.as_bytes()[quote + 1..];
+        let length = if self.op.is_some() { memchr::memchr3(b'"', b'\n', b'\r', rest) } else { memchr(b'"', rest) };
+        length.filter(|&length| rest[length] == b'"').map(|length| quote + length + 2).ok_or(Fault::Unclear)
+    }
+
+    pub fn string(&mut self) -> Read<Span> {
+        let start = self.at;
+        if self.byte() != b'"' {
+            return Err(Fault::Unclear);
+        }
+        self.take_to(self.string_end(start)?);
+        Ok(self.since(start))
+    }
+
+    /// The end of the name whose sigil is next.
+    #[inline(always)]
+    pub fn sigil_end(&self) -> Read<usize> {
+        let start = self.at + 1;
+        let end = match self.byte_at(start) {
+            b'"' => return self.string_end(start),
+            b'0'..=b'9' => ByteSet::DIGITS.run_end(self.text.as_bytes(), start),
+            _ => self.name_end(start),
+        };
+        if end == start { Err(Fault::Unclear) } else { Ok(end) }
+    }
+
+    /// Takes the name whose sigil is next.
+    #[inline(always)]
+    pub fn name(&mut self, kind: NameKind, role: Role) -> Read<Option<NameId>> {
+        let end = self.sigil_end()?;
+        Ok(self.name_to(end, kind, role, Name::UNRESOLVED))
+    }
+
+    #[inline(always)]
+    pub fn name_to(&mut self, end: usize, kind: NameKind, role: Role, target: u32) -> Option<NameId> {
+        let span = Span::new(self.at, end);
+        self.take_to(end);
+        self.names.push(Name { span, op: self.op?, kind, role, uncertain: false, qualified: false, target });
+        Some(NameId::new(self.names.len() - 1))
+    }
+
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+        if self.depth == DEEPEST {
+            return Err(Fault::Unclear);
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Reads elements up to `closer`, and takes that too.
+    #[inline]
+    pub fn list(&mut self, closer: u8, mut element: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
+        if self.eat(closer) {
+            return Ok(());
+        }
+        loop {
+            element(self)?;
+            if self.eat(closer) {
+                return Ok(());
+            }
+            self.comma()?;
+        }
+    }
+
+    #[inline(always)]
+    pub fn comma(&mut self) -> Read<()> {
+        if self.eat(b',') { Ok(()) } else { Err(self.missing_before_operand(Missing::Comma)) }
+    }
+
+    /// The fault where something is wanted and may have been left out before the next operand.
+    #[cold]
+    pub fn missing_before_operand(&mut self, missing: Missing) -> Fault {
+        if self.at_type() || self.at_value() { self.missing(missing) } else { self.unclear(WordPlace::Type) }
+    }
+
+    pub fn missing(&self, missing: Missing) -> Fault {
+        Fault::Missing(missing, self.at as u32)
+    }
+
+    /// The fault where the next token does not fit. If it is an unknown word, that is noted.
+    #[cold]
+    pub fn unclear(&mut self, place: WordPlace) -> Fault {
+        let word = self.word();
+        if !word.is_empty() && keyword(word) == Keyword::Unknown {
+            self.unknown_words.push(UnknownWord { span: Span::new(self.at, self.at + word.len()), place });
+        }
+        Fault::Unclear
+    }
+
+    pub fn at_type(&self) -> bool {
+        matches!(self.byte(), b'%' | b'[' | b'<' | b'{') || matches!(keyword(self.word()), Keyword::Type(_))
+    }
+
+    pub fn at_value(&self) -> bool {
+        matches!(self.byte(), b'%' | b'@' | b'-' | b'0'..=b'9') || keyword(self.word()) == Keyword::Constant
+    }
+}

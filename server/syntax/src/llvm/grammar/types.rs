@@ -1,0 +1,159 @@
+//! Types.
+
+use super::cursor::{Cursor, Fault, Missing, Read};
+use crate::language::Language;
+use crate::llvm::vocabulary::{Keyword, keyword};
+use crate::model::typed::{WordPlace, WrittenType};
+use crate::model::types::{Lanes, Type, TypeKind};
+use crate::model::{NameKind, Role};
+use crate::names;
+
+impl Cursor<'_> {
+    #[inline(always)]
+    pub fn ty(&mut self) -> Read<WrittenType> {
+        Ok(self.type_and_result()?.0)
+    }
+
+    /// A type, and what it returns if it is a function's, or else the type again.
+    #[inline(always)]
+    pub fn type_and_result(&mut self) -> Read<(WrittenType, WrittenType)> {
+        let start = self.at;
+        let id = self.base_type()?;
+        let base = WrittenType { id, span: self.since(start) };
+        if matches!(self.byte(), b'*' | b'(') || self.at_word("addrspace") {
+            self.suffixes(base)
+        } else {
+            Ok((base, base))
+        }
+    }
+
+    #[inline(always)]
+    fn base_type(&mut self) -> Read<Type> {
+        if self.byte() == b'i' {
+            let (width, end) = self.digits(self.at + 1);
+            if end > self.at + 1 && matches!(self.byte_at(end), b' ' | b',') {
+                self.take_to(end);
+                return Ok(Type::integer(width));
+            }
+        }
+        if self.eat_word("ptr") { Ok(Type::PTR) } else { self.other_type() }
+    }
+
+    fn other_type(&mut self) -> Read<Type> {
+        match self.byte() {
+            b'%' => {
+                let start = self.at;
+                self.name(NameKind::Type, Role::Use)?;
+                Ok(Type::named(names::key(&self.text[start..self.end], NameKind::Type, Language::Llvm)))
+            }
+            b'[' | b'<' | b'{' => self.nested(|cursor| cursor.bracketed_type(&mut |_| {})),
+            _ => {
+                let word = self.word();
+                match keyword(word) {
+                    Keyword::Type(id) => {
+                        self.take_to(self.at + word.len());
+                        if word == "target" { self.nested(|cursor| cursor.target_parameters(id)) } else { Ok(id) }
+                    }
+                    _ if self.at_value() => Err(self.missing(Missing::Type)),
+                    _ => Err(self.unclear(WordPlace::Type)),
+                }
+            }
+        }
+    }
+
+    /// An array, a vector or a struct. `part` gets its element's type, or each field's.
+    pub fn bracketed_type(&mut self, part: &mut dyn FnMut(WrittenType)) -> Read<Type> {
+        let is_angled = self.eat(b'<');
+        if self.eat(b'{') {
+            let mut id = Type::structure(is_angled, []);
+            self.list(b'}', |cursor| cursor.ty().map(|field| (id = id.with(field.id), part(field)).0))?;
+            return if is_angled { self.expect(b'>').map(|()| id) } else { Ok(id) };
+        }
+        if !is_angled {
+            self.expect(b'[')?;
+        }
+        let is_scalable = is_angled && self.eat_word("vscale");
+        if is_scalable {
+            self.expect_word("x")?;
+        }
+        let length = self.unsigned().map_err(|_| self.unclear(WordPlace::Keyword("vscale")))?;
+        self.expect_word("x")?;
+        let element = self.ty()?;
+        part(element);
+        self.expect(if is_angled { b'>' } else { b']' })?;
+        Ok(match u32::try_from(length) {
+            _ if !is_angled => Type::array(length, element.id),
+            Ok(count) => element.id.with_lanes(Some(Lanes { count, is_scalable })),
+            Err(_) => Type::UNKNOWN,
+        })
+    }
+
+    fn target_parameters(&mut self, mut id: Type) -> Read<Type> {
+        self.expect(b'(')?;
+        self.list(b')', |cursor| {
+            id = id.with(match cursor.byte() {
+                b'"' => Type::compound(TypeKind::Target, &cursor.text[cursor.string()?]),
+                b'0'..=b'9' => Type::compound(TypeKind::Target, cursor.unsigned()?),
+                _ => cursor.ty()?.id,
+            });
+            Ok(())
+        })?;
+        Ok(id)
+    }
+
+    fn suffixes(&mut self, base: WrittenType) -> Read<(WrittenType, WrittenType)> {
+        let start = base.span.start as usize;
+        let (mut whole, mut result) = (base, None);
+        loop {
+            let before = whole;
+            whole.id = if self.eat(b'*') {
+                Type::PTR
+            } else if self.eat_word("addrspace") {
+                let pointer = self.address_space()?;
+                if !self.eat(b'*') && &self.text[before.span] != "ptr" {
+                    return Err(Fault::Unclear);
+                }
+                pointer
+            } else if self.byte() == b'(' {
+                let function = self.nested(|cursor| cursor.parameter_types(before.id, &mut |_| {}));
+                // `call %f(i32 1)` has no type, rather than a wrong one.
+                let lacks_type = |fault| match fault {
+                    Fault::Missing(..) if before.id.kind() == TypeKind::Named => {
+                        Fault::Missing(Missing::Type, start as u32)
+                    }
+                    fault => fault,
+                };
+                result = Some(before);
+                whole = WrittenType { id: function.map_err(lacks_type)?.0, span: self.since(start) };
+                continue;
+            } else {
+                return Ok((whole, result.unwrap_or(whole)));
+            };
+            (whole.span, result) = (self.since(start), None);
+        }
+    }
+
+    /// From the `(` of a function's type: that type, and whether it is variadic.
+    pub fn parameter_types(&mut self, result: Type, part: &mut dyn FnMut(WrittenType)) -> Read<(Type, bool)> {
+        self.expect(b'(')?;
+        let (mut id, mut is_variadic) = (Type::function(result, [], false), false);
+        self.list(b')', |cursor| {
+            if cursor.eat_word("...") {
+                (id, is_variadic) = (id.with(Type::VOID), true);
+            } else {
+                let parameter = cursor.ty()?;
+                id = id.with(parameter.id);
+                part(parameter);
+            }
+            Ok(())
+        })?;
+        Ok((id, is_variadic))
+    }
+
+    /// After `addrspace`: a pointer into it. The data layout decides what `"A"`, `"G"` and `"P"` are.
+    pub fn address_space(&mut self) -> Read<Type> {
+        self.expect(b'(')?;
+        let pointer = if self.string().is_ok() { Type::UNKNOWN } else { Type::pointer(self.unsigned()?) };
+        self.expect(b')').map(|()| pointer)
+    }
+}

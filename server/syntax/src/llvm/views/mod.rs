@@ -1,0 +1,18 @@
+//! Typed views of LLVM IR, so that nothing above this crate lexes. Spans are relative to the text given, an item's.
+//!
+//! An instruction's operands are recorded as it is parsed, since the type checker wants them all. All else is read from
+//! the text when it is asked for. A view is None where the text does not follow the grammar.
+
+mod attributes;
+mod constants;
+mod entities;
+mod instruction;
+mod shapes;
+#[cfg(test)]
+mod tests;
+
+pub use attributes::{Attachment, Attribute, AttributeKind, attributes};
+pub use constants::{Constant, InlineAsm};
+pub use entities::{AttributeGroup, Comdat, Function, Global, Parameter, Properties, TypeDefinition, Unread};
+pub use instruction::{Bundle, Call, Incoming, Instruction};
+pub use shapes::Shape;

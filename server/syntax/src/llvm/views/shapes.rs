@@ -1,0 +1,61 @@
+//! The structure of a type.
+
+use crate::llvm::grammar::Cursor;
+use crate::model::typed::WrittenType;
+use crate::model::types::TypeKind;
+use crate::text::Span;
+
+/// The parts of a type, one level deep. [`crate::llvm::Type`] itself tells all of a scalar or a vector.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Array {
+        length: u64,
+        length_span: Span,
+        element: WrittenType,
+    },
+    Struct {
+        is_packed: bool,
+        fields: Vec<WrittenType>,
+    },
+    /// `list` is the parameters with their brackets.
+    Function {
+        result: WrittenType,
+        parameters: Vec<WrittenType>,
+        is_variadic: bool,
+        list: Span,
+    },
+}
+
+impl WrittenType {
+    /// The type that a span starts with.
+    pub fn read(text: &str, span: Span) -> Option<WrittenType> {
+        Cursor::new(text, span).ty().ok()
+    }
+
+    /// None for a type that has no parts, is named or is implied.
+    pub fn shape(self, text: &str) -> Option<Shape> {
+        if !matches!(self.id.kind(), TypeKind::Array | TypeKind::Struct | TypeKind::Function | TypeKind::Unknown) {
+            return None;
+        }
+        let (mut cursor, mut parts) = (Cursor::new(text, self.span), Vec::new());
+        if text[self.span].ends_with(')') {
+            let result = cursor.type_and_result().ok()?.1;
+            let mut cursor = Cursor::new(text, Span { start: result.span.end, ..self.span });
+            let list = Span::new(cursor.at, self.span.end as usize);
+            let (_, is_variadic) = cursor.parameter_types(result.id, &mut |part| parts.push(part)).ok()?;
+            return Some(Shape::Function { result, parameters: parts, is_variadic, list });
+        }
+        let mut head = Cursor::new(text, self.span);
+        cursor.bracketed_type(&mut |part| parts.push(part)).ok().filter(|_| cursor.at_end())?;
+        if head.eat(b'[') {
+            let start = head.at;
+            return Some(Shape::Array {
+                length: head.unsigned().ok()?,
+                length_span: head.since(start),
+                element: parts[0],
+            });
+        }
+        let is_packed = head.eat(b'<');
+        head.eat(b'{').then_some(Shape::Struct { is_packed, fields: parts })
+    }
+}
