@@ -1,8 +1,8 @@
 //! A split as both fronts give it: rows for JSON, and a table for people.
 
-use cyclens_analysis::module::{Defined, DefinitionId};
-use cyclens_analysis::split::{Reason, Refusal, Split, SymbolKind};
-use cyclens_analysis::wording;
+use cyclens_db::{Defined, DefinitionId};
+use cyclens_ir::wording;
+use cyclens_split::{Reason, Refusal, Split, SymbolKind};
 use serde::Serialize;
 
 use crate::printable::printable;

@@ -6,8 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use cyclens_syntax::Language;
 use ropey::Rope;
 
+use crate::building::Builder;
+use crate::cancel::{Cancelled, Control};
+use crate::checks::Checks;
 use crate::damage::Damage;
-use crate::{Cancelled, Control, Settings, Snapshot};
+use crate::settings::Settings;
+use crate::snapshot::Snapshot;
 
 pub struct Document {
     newest: Arc<Revision>,
@@ -19,6 +23,7 @@ pub struct Revision {
     pub settings: Arc<Settings>,
     /// None if the text decides.
     language: Option<Language>,
+    checks: &'static Checks,
     /// An earlier snapshot and what has changed since. Let go once this revision has its own.
     base: Mutex<Option<(Arc<Snapshot>, Damage)>>,
     snapshot: OnceLock<Arc<Snapshot>>,
@@ -27,8 +32,8 @@ pub struct Revision {
 }
 
 impl Document {
-    pub fn new(text: &str, language: Option<Language>, settings: Arc<Settings>) -> Document {
-        Document { newest: Revision::new(Rope::from_str(text), language, settings, None) }
+    pub fn new(text: &str, language: Option<Language>, settings: Arc<Settings>, checks: &'static Checks) -> Document {
+        Document { newest: Revision::new(Rope::from_str(text), language, settings, checks, None) }
     }
 
     pub fn revision(&self) -> &Arc<Revision> {
@@ -46,7 +51,7 @@ impl Document {
         if let Some((_, damage)) = &mut base {
             damage.add(range, text.len());
         }
-        self.newest = Revision::new(rope, old.language, old.settings.clone(), base);
+        self.newest = Revision::new(rope, old.language, old.settings.clone(), old.checks, base);
     }
 
     /// Replaces the whole text, as an edit of the part that differs.
@@ -61,7 +66,7 @@ impl Document {
 
     pub fn configure(&mut self, settings: Arc<Settings>) {
         let old = &self.newest;
-        self.newest = Revision::new(old.rope.clone(), old.language, settings, old.base_for_next());
+        self.newest = Revision::new(old.rope.clone(), old.language, settings, old.checks, old.base_for_next());
     }
 }
 
@@ -70,15 +75,16 @@ impl Revision {
         rope: Rope,
         language: Option<Language>,
         settings: Arc<Settings>,
+        checks: &'static Checks,
         base: Option<(Arc<Snapshot>, Damage)>,
     ) -> Arc<Revision> {
         let (base, snapshot, working) = (Mutex::new(base), OnceLock::new(), Mutex::new(()));
-        Arc::new(Revision { rope, settings, language, base, snapshot, working })
+        Arc::new(Revision { rope, settings, language, checks, base, snapshot, working })
     }
 
     /// About how many bytes [`Revision::snapshot`] has to read, unless an edit changes where items end.
     pub fn unread_bytes(&self) -> usize {
-        self.base_for_next().map_or(self.rope.len_bytes(), |(base, damage)| base.damaged_bytes(&damage))
+        self.base_for_next().map_or(self.rope.len_bytes(), |(base, damage)| damaged_bytes(&base, &damage))
     }
 
     /// Blocks until the snapshot is made. If the thread that is making it is cancelled, this one takes over.
@@ -96,9 +102,10 @@ impl Revision {
             let is_small = damage.new_bytes() < (1 << 20).max(self.rope.len_bytes() / 2);
             is_small && base.language == language && base.settings.loop_ops == self.settings.loop_ops
         });
+        let builder = Builder { language, settings: self.settings.clone(), checks: self.checks, control };
         let snapshot = match reusable {
-            Some((base, damage)) => base.updated(&self.rope, &damage, self.settings.clone(), control)?,
-            None => Snapshot::read_for_editing(&self.rope, language, self.settings.clone(), control)?,
+            Some((base, damage)) => builder.update(&base, &self.rope, &damage)?,
+            None => builder.read_for_editing(&self.rope)?,
         };
         let snapshot = self.snapshot.get_or_init(|| Arc::new(snapshot)).clone();
         self.base.lock().unwrap_or_else(PoisonError::into_inner).take();
@@ -109,4 +116,10 @@ impl Revision {
         let base = self.base.lock().unwrap_or_else(PoisonError::into_inner);
         self.snapshot.get().map(|snapshot| (snapshot.clone(), Damage::default())).or_else(|| base.clone())
     }
+}
+
+/// The size of the items that changes fall in, with what the changes add.
+fn damaged_bytes(base: &Snapshot, damage: &Damage) -> usize {
+    let items = damage.changes().iter().flat_map(|change| base.items_in(change.old.clone()));
+    damage.new_bytes() + items.map(|item| item.text.len()).sum::<usize>()
 }

@@ -51,13 +51,13 @@ impl PartialEq for Rule {
 
 /// A span in one of a module's items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct ItemSpan {
     /// Counted from the module's first item.
     pub item: u32,
     pub span: Span,
 }
 
-/// `At` is a [`Span`] for a rule that reads one item, and a [`Place`] for one that reads a module.
+/// `At` is a [`Span`] for a rule that reads one item, and a [`ItemSpan`] for one that reads a module.
 #[derive(Clone, Debug)]
 pub struct Finding<At = Span> {
     pub rule: &'static Rule,

@@ -1,97 +1,77 @@
-//! Groups items into modules and runs the rules that span items, redoing only what an edit can have changed.
+//! Groups items into modules and runs the checks that span items, redoing only what an edit can have changed.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use cyclens_syntax::BoundaryKind;
 
-use super::{Module, Names, NodeSet, Place, Table};
-use crate::finding::{Finding, Findings};
+use crate::cancel::{Cancelled, Control};
+use crate::checks::Checks;
+use crate::finding::Findings;
+use crate::item::Item;
 use crate::items::Splice;
-use crate::rules::{self, MODULE_CHECKS};
-use crate::summary::Signatures;
-use crate::{Cancelled, Control, Snapshot};
+use crate::module::Module;
+use crate::names::nodes::NodeSet;
+use crate::names::table::Table;
+use crate::names::{Linked, Links, Modules, Names, SharedFindings};
+use crate::snapshot::Snapshot;
+use crate::summary::{BySignature, Signature};
 
-#[derive(Clone, Default)]
-pub(crate) struct Modules {
-    linked: Arc<Vec<Linked>>,
-    /// The indices of the modules that have findings.
-    with_findings: Arc<Vec<usize>>,
-    pub has_banner: bool,
-}
-
-#[derive(Clone)]
-struct Linked {
-    items: Range<usize>,
-    links: Arc<Links>,
-}
-
-type SharedFindings = Arc<[Finding<Place>]>;
-
-struct Links {
-    names: Names,
-    /// The undefined and duplicate names of each item that has any, by its index in the module.
-    name_findings: Vec<(usize, SharedFindings)>,
-    /// One for each of `MODULE_CHECKS`.
-    rule_findings: Vec<SharedFindings>,
+#[derive(Clone, Copy)]
+pub(crate) struct Linker<'a> {
+    pub old: &'a Snapshot,
+    /// It has its items, but no modules yet.
+    pub next: &'a Snapshot,
+    pub checks: &'a Checks,
+    pub control: &'a Control,
 }
 
 /// An item that was replaced by one other.
 struct Edited {
     /// In its module.
     index: usize,
-    old: Signatures,
-    new: Signatures,
+    old: BySignature<u64>,
+    new: BySignature<u64>,
 }
 
-impl Modules {
-    /// `next` has its items, but no modules yet.
-    pub fn link(old: &Snapshot, next: &Snapshot, splices: &[Splice], control: &Control) -> Result<Modules, Cancelled> {
-        let boundary = |item: &crate::item::Item| item.boundary.map(|boundary| boundary.kind);
+impl Linker<'_> {
+    pub fn link(self, splices: &[Splice]) -> Result<Modules, Cancelled> {
+        let boundary = |item: &Item| item.boundary.map(|boundary| boundary.kind);
         let keeps_shape = splices.iter().all(|Splice { old: range, new }| {
-            old.items_by_index(range.clone()).map(|item| boundary(&item)).eq(new.iter().map(|item| boundary(item)))
+            self.old.items_by_index(range.clone()).map(|item| boundary(&item)).eq(new.iter().map(|item| boundary(item)))
         });
-        if keeps_shape {
-            old.modules.patched(old, next, splices, control)
-        } else {
-            Modules::regrouped(old, next, splices, control)
-        }
-    }
-
-    fn new(linked: Arc<Vec<Linked>>, has_banner: bool) -> Modules {
-        let with_findings =
-            (0..linked.len()).filter(|&index| linked[index].links.findings().next().is_some()).collect();
-        Modules { linked, with_findings: Arc::new(with_findings), has_banner }
+        if keeps_shape { self.patched(splices) } else { self.regrouped(splices) }
     }
 
     /// Every item has kept its index.
-    fn patched(
-        &self,
-        old: &Snapshot,
-        next: &Snapshot,
-        splices: &[Splice],
-        control: &Control,
-    ) -> Result<Modules, Cancelled> {
+    fn patched(self, splices: &[Splice]) -> Result<Modules, Cancelled> {
+        let Linker { old, next, .. } = self;
+        let modules = &old.modules;
         let indices: Vec<usize> = splices.iter().flat_map(|splice| splice.old.clone()).collect();
-        let mut linked = self.linked.clone();
-        for indices in indices.chunk_by(|&a, &b| self.index_holding(a) == self.index_holding(b)) {
-            let index = self.index_holding(indices[0]);
-            let before = &self.linked[index];
+        let mut linked = modules.linked.clone();
+        for indices in indices.chunk_by(|&a, &b| modules.index_holding(a) == modules.index_holding(b)) {
+            let index = modules.index_holding(indices[0]);
+            let before = &modules.linked[index];
             let edit = |&item: &usize| Edited {
                 index: item - before.items.start,
                 old: old.item(item).summary.signatures,
                 new: next.item(item).summary.signatures,
             };
             let edits: Vec<Edited> = indices.iter().map(edit).collect();
-            let links = Links::new(next, index, before.items.clone(), Some((&before.links, &edits)), control)?;
+            let links = self.links(index, before.items.clone(), Some((&before.links, &edits)))?;
             if !links.is_same_as(&before.links) {
                 Arc::make_mut(&mut linked)[index].links = Arc::new(links);
             }
         }
-        Ok(if Arc::ptr_eq(&linked, &self.linked) { self.clone() } else { Modules::new(linked, self.has_banner) })
+        Ok(if Arc::ptr_eq(&linked, &modules.linked) {
+            modules.clone()
+        } else {
+            Modules::new(linked, modules.has_banner)
+        })
     }
 
-    fn regrouped(old: &Snapshot, next: &Snapshot, splices: &[Splice], control: &Control) -> Result<Modules, Cancelled> {
+    fn regrouped(self, splices: &[Splice]) -> Result<Modules, Cancelled> {
+        let Linker { old, next, .. } = self;
         let is_touched = |items: &Range<usize>| {
             splices.iter().any(|splice| splice.old.start <= items.end && items.start <= splice.old.end)
         };
@@ -105,67 +85,37 @@ impl Modules {
             has_banner |= first.boundary.is_some_and(|boundary| boundary.kind == BoundaryKind::Banner);
             let links = match untouched.next_if(|(item, _)| Arc::ptr_eq(item, first.item)) {
                 Some((_, links)) => links.clone(),
-                None => Arc::new(Links::new(next, index, bounds[0]..bounds[1], None, control)?),
+                None => Arc::new(self.links(index, bounds[0]..bounds[1], None)?),
             };
             linked.push(Linked { items: bounds[0]..bounds[1], links });
         }
         Ok(Modules::new(Arc::new(linked), has_banner))
     }
 
-    fn index_holding(&self, item: usize) -> usize {
-        self.linked.partition_point(|linked| linked.items.end <= item)
-    }
-
-    pub fn get<'a>(&'a self, snapshot: &'a Snapshot, index: usize) -> Module<'a> {
-        let Linked { items, links } = &self.linked[index];
-        Module { snapshot, index, first_item: items.start, item_count: items.len(), names: &links.names }
-    }
-
-    pub fn all<'a>(
-        &'a self,
-        snapshot: &'a Snapshot,
-    ) -> impl DoubleEndedIterator<Item = Module<'a>> + ExactSizeIterator + Clone {
-        (0..self.linked.len()).map(move |index| self.get(snapshot, index))
-    }
-
-    pub fn holding<'a>(&'a self, snapshot: &'a Snapshot, item: usize) -> Module<'a> {
-        self.get(snapshot, self.index_holding(item))
-    }
-
-    pub fn findings<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = (Module<'a>, &'a Finding<Place>)> {
-        self.with_findings.iter().flat_map(move |&index| {
-            let module = self.get(snapshot, index);
-            self.linked[index].links.findings().map(move |finding| (module, finding))
-        })
-    }
-}
-
-impl Links {
     /// With `earlier`, keeps whatever its edits cannot have changed.
-    fn new(
-        snapshot: &Snapshot,
+    fn links(
+        self,
         index: usize,
         items: Range<usize>,
         earlier: Option<(&Links, &[Edited])>,
-        control: &Control,
     ) -> Result<Links, Cancelled> {
+        let Linker { next: snapshot, checks, control, .. } = self;
         control.check()?;
         let edits = earlier.map_or(&[][..], |(_, edits)| edits);
-        let unchanged = |part: fn(&Signatures) -> u64| {
-            earlier.map(|(links, _)| links).filter(|_| edits.iter().all(|edit| part(&edit.old) == part(&edit.new)))
+        let unchanged = |part: Signature| {
+            earlier.map(|(links, _)| links).filter(|_| edits.iter().all(|edit| edit.old[part] == edit.new[part]))
         };
         let summaries = snapshot.items_by_index(items.clone()).map(|item| &item.get().summary);
-        let (same_table, same_nodes) = (unchanged(|it| it.definitions), unchanged(|it| it.defined_nodes));
+        let (same_table, same_nodes) = (unchanged(Signature::Definitions), unchanged(Signature::DefinedNodes));
         let names = Names {
-            has_scope_cycle: unchanged(|it| it.scope_edges)
-                .map(|it| it.names.has_scope_cycle.clone())
-                .unwrap_or_default(),
             table: same_table
                 .map_or_else(|| Arc::new(Table::new(summaries.clone())), |links| links.names.table.clone()),
             nodes: same_nodes.map_or_else(|| Arc::new(NodeSet::new(summaries)), |links| links.names.nodes.clone()),
-            memo: unchanged(|it| it.links).map(|links| links.names.memo.clone()).unwrap_or_default(),
+            caches: BySignature::from_fn(|part| {
+                unchanged(part).map(|links| links.names.caches[part].clone()).unwrap_or_default()
+            }),
         };
-        let module = Module { snapshot, index, first_item: items.start, item_count: items.len(), names: &names };
+        let module = Module::new(snapshot, index, &items, &names);
         let is_edited = |item: usize| edits.binary_search_by_key(&item, |edit| edit.index).is_ok();
         // A finding holds positions, which an edit of their item makes stale.
         let is_fresh = |findings: &SharedFindings| {
@@ -187,19 +137,19 @@ impl Links {
             }
             None => to_check.extend(0..items.len()),
         }
-        // A log's snapshot leaves out most of what it names.
+        // A log's dump leaves out most of what it names.
         if module.banner().is_some() {
             to_check.clear();
         }
         for item in to_check {
             control.check()?;
-            let findings = Findings::collect(|findings| rules::check_names(module, module.item(item), findings));
+            let findings = Findings::collect(|findings| (checks.names)(module, module.item(item), findings));
             name_findings.extend((!findings.is_empty()).then(|| (item, findings.into())));
         }
         name_findings.sort_by_key(|(item, _)| *item);
 
-        let mut rule_findings = Vec::with_capacity(MODULE_CHECKS.len());
-        for (index, check) in MODULE_CHECKS.iter().enumerate() {
+        let mut rule_findings = Vec::with_capacity(checks.module.len());
+        for (index, check) in checks.module.iter().enumerate() {
             control.check()?;
             let kept =
                 unchanged(check.reads).map(|links| &links.rule_findings[index]).filter(|findings| is_fresh(findings));
@@ -208,20 +158,5 @@ impl Links {
             );
         }
         Ok(Links { names, name_findings, rule_findings })
-    }
-
-    fn findings(&self) -> impl Iterator<Item = &Finding<Place>> {
-        self.name_findings
-            .iter()
-            .map(|(_, findings)| findings)
-            .chain(&self.rule_findings)
-            .flat_map(|findings| findings.iter())
-    }
-
-    fn is_same_as(&self, other: &Links) -> bool {
-        Arc::ptr_eq(&self.names.memo, &other.names.memo)
-            && Arc::ptr_eq(&self.names.nodes, &other.names.nodes)
-            && Arc::ptr_eq(&self.names.has_scope_cycle, &other.names.has_scope_cycle)
-            && self.findings().map(std::ptr::from_ref).eq(other.findings().map(std::ptr::from_ref))
     }
 }

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
+use cyclens_ir::LoopOps;
+use cyclens_ir::code::Code;
 use cyclens_syntax::{Language, Text, Tree, guess_item_start, read_item};
 use rayon::prelude::*;
 use ropey::Rope;
 
-use crate::code::Code;
+use crate::cancel::{Cancelled, Control};
 use crate::damage::Damage;
+use crate::finding::Findings;
 use crate::item::{Item, RecentCode};
 use crate::items::{Items, Splice};
-use crate::{Cancelled, Control, Settings};
 
 pub(crate) struct Reader<'a> {
     pub language: Language,
-    pub settings: &'a Settings,
+    pub loop_ops: &'a LoopOps,
+    pub check: fn(&Code, &mut Findings),
     pub control: &'a Control,
     /// Items get their own copy of their text, so that a document's memory follows its edits.
     pub detaches: bool,
@@ -27,12 +30,12 @@ impl Reader<'_> {
         if self.detaches {
             tree.text = tree.text.detached();
         }
-        let code = Code::new(tree, self.settings);
+        let code = Code::new(tree, self.loop_ops);
         self.control.check().map(|()| code)
     }
 
     fn item_at(&self, text: &Text, start: usize) -> Result<Arc<Item>, Cancelled> {
-        Ok(Arc::new(Item::new(&self.code(read_item(&text.slice(start..text.len()), self.language))?)))
+        Ok(Arc::new(Item::new(&self.code(read_item(&text.slice(start..text.len()), self.language))?, self.check)))
     }
 
     /// Reads shards from guessed boundaries at once. Where a guess was wrong, as inside an unknown op that holds
@@ -95,7 +98,7 @@ impl Reader<'_> {
                     break old.len();
                 }
                 let code = Arc::new(self.code(window.read_item(position, likely_end, self.language))?);
-                let item = new.push_mut(Arc::new(Item::new(&code)));
+                let item = new.push_mut(Arc::new(Item::new(&code, self.check)));
                 recent.keep(item, &code);
                 position += item.text.len();
                 passed += changes[passed..].partition_point(|change| change.new.end <= position);

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Rule, Severity};
+use cyclens_ir::LoopOps;
+
+use crate::finding::{Rule, Severity};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
@@ -13,19 +15,13 @@ pub struct Settings {
     /// Hides hazards that are known to be fixed by this major version.
     pub llvm_version: Option<u32>,
     pub split_by: SplitBy,
-    /// MLIR ops that are loops, besides those of `scf` and `affine`.
-    pub loop_ops: Vec<String>,
+    pub loop_ops: LoopOps,
 }
 
 impl Settings {
     /// The severity at which to show a rule's finding, or None if the rule is off.
     pub fn severity(&self, rule: &Rule, found_as: Severity) -> Option<Severity> {
         self.rules.get(rule.code).copied().unwrap_or(Some(found_as))
-    }
-
-    pub fn is_loop_op(&self, name: &str) -> bool {
-        matches!(name, "scf.for" | "scf.while" | "scf.parallel" | "scf.forall" | "affine.for" | "affine.parallel")
-            || self.loop_ops.iter().any(|op| op == name)
     }
 }
 

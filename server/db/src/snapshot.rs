@@ -1,20 +1,16 @@
 //! One version of a text, read and checked. It never changes, so any number of threads may ask it things.
 
-use std::any::Any;
-use std::hash::Hash;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use cyclens_syntax::{Language, Text};
-use ropey::Rope;
+use cyclens_ir::code::Code;
+use cyclens_syntax::{Language, Span};
 
-use crate::damage::Damage;
-use crate::item::{Item, ItemRef, RecentCode};
-use crate::items::{Items, Placed, Splice};
-use crate::memo::Memo;
-use crate::module::{Module, Modules};
-use crate::reading::Reader;
-use crate::{Cancelled, Control, Settings};
+use crate::cache::Cache;
+use crate::item::{Item, RecentCode};
+use crate::items::{Items, Placed};
+use crate::names::Modules;
+use crate::settings::Settings;
 
 pub struct Snapshot {
     pub language: Language,
@@ -22,85 +18,20 @@ pub struct Snapshot {
     pub(crate) items: Items,
     pub(crate) modules: Modules,
     pub(crate) recent: Arc<RecentCode>,
-    memo: Memo,
+    pub(crate) cache: Cache,
 }
 
 impl Snapshot {
-    /// Reads a text that will not be edited. The items share it, so nothing is copied.
-    pub fn read(
-        text: impl Into<Text>,
-        language: Language,
-        settings: Arc<Settings>,
-        control: &Control,
-    ) -> Result<Snapshot, Cancelled> {
-        Snapshot::read_whole(&text.into(), false, Snapshot::empty(language, settings), control)
-    }
-
-    pub(crate) fn read_for_editing(
-        rope: &Rope,
-        language: Language,
-        settings: Arc<Settings>,
-        control: &Control,
-    ) -> Result<Snapshot, Cancelled> {
-        Snapshot::read_whole(&String::from(rope).into(), true, Snapshot::empty(language, settings), control)
-    }
-
-    /// Links items that are read already.
-    pub(crate) fn of_items(items: Vec<Arc<Item>>, language: Language, settings: Arc<Settings>) -> Snapshot {
-        let splices = [Splice { old: 0..0, new: items }];
-        let empty = Snapshot::empty(language, settings.clone());
-        empty.spliced(&splices, settings, &Control::default()).expect("nobody else holds the control")
-    }
-
-    fn empty(language: Language, settings: Arc<Settings>) -> Snapshot {
-        let (items, modules, recent, memo) = Default::default();
-        Snapshot { language, settings, items, modules, recent, memo }
-    }
-
-    fn read_whole(text: &Text, detaches: bool, empty: Snapshot, control: &Control) -> Result<Snapshot, Cancelled> {
-        let reader = Reader { language: empty.language, settings: &empty.settings, control, detaches };
-        empty.spliced(&[Splice { old: 0..0, new: reader.read_all(text)? }], empty.settings.clone(), control)
-    }
-
-    pub(crate) fn updated(
-        &self,
-        rope: &Rope,
-        damage: &Damage,
-        settings: Arc<Settings>,
-        control: &Control,
-    ) -> Result<Snapshot, Cancelled> {
-        let reader = Reader { language: self.language, settings: &settings, control, detaches: true };
-        let splices = reader.read_damaged(&self.items, damage, rope, &self.recent)?;
-        self.spliced(&splices, settings, control)
-    }
-
-    fn spliced(&self, splices: &[Splice], settings: Arc<Settings>, control: &Control) -> Result<Snapshot, Cancelled> {
-        let mut next = Snapshot {
-            items: self.items.clone(),
-            recent: self.recent.clone(),
-            ..Snapshot::empty(self.language, settings)
-        };
-        splices.iter().rev().for_each(|splice| next.items.splice(splice));
-        next.modules = Modules::link(self, &next, splices, control)?;
-        Ok(next)
-    }
-
-    /// The size of the items that changes fall in, with what the changes add.
-    pub(crate) fn damaged_bytes(&self, damage: &Damage) -> usize {
-        let items = damage.changes().iter().flat_map(|change| self.items_in(change.old.clone()));
-        damage.new_bytes() + items.map(|item| item.text.len()).sum::<usize>()
-    }
-
     pub fn text_len(&self) -> usize {
         self.items.text_len()
     }
 
-    /// Whether the text is a pass log, whose snapshots leave things out.
+    /// Whether the text is a pass log, whose dumps leave things out.
     pub fn is_log(&self) -> bool {
         self.modules.has_banner
     }
 
-    pub(crate) fn item_ref<'a>(&'a self, (index, start, item): Placed<'a>) -> ItemRef<'a> {
+    fn item_ref<'a>(&'a self, (index, start, item): Placed<'a>) -> ItemRef<'a> {
         ItemRef { snapshot: self, index, start, item }
     }
 
@@ -128,18 +59,70 @@ impl Snapshot {
         self.items_by_index(first..index(range.end).map_or(0, |last| last + 1).max(first))
     }
 
-    /// The whole text, its `// -----` chunks, or the snapshots of a log.
-    pub fn modules(&self) -> impl DoubleEndedIterator<Item = Module<'_>> + ExactSizeIterator + Clone {
-        self.modules.all(self)
+    /// The items that have findings of their own.
+    pub fn items_with_findings(&self) -> impl Iterator<Item = ItemRef<'_>> {
+        self.items.with_findings().map(|placed| self.item_ref(placed))
+    }
+}
+
+/// An item in its place in a snapshot.
+#[derive(Clone, Copy)]
+pub struct ItemRef<'a> {
+    pub snapshot: &'a Snapshot,
+    /// Counted from the snapshot's first item.
+    pub index: usize,
+    pub start: usize,
+    pub(crate) item: &'a Arc<Item>,
+}
+
+impl<'a> ItemRef<'a> {
+    /// The item, for as long as the snapshot lives.
+    pub fn get(self) -> &'a Item {
+        self.item
     }
 
-    /// The module that an item is in.
-    pub fn module_of(&self, item: ItemRef) -> Module<'_> {
-        self.modules.holding(self, item.index)
+    pub fn text_at(self, span: Span) -> &'a str {
+        &self.item.text[span.range()]
     }
 
-    /// A result that is worked out once for this version of the text.
-    pub fn memo<T: Any + Send + Sync>(&self, key: impl Hash, compute: impl FnOnce() -> T) -> Arc<T> {
-        self.memo.get(key, compute)
+    /// A span of the item as a range of the whole text.
+    pub fn range(self, span: Span) -> Range<usize> {
+        self.start + span.start as usize..self.start + span.end as usize
+    }
+
+    /// An offset in the whole text as one in the item, clamped to it.
+    pub fn offset(self, offset: usize) -> u32 {
+        offset.saturating_sub(self.start).min(self.text.len()) as u32
+    }
+
+    pub fn end(self) -> usize {
+        self.start + self.text.len()
+    }
+
+    /// The item in full. Unless it was edited or asked for lately, this reads it again, which costs a keystroke.
+    pub fn code(self) -> Arc<Code> {
+        self.snapshot.recent.get(self.item).unwrap_or_else(|| {
+            let code = self.read();
+            self.snapshot.recent.keep(self.item, &code);
+            code
+        })
+    }
+
+    /// The same for a walk over many items, which must not push out those that the user is working in.
+    pub fn code_in_passing(self) -> Arc<Code> {
+        self.snapshot.recent.get(self.item).unwrap_or_else(|| self.read())
+    }
+
+    fn read(self) -> Arc<Code> {
+        let tree = cyclens_syntax::read_item(&self.text, self.snapshot.language);
+        Arc::new(Code::new(tree, &self.snapshot.settings.loop_ops))
+    }
+}
+
+impl Deref for ItemRef<'_> {
+    type Target = Item;
+
+    fn deref(&self) -> &Item {
+        self.item
     }
 }

@@ -4,12 +4,12 @@ use crate::search::Search;
 /// The dominator tree, by Semi-NCA (Georgiadis, "Linear-Time Algorithms for Dominators and Related Problems", 2005).
 #[derive(Clone, Debug, Default)]
 pub struct Dominators {
-    places: Vec<Place>,
+    tree: Vec<TreeNode>,
 }
 
 /// A node dominates the nodes whose `start` lies in its `start..end`.
 #[derive(Clone, Copy, Debug)]
-struct Place {
+struct TreeNode {
     immediate: Node,
     start: u32,
     end: u32,
@@ -41,28 +41,28 @@ impl Dominators {
         }
 
         // Until its children are all placed, a node's `end` is where the next one goes.
-        let mut places = vec![Place { immediate: NONE, start: NONE, end: 0 }; graph.node_count()];
+        let mut tree = vec![TreeNode { immediate: NONE, start: NONE, end: 0 }; graph.node_count()];
         if let Some(&root) = preorder.first() {
-            places[root as usize] = Place { immediate: NONE, start: 0, end: 1 };
+            tree[root as usize] = TreeNode { immediate: NONE, start: 0, end: 1 };
         }
         for (vertex, &node) in vertices.iter().zip(preorder).skip(1) {
             let immediate = preorder[vertex.parent as usize];
-            let start = places[immediate as usize].end;
-            places[immediate as usize].end += vertex.size;
-            places[node as usize] = Place { immediate, start, end: start + 1 };
+            let start = tree[immediate as usize].end;
+            tree[immediate as usize].end += vertex.size;
+            tree[node as usize] = TreeNode { immediate, start, end: start + 1 };
         }
-        Dominators { places }
+        Dominators { tree }
     }
 
     /// `None` for the root and for unreachable nodes.
     pub fn immediate(&self, node: Node) -> Option<Node> {
-        Some(self.places[node as usize].immediate).filter(|&immediate| immediate != NONE)
+        Some(self.tree[node as usize].immediate).filter(|&immediate| immediate != NONE)
     }
 
     /// Reflexive; false if either node is unreachable.
     pub fn dominates(&self, dominator: Node, node: Node) -> bool {
-        let Place { start, end, .. } = self.places[dominator as usize];
-        (start..end).contains(&self.places[node as usize].start)
+        let TreeNode { start, end, .. } = self.tree[dominator as usize];
+        (start..end).contains(&self.tree[node as usize].start)
     }
 }
 

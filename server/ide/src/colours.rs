@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use cyclens_db::query::ItemQuery;
+use cyclens_db::{Cancelled, Control, ItemRef, Snapshot};
+use cyclens_ir::code::Code;
 use cyclens_syntax::llvm::is_type_word;
-use cyclens_syntax::{Language, Name, NameKind, Origin, Span, SymbolKind, Token, TokenKind, Tree};
-use cyclens_syntax::{line_end, line_start, next_line, tokens};
-
-use crate::item::ItemRef;
-use crate::{Cancelled, Control, Snapshot};
+use cyclens_syntax::{
+    Name, NameKind, Origin, Span, SymbolKind, Token, TokenKind, Tree, line_end, line_start, next_line, tokens,
+};
 
 /// How much text one answer covers. More would stall the editor after every edit.
 const LONGEST_RANGE: usize = 1 << 20;
@@ -41,10 +42,21 @@ pub struct Coloured {
 
 /// As an item keeps it. Whether a global is a function depends on other items, so that is not in it.
 #[derive(Clone, Copy)]
-pub(crate) struct ColouredSpan {
+struct ColouredSpan {
     span: Span,
     colour: Colour,
     is_definition: bool,
+}
+
+/// Kept, since an editor that asks for all of the text asks again after every edit.
+struct AllColours;
+
+impl ItemQuery for AllColours {
+    type Output = Box<[ColouredSpan]>;
+
+    fn compute(Code { tree, .. }: &Code) -> Box<[ColouredSpan]> {
+        colour_lines(tree, Span::new(0, tree.text.len())).into()
+    }
 }
 
 /// The tokens that overlap a range, in the order of the text.
@@ -57,10 +69,7 @@ pub fn colours(snapshot: &Snapshot, range: Range<usize>, control: &Control) -> R
         let part;
         let spans = match wanted.range().len() {
             0 => continue,
-            // Kept, since an editor that asks for all of the text asks again after every edit.
-            length if length == item.text.len() => {
-                &item.get().colours.get_or_init(|| colour_lines(&item.code_in_passing().tree, wanted).into())[..]
-            }
+            length if length == item.text.len() => &item.query::<AllColours>()[..],
             _ => {
                 part = colour_lines(&item.code().tree, wanted);
                 &part[..]
@@ -140,7 +149,7 @@ fn name_colour(tree: &Tree, name: &Name) -> Colour {
 }
 
 fn token_colour(tree: &Tree, token: Token) -> Option<Colour> {
-    let (word, is_llvm) = (&tree[token.span], tree.language == Language::Llvm);
+    let (word, knows_words) = (&tree[token.span], !tree.language.has_dialects());
     Some(match token.kind {
         TokenKind::Comment | TokenKind::Boundary | TokenKind::Trailer => Colour::Comment,
         TokenKind::String | TokenKind::Unterminated => Colour::String,
@@ -148,12 +157,12 @@ fn token_colour(tree: &Tree, token: Token) -> Option<Colour> {
         TokenKind::Label => Colour::Property,
         TokenKind::Percent => Colour::Value,
         TokenKind::At => Colour::Global,
-        TokenKind::Bang if !is_llvm => Colour::Type,
+        TokenKind::Bang if !knows_words => Colour::Type,
         TokenKind::Bang | TokenKind::Hash | TokenKind::Dollar | TokenKind::Caret => Colour::Annotation,
-        TokenKind::Word if is_llvm && (is_type_word(word) || matches!(word, "void" | "label" | "metadata")) => {
+        TokenKind::Word if knows_words && (is_type_word(word) || matches!(word, "void" | "label" | "metadata")) => {
             Colour::Type
         }
-        TokenKind::Word if is_llvm => Colour::Keyword,
+        TokenKind::Word if knows_words => Colour::Keyword,
         // The `x` of `?x?xf32` joins the sizes of a shape.
         TokenKind::Word if word == "x" || is_mlir_type(word.strip_prefix('x').unwrap_or(word)) => Colour::Type,
         TokenKind::Word if tree.text[token.span.end as usize..].starts_with(" =") => Colour::Property,

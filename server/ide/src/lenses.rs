@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use crate::module::Defined;
-use crate::split::Split;
-use crate::summary::FlowCounts;
-use crate::{Snapshot, wording};
+use cyclens_db::summary::FlowCounts;
+use cyclens_db::{Defined, Snapshot};
+use cyclens_ir::wording;
+use cyclens_passes::Caption;
+use cyclens_split::{Split, SymbolKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lens {
@@ -33,8 +34,8 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
     for module in snapshot.modules() {
         lenses.extend(module.functions().filter_map(cycle_lens));
     }
-    lenses.extend(Split::new(snapshot, &snapshot.settings.split_by).iter().flat_map(Split::lenses));
-    lenses.extend(crate::passes::lenses(snapshot));
+    lenses.extend(Split::new(snapshot, &snapshot.settings.split_by).iter().flat_map(split_lenses));
+    lenses.extend(cyclens_passes::captions(snapshot).into_iter().map(pass_lens));
     lenses.sort_by_key(|lens| lens.range.start);
     lenses
 }
@@ -47,4 +48,22 @@ fn cycle_lens(function: Defined) -> Option<Lens> {
         title: format!("{}, depth {depth}, {irreducible} irreducible", wording::count(cycles as usize, "cycle")),
         action: Action::ShowGraph,
     })
+}
+
+fn split_lenses(split: &Split) -> Vec<Lens> {
+    let lens = |at: Defined, title, action| Lens { range: at.item.range(at.definition.name), title, action };
+    let mut lenses = Vec::new();
+    for (part, category) in split.categories().iter().enumerate() {
+        for &kernel in &category.entries {
+            let action = Action::ShowPart(category.name.clone());
+            lenses.push(lens(split.module.definition(kernel), split.holdings(kernel, part), action));
+        }
+    }
+    let others = split.symbols().into_iter().flatten().filter(|&(_, kind)| kind != SymbolKind::Kernel);
+    lenses.extend(others.map(|(symbol, _)| lens(symbol, split.whereabouts(symbol.id), Action::ShowSplit)));
+    lenses
+}
+
+fn pass_lens(Caption { range, title, function }: Caption) -> Lens {
+    Lens { range, title, action: Action::ShowPassDiff { function } }
 }

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use cyclens_analysis::invariants::{Edit, edits_equal_fresh, log_reads_in_any_pieces, reads_consistently};
-use cyclens_analysis::{Control, Document, Language};
+use cyclens_db::{Control, Document};
+use cyclens_ide::diagnostics;
+use cyclens_ide::invariants::{Edit, edits_equal_fresh, log_reads_in_any_pieces, reads_consistently};
+use cyclens_rules::CHECKS;
+use cyclens_syntax::Language;
 use fastrand::Rng;
 
 const TYPED: &[&str] = &[
@@ -101,7 +104,7 @@ fn soups_of_tokens_are_read_in_both_languages() {
 fn damaged_logs_read_the_same_in_any_pieces() {
     let mut rng = Rng::with_seed(4);
     for (text, language) in examples() {
-        let banner = if language == Language::Llvm {
+        let banner = if !language.has_dialects() {
             "; *** IR Dump After APass on [module] ***"
         } else {
             "// -----// IR Dump After APass (a) //----- //"
@@ -145,7 +148,7 @@ fn shards_that_start_inside_an_item_are_dropped() {
 #[test]
 fn a_keystroke_reads_only_its_own_item() {
     let text = large_module(2000);
-    let mut document = Document::new(&text, Some(Language::Llvm), Arc::default());
+    let mut document = Document::new(&text, Some(Language::Llvm), Arc::default(), &CHECKS);
     document.revision().snapshot(&Control::default()).unwrap();
     for (needle, typed) in
         [("call void @f500(", "{"), ("call void @f9(", "\""), ("define void @f1700(", "define void @renamed(")]
@@ -160,16 +163,16 @@ fn a_keystroke_reads_only_its_own_item() {
 
 #[test]
 fn cancelled_work_leaves_the_document_usable() {
-    let mut document = Document::new("define void @f() {\n  ret void\n}\n", None, Arc::default());
+    let mut document = Document::new("define void @f() {\n  ret void\n}\n", None, Arc::default(), &CHECKS);
     let cancelled = Control::default();
     cancelled.cancel();
     assert!(document.revision().snapshot(&cancelled).is_err());
     document.replace("define void @f() {\n  br label %é\n}\n");
-    assert_eq!(document.revision().snapshot(&Control::default()).unwrap().diagnostics().len(), 1);
+    assert_eq!(diagnostics::all(&document.revision().snapshot(&Control::default()).unwrap()).len(), 1);
 }
 
 #[test]
 fn only_the_protocols_line_breaks_end_a_line() {
-    let document = Document::new("a\u{2028}b\x0cc\u{85}d\re\r\nf\ng", None, Arc::default());
+    let document = Document::new("a\u{2028}b\x0cc\u{85}d\re\r\nf\ng", None, Arc::default(), &CHECKS);
     assert_eq!(document.revision().rope.len_lines(), 4);
 }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use cyclens_analysis::invariants::editor_answers;
-use cyclens_analysis::{Control, Language, Snapshot};
+use cyclens_db::{Control, Snapshot};
+use cyclens_ide::invariants::editor_answers;
+use cyclens_rules::CHECKS;
+use cyclens_syntax::Language;
 use fastrand::Rng;
 
 const SCRAPS: &str = "\n|\r|\r\n| |{|}|(|)|[|]|<|\"|:|::|,|=|@|%|^|#|!|$|%0|%1 = |7:\n|@0|#1|!1|é😀|\u{feff}|label |phi |comdat|\
@@ -44,7 +46,8 @@ fn every_feature_answers_anywhere_in_damaged_text() {
     for _ in 0..rounds {
         for (original, language) in originals {
             let (text, places) = damaged(&mut rng, original);
-            let snapshot = Snapshot::read(text.clone(), language, Arc::default(), &Control::default()).unwrap();
+            let snapshot =
+                Snapshot::read(text.clone(), language, Arc::default(), &CHECKS, &Control::default()).unwrap();
             places.into_iter().for_each(|at| drop(editor_answers(&snapshot, &text, text.floor_char_boundary(at))));
         }
     }
@@ -52,6 +55,6 @@ fn every_feature_answers_anywhere_in_damaged_text() {
 
 #[test]
 fn an_empty_text_has_empty_answers() {
-    let snapshot = Snapshot::read(String::new(), Language::Llvm, Arc::default(), &Control::default()).unwrap();
+    let snapshot = Snapshot::read(String::new(), Language::Llvm, Arc::default(), &CHECKS, &Control::default()).unwrap();
     assert!(editor_answers(&snapshot, "", 0).starts_with("None Ok([]) Ok([]) None []"));
 }

@@ -1,15 +1,17 @@
 //! Awkward but valid text gives no error, and an error costs at most its own function.
 
-use cyclens_analysis::syntax::{MAX_NESTING, SymbolKind};
-use cyclens_analysis::{Control, Language, Severity, Snapshot};
+use cyclens_db::{Control, Severity, Snapshot};
+use cyclens_ide::diagnostics;
+use cyclens_rules::CHECKS;
+use cyclens_syntax::{Language, MAX_NESTING, SymbolKind};
 
 fn read(text: &str, language: Language) -> Snapshot {
-    Snapshot::read(text.to_owned(), language, Default::default(), &Control::default()).unwrap()
+    Snapshot::read(text.to_owned(), language, Default::default(), &CHECKS, &Control::default()).unwrap()
 }
 
 /// `(line, message)` of each error.
 fn errors(text: &str, language: Language) -> Vec<(usize, String)> {
-    let errors = read(text, language).diagnostics().into_iter().filter(|it| it.severity == Severity::Error);
+    let errors = diagnostics::all(&read(text, language)).into_iter().filter(|it| it.severity == Severity::Error);
     errors.map(|it| (text[..it.range.start].matches('\n').count() + 1, it.message.to_string())).collect()
 }
 
@@ -74,7 +76,7 @@ clean: %u = cleanuppad within none []
   cleanupret from %u unwind to caller
 }"#;
     assert_eq!(shape(text, Language::Llvm), "f:8/3");
-    assert_eq!(read(text, Language::Llvm).diagnostics(), []);
+    assert_eq!(diagnostics::all(&read(text, Language::Llvm)), []);
 }
 
 #[test]
@@ -179,7 +181,7 @@ fn any_prefix_of_a_function_leaves_its_neighbours_whole() {
     };
     for (language, function) in [(Language::Llvm, &llvm as &dyn Fn(&str) -> String), (Language::Mlir, &mlir)] {
         let (first, half, last) = (function("first"), function("half"), function("last"));
-        let (open, close) = if language == Language::Mlir { ("module {\n", "}\n") } else { ("\n", "") };
+        let (open, close) = if language.has_dialects() { ("module {\n", "}\n") } else { ("\n", "") };
         for length in 0..half.len() {
             let text = format!("{open}{first}{}\n{last}{close}", &half[..length]);
             let own_lines =

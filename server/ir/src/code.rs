@@ -1,23 +1,24 @@
 //! An item in full: its tree, its control flow and its nesting.
 
-use cyclens_graph::Node;
-use cyclens_syntax::{BlockId, RegionId, Span, Tree};
+use cyclens_graph::{CycleId, Node};
+use cyclens_syntax::{BlockId, OpId, RegionId, Span, Tree};
 
 use crate::flow::Flow;
-use crate::nesting::Nesting;
-use crate::{Settings, wording};
+use crate::loop_ops::LoopOps;
+use crate::nesting::{NestId, NestKind, Nesting, Shape};
+use crate::wording;
 
-/// Several times the size of its text, so only the items in use have one: see [`crate::item::ItemRef::code`].
+/// Several times the size of its text, so only the items in use have one.
 pub struct Code {
     pub tree: Tree,
     pub nesting: Nesting,
-    pub(crate) flows: Vec<Option<Box<Flow>>>,
+    flows: Vec<Option<Box<Flow>>>,
 }
 
 impl Code {
-    pub fn new(tree: Tree, settings: &Settings) -> Code {
+    pub fn new(tree: Tree, loop_ops: &LoopOps) -> Code {
         let flows = Flow::of_regions(&tree);
-        Code { nesting: Nesting::new(&tree, &flows, settings), tree, flows }
+        Code { nesting: Nesting::new(&tree, &flows, loop_ops), tree, flows }
     }
 
     /// None for a root region, and for a region with one block and no edge.
@@ -48,5 +49,67 @@ impl Code {
     /// `%a, %b and 7 more`.
     pub fn labels(&self, flow: &Flow, nodes: impl ExactSizeIterator<Item = Node>) -> String {
         wording::list(nodes, |node| self.label(flow, node))
+    }
+}
+
+impl Code {
+    /// The innermost cycle or loop op round a block.
+    pub fn nest_around(&self, block: BlockId) -> Option<NestId> {
+        self.nesting.around(&self.tree, &self.flows, block)
+    }
+
+    /// The nest that a loop op is.
+    pub fn nest_of_loop(&self, op: OpId) -> Option<NestId> {
+        let nest = self.nesting.outside(self.tree.regions_of(op).next()?)?;
+        (self.nesting.nests[nest].shape == Shape::Loop(op)).then_some(nest)
+    }
+
+    /// The flow and the cycle of a nest that is not a loop op.
+    pub fn cycle(&self, nest: NestId) -> Option<(&Flow, CycleId)> {
+        match self.nesting.nests[nest].shape {
+            Shape::Cycle { region, cycle } => Some((self.flow(region)?, cycle)),
+            Shape::Loop(_) => None,
+        }
+    }
+
+    pub fn nest_kind(&self, nest: NestId) -> NestKind {
+        match self.cycle(nest) {
+            Some((flow, cycle)) if flow.cycles.is_reducible(cycle) => NestKind::Reducible,
+            Some(_) => NestKind::Irreducible,
+            None => NestKind::Structured,
+        }
+    }
+
+    /// A cycle's header block.
+    pub fn nest_header(&self, nest: NestId) -> Option<BlockId> {
+        self.cycle(nest).map(|(flow, cycle)| flow.block(&self.tree, flow.cycles.header(cycle)))
+    }
+
+    /// Where to point at a nest: its header's label, or the loop op's name.
+    pub fn nest_anchor(&self, nest: NestId) -> Span {
+        match (self.nesting.nests[nest].shape, self.nest_header(nest)) {
+            (Shape::Loop(op), _) => self.tree[op].name,
+            (_, header) => header.map(|block| self.tree.block_anchor(block)).unwrap_or_default(),
+        }
+    }
+
+    /// What to call a nest: `%loop`, `^bb1`, `scf.for`.
+    pub fn nest_title(&self, nest: NestId) -> String {
+        let header = self.nest_header(nest).map(|block| self.tree.block_reference(block));
+        header.unwrap_or_else(|| self.tree[self.nest_anchor(nest)].to_owned())
+    }
+
+    /// Every nest, each followed by those inside it; siblings in the order of the text.
+    pub fn nests_in_tree_order(&self) -> Vec<NestId> {
+        let nests = &self.nesting.nests;
+        let mut by_parent: Vec<_> =
+            (0..nests.len()).map(|nest| (nests[nest].parent, self.nest_anchor(nest), nest)).collect();
+        by_parent.sort_unstable();
+        let children = |parent: Option<NestId>| {
+            let start = by_parent.partition_point(|row| row.0 < parent);
+            by_parent[start..by_parent.partition_point(|row| row.0 <= parent)].iter().rev().map(|row| row.2)
+        };
+        let mut waiting: Vec<NestId> = children(None).collect();
+        std::iter::from_fn(|| waiting.pop().inspect(|&nest| waiting.extend(children(Some(nest))))).collect()
     }
 }

@@ -3,7 +3,7 @@
 use cyclens_syntax::{Language, Span, Token, TokenKind, tokens};
 
 /// Spans are relative to the text given, which is usually an item's.
-pub(super) struct Cursor<'a> {
+pub struct Cursor<'a> {
     text: &'a str,
     tokens: Vec<(TokenKind, Span)>,
     next: usize,
@@ -11,18 +11,18 @@ pub(super) struct Cursor<'a> {
 }
 
 /// The tokens of a span of `text`, without comments. They are read only as far as they are asked for.
-pub(super) fn tokens_in(text: &str, span: Span) -> impl Iterator<Item = (TokenKind, Span)> {
+pub fn tokens_in(text: &str, span: Span) -> impl Iterator<Item = (TokenKind, Span)> {
     let placed = move |Token { kind, span: Span { start, end }, .. }| {
         (kind, Span { start: start + span.start, end: end + span.start })
     };
     tokens(&text[span], Language::Llvm).filter(|token| token.kind != TokenKind::Comment).map(placed)
 }
 
-pub(super) fn opens(kind: TokenKind) -> bool {
+pub fn opens(kind: TokenKind) -> bool {
     matches!(kind, TokenKind::OpenParen | TokenKind::OpenSquare | TokenKind::OpenBrace | TokenKind::Less)
 }
 
-pub(super) fn closes(kind: TokenKind) -> bool {
+pub fn closes(kind: TokenKind) -> bool {
     matches!(kind, TokenKind::CloseParen | TokenKind::CloseSquare | TokenKind::CloseBrace | TokenKind::Greater)
 }
 

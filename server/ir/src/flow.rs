@@ -29,7 +29,7 @@ pub struct Edge {
 
 impl Flow {
     /// The flow of each region of a tree: None for a root, and for a region with one block and no edge.
-    pub(crate) fn of_regions(tree: &Tree) -> Vec<Option<Box<Flow>>> {
+    pub fn of_regions(tree: &Tree) -> Vec<Option<Box<Flow>>> {
         let mut edges: Vec<Vec<Edge>> = vec![Vec::new(); tree.regions.len()];
         let mut unknown_labels = Vec::new();
         for (index, name) in tree.names.iter().enumerate().filter(|(_, name)| name.role == Role::Successor) {
@@ -136,7 +136,7 @@ pub fn sorted(nodes: impl IntoIterator<Item = Node>) -> Vec<Node> {
 
 /// Whether a block surely does not end as it must. Only a dialect knows its terminators, so an MLIR block counts only
 /// if it is empty; nor does an LLVM instruction that we do not know.
-pub(crate) fn lacks_terminator(tree: &Tree, block: BlockId) -> bool {
+pub fn lacks_terminator(tree: &Tree, block: BlockId) -> bool {
     tree.last_op(block).is_none_or(|op| {
         let opcode = tree[op].opcode;
         !opcode.is_terminator() && !matches!(opcode, Opcode::Unknown | Opcode::Dialect | Opcode::UseListOrder)

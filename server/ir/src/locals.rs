@@ -1,13 +1,9 @@
 //! The values and blocks of a function, including those that LLVM numbers without showing it.
 
-use cyclens_syntax::{
-    BlockId, Language, Name, NameId, NameKind, OpId, Origin, Role, Span, TokenKind, Tree, ValueId, names,
-};
-
-use crate::module::Module;
+use cyclens_syntax::{BlockId, Language, Name, NameId, NameKind, OpId, Origin, Span, TokenKind, Tree, ValueId, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Local {
+pub enum Local {
     Value(ValueId),
     Block(BlockId),
 }
@@ -67,7 +63,7 @@ impl Local {
         match (self, self.name(tree)) {
             (Local::Value(_), Some(name)) => Some(tree.spelling(name).to_owned()),
             (Local::Value(value), None) => tree[value].number.map(|number| format!("%{number}")),
-            (Local::Block(_), None) if tree.language == Language::Mlir => None,
+            (Local::Block(_), None) if !tree.language.numbers_locals() => None,
             (Local::Block(block), _) => Some(tree.block_reference(block)),
         }
     }
@@ -89,28 +85,18 @@ impl Local {
 }
 
 /// One key for values and blocks, which share their names in LLVM. It is also that of a `blockaddress` label.
-pub(crate) fn local_key(spelling: &str, language: Language) -> u64 {
+pub fn local_key(spelling: &str, language: Language) -> u64 {
     names::key(spelling, NameKind::Block, language)
 }
 
 /// The top-level op that an op is in.
-pub(crate) fn outermost(tree: &Tree, op: OpId) -> OpId {
+pub fn outermost(tree: &Tree, op: OpId) -> OpId {
     tree.ancestors(op).last().unwrap_or(op)
 }
 
-pub(crate) fn names_in(tree: &Tree, span: Span) -> impl Iterator<Item = NameId> + use<> {
+pub fn names_in(tree: &Tree, span: Span) -> impl Iterator<Item = NameId> + use<> {
     let first_from = |offset: u32| tree.names.partition_point(|name| name.span.start < offset);
     (first_from(span.start)..first_from(span.end)).map(NameId::new)
-}
-
-/// Whether a name that the parser linked to nothing may still mean a local. On a half-typed line an LLVM value can
-/// stand where its type should.
-pub(crate) fn is_loose(module: Module, tree: &Tree, name: &Name) -> bool {
-    match name.kind {
-        NameKind::Value | NameKind::Block => Local::of(name).is_none() && name.role != Role::Address,
-        NameKind::Type => tree.parent_op(name.op).is_some() && module.find(&tree[name.span], NameKind::Type).is_none(),
-        _ => false,
-    }
 }
 
 /// The type and attributes of an LLVM parameter that has no name.

@@ -1,11 +1,10 @@
 //! How the cycles and loop ops of an item nest, through all its regions.
 
 use cyclens_graph::CycleId;
-use cyclens_syntax::{BlockId, OpId, RegionId, Span, SymbolId, Tree};
+use cyclens_syntax::{BlockId, OpId, RegionId, SymbolId, Tree};
 
-use crate::Settings;
-use crate::code::Code;
 use crate::flow::Flow;
+use crate::loop_ops::LoopOps;
 
 /// An index into [`Nesting::nests`].
 pub type NestId = usize;
@@ -55,13 +54,13 @@ struct RegionNests {
 }
 
 impl Nesting {
-    pub(crate) fn new(tree: &Tree, flows: &[Option<Box<Flow>>], settings: &Settings) -> Nesting {
+    pub(crate) fn new(tree: &Tree, flows: &[Option<Box<Flow>>], loop_ops: &LoopOps) -> Nesting {
         let mut nesting = Nesting::default();
         for region in tree.region_ids() {
             let function = tree[region].function;
             let outer = tree[region].parent.filter(|&op| tree.symbol_of(op).is_none()).and_then(|op| {
                 let around = nesting.around(tree, flows, tree[op].block);
-                if !settings.is_loop_op(tree.op_name(op)) {
+                if !loop_ops.contains(tree.op_name(op)) {
                     return around;
                 }
                 match tree.regions_of(op).next().filter(|&first| first < region) {
@@ -86,76 +85,19 @@ impl Nesting {
         self.nests.len() - 1
     }
 
-    fn around(&self, tree: &Tree, flows: &[Option<Box<Flow>>], block: BlockId) -> Option<NestId> {
+    pub(crate) fn around(&self, tree: &Tree, flows: &[Option<Box<Flow>>], block: BlockId) -> Option<NestId> {
         let region = tree[block].region.index();
         let cycle = flows[region].as_ref().and_then(|flow| flow.cycles.innermost(tree[block].index));
         cycle.map(|cycle| self.regions[region].first_cycle + cycle.index()).or(self.regions[region].outer)
     }
 
+    /// The innermost nest round a whole region.
+    pub(crate) fn outside(&self, region: RegionId) -> Option<NestId> {
+        self.regions[region.index()].outer
+    }
+
     /// A nest and those round it, innermost first.
     pub fn outwards(&self, nest: Option<NestId>) -> impl Iterator<Item = NestId> {
         std::iter::successors(nest, |&nest| self.nests[nest].parent)
-    }
-}
-
-impl Code {
-    /// The innermost cycle or loop op round a block.
-    pub fn nest_around(&self, block: BlockId) -> Option<NestId> {
-        self.nesting.around(&self.tree, &self.flows, block)
-    }
-
-    /// The nest that a loop op is.
-    pub fn nest_of_loop(&self, op: OpId) -> Option<NestId> {
-        let nest = self.nesting.regions[self.tree.regions_of(op).next()?.index()].outer?;
-        (self.nesting.nests[nest].shape == Shape::Loop(op)).then_some(nest)
-    }
-
-    /// The flow and the cycle of a nest that is not a loop op.
-    pub fn cycle(&self, nest: NestId) -> Option<(&Flow, CycleId)> {
-        match self.nesting.nests[nest].shape {
-            Shape::Cycle { region, cycle } => Some((self.flow(region)?, cycle)),
-            Shape::Loop(_) => None,
-        }
-    }
-
-    pub fn nest_kind(&self, nest: NestId) -> NestKind {
-        match self.cycle(nest) {
-            Some((flow, cycle)) if flow.cycles.is_reducible(cycle) => NestKind::Reducible,
-            Some(_) => NestKind::Irreducible,
-            None => NestKind::Structured,
-        }
-    }
-
-    /// A cycle's header block.
-    pub fn nest_header(&self, nest: NestId) -> Option<BlockId> {
-        self.cycle(nest).map(|(flow, cycle)| flow.block(&self.tree, flow.cycles.header(cycle)))
-    }
-
-    /// Where to point at a nest: its header's label, or the loop op's name.
-    pub fn nest_anchor(&self, nest: NestId) -> Span {
-        match (self.nesting.nests[nest].shape, self.nest_header(nest)) {
-            (Shape::Loop(op), _) => self.tree[op].name,
-            (_, header) => header.map(|block| self.tree.block_anchor(block)).unwrap_or_default(),
-        }
-    }
-
-    /// What to call a nest: `%loop`, `^bb1`, `scf.for`.
-    pub fn nest_title(&self, nest: NestId) -> String {
-        let header = self.nest_header(nest).map(|block| self.tree.block_reference(block));
-        header.unwrap_or_else(|| self.tree[self.nest_anchor(nest)].to_owned())
-    }
-
-    /// Every nest, each followed by those inside it; siblings in the order of the text.
-    pub fn nests_in_tree_order(&self) -> Vec<NestId> {
-        let nests = &self.nesting.nests;
-        let mut by_parent: Vec<_> =
-            (0..nests.len()).map(|nest| (nests[nest].parent, self.nest_anchor(nest), nest)).collect();
-        by_parent.sort_unstable();
-        let children = |parent: Option<NestId>| {
-            let start = by_parent.partition_point(|row| row.0 < parent);
-            by_parent[start..by_parent.partition_point(|row| row.0 <= parent)].iter().rev().map(|row| row.2)
-        };
-        let mut waiting: Vec<NestId> = children(None).collect();
-        std::iter::from_fn(|| waiting.pop().inspect(|&nest| waiting.extend(children(Some(nest))))).collect()
     }
 }

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
+use cyclens_ir::wording;
 use cyclens_syntax::Moment;
-
-use crate::wording;
 
 /// One snapshot of a log, by its banner.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +67,7 @@ impl Cause {
 
 /// The passes that have run on a function since it was last printed in full, each once.
 #[derive(Default)]
-pub(super) struct Suspects(Vec<Dump>);
+pub(crate) struct Suspects(Vec<Dump>);
 
 impl Suspects {
     /// Far more than any pipeline has loop passes in a row.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Cause;
-use crate::summary::FlowCounts;
-use crate::wording;
+use cyclens_db::summary::FlowCounts;
+use cyclens_ir::wording;
+
+use crate::Cause;
 
 #[derive(Clone, Debug)]
 pub struct Change {

@@ -2,28 +2,37 @@
 
 use std::ops::Range;
 
+use cyclens_db::Snapshot;
+use cyclens_ir::wording;
 use cyclens_syntax::line_start;
 
-use super::FunctionId;
-use super::log::{CycleChange, Log, Print, banner_range};
-use crate::lenses::{Action, Lens};
-use crate::{Snapshot, wording};
+use crate::FunctionId;
+use crate::log::{CycleChange, Log, Print, banner_range};
 
 /// A module pass may change hundreds of functions. The lenses past this many stand on the functions instead.
 const MOST_ON_A_BANNER: usize = 4;
 
-pub(crate) fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
+/// A change to a function's cycles, in a few words, and where to show them.
+#[derive(Debug, PartialEq)]
+pub struct Caption {
+    pub range: Range<usize>,
+    pub title: String,
+    /// With no sigil.
+    pub function: String,
+}
+
+pub fn captions(snapshot: &Snapshot) -> Vec<Caption> {
     let log = Log::of(snapshot);
     let ranked = log.cycle_changes.chunk_by(|a, b| a.banner == b.banner).flat_map(|changes| changes.iter().enumerate());
-    let lens = |(rank, change): (usize, &CycleChange)| Lens {
+    let caption = |(rank, change): (usize, &CycleChange)| Caption {
         range: match log.print_under_banner(change) {
             Some(print) if rank >= MOST_ON_A_BANNER => print.sighting.name.clone(),
             _ => banner_range(snapshot, change.banner),
         },
         title: change.title.clone(),
-        action: Action::ShowPassDiff { function: log.history.functions[change.function].name.to_string() },
+        function: log.history.functions[change.function].name.to_string(),
     };
-    ranked.map(lens).collect()
+    ranked.map(caption).collect()
 }
 
 /// A function on both sides of a pass.

@@ -7,14 +7,12 @@
 use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
+use cyclens_db::{Finding, ItemRef, Rule, Severity};
+use cyclens_syntax::Span;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::Cause;
-use crate::finding::Finding;
-use crate::item::ItemRef;
-use crate::syntax::Span;
-use crate::{Rule, Severity};
+use crate::Cause;
 
 /// A finding with the pass that brought it in.
 #[derive(Clone, Debug)]
@@ -31,7 +29,7 @@ pub struct Hazard {
 type Likeness = [u64; 4];
 
 /// A finding in the dump being read.
-pub(super) struct Found<'a> {
+pub(crate) struct Found<'a> {
     pub rule: &'static Rule,
     severity: Severity,
     message: &'a Arc<str>,
@@ -77,7 +75,7 @@ impl<'a> Found<'a> {
 }
 
 /// Replaces `hazards` with those `found` now, and gives the indices of the new ones.
-pub(super) fn carry_over(hazards: &mut Vec<Hazard>, found: &[Found], cause: impl FnOnce() -> Arc<Cause>) -> Vec<usize> {
+pub(crate) fn carry_over(hazards: &mut Vec<Hazard>, found: &[Found], cause: impl FnOnce() -> Arc<Cause>) -> Vec<usize> {
     let likenesses: Vec<Likeness> = found.iter().map(Found::likeness).collect();
     let mut causes: Vec<Option<Arc<Cause>>> = vec![None; found.len()];
     let mut old = std::mem::take(hazards);

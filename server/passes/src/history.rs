@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use cyclens_db::summary::FlowCounts;
+use cyclens_db::{Module, Rule, Snapshot};
 use cyclens_syntax::{Banner, Contents, Language, Moment, names};
 use foldhash::HashMap;
 
-use super::cause::{Cause, Dump, Suspects};
-use super::change::Change;
-use super::hazards::{self, Found, Hazard};
-use super::printed::{Printed, PrintedFunction};
-use crate::module::Module;
-use crate::summary::FlowCounts;
-use crate::{Rule, Snapshot};
+use crate::cause::{Cause, Dump, Suspects};
+use crate::change::Change;
+use crate::hazards::{self, Found, Hazard};
+use crate::printed::{Printed, PrintedFunction};
 
 /// An index into [`History::functions`].
 pub type FunctionId = usize;
@@ -69,14 +68,14 @@ struct Subject {
 pub struct Sighting {
     pub function: FunctionId,
     pub counts: FlowCounts,
-    pub(super) text: Range<usize>,
-    pub(super) name: Range<usize>,
+    pub(crate) text: Range<usize>,
+    pub(crate) name: Range<usize>,
     /// Its index in the function's changes, if it made one.
-    pub(super) change: Option<usize>,
+    pub(crate) change: Option<usize>,
 }
 
 /// What one dump adds to a history.
-pub(super) struct Step {
+pub(crate) struct Step {
     pub dump: Dump,
     pub sightings: Vec<Sighting>,
     /// The function that its pass ran on.
@@ -104,14 +103,14 @@ impl History {
     }
 
     /// Adds the dumps of a text. `position` must rise with each; `is_end` says that nothing follows the text.
-    pub(super) fn add_all(
+    pub(crate) fn add_all(
         &mut self,
         snapshot: &Snapshot,
         is_end: bool,
         position: impl Fn(Module) -> usize,
         mut on_step: impl FnMut(Step),
     ) {
-        let mut findings = snapshot.modules.findings(snapshot).peekable();
+        let mut findings = snapshot.module_findings().peekable();
         let count = snapshot.modules().len();
         for module in snapshot.modules() {
             let own = std::iter::from_fn(|| findings.next_if(|(owner, _)| owner.index == module.index));

@@ -1,6 +1,7 @@
-//! Logs of a pass pipeline: which pass changed a function's cycles, and which brought in a hazard.
+//! Logs of a pass pipeline: which pass changed a function's cycles, and which brought in a hazard. Internal to
+//! Cyclens: no stable interface.
 //!
-//! Here one snapshot of a log is a *dump*, to keep it apart from a [`crate::Snapshot`] of a document. A [`History`]
+//! What a log prints under one banner is a *dump*. A [`History`]
 //! takes dumps one by one and keeps only each function's latest state. An open document feeds it all its modules
 //! at once; a [`Stream`] feeds it from a text that never is in memory as a whole.
 
@@ -18,10 +19,9 @@ mod tests;
 
 pub use cause::{Cause, Dump};
 pub use change::Change;
-pub(crate) use editor::lenses;
-pub use editor::{Difference, Direction, difference, neighbouring_change};
+pub use editor::{Caption, Difference, Direction, captions, difference, neighbouring_change};
 pub use hazards::Hazard;
 pub use history::{Function, FunctionId, History, Sighting};
-pub(crate) use log::Log;
+pub use log::Log;
 pub use splitter::{Piece, Splitter};
 pub use stream::Stream;

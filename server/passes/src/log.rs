@@ -3,35 +3,36 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cyclens_syntax::{Span, is_message};
+use cyclens_db::Snapshot;
+use cyclens_db::query::SnapshotQuery;
+use cyclens_rules::{Related, Report, Shown};
+use cyclens_syntax::is_message;
 use foldhash::HashMap;
 
-use super::{Cause, Change, FunctionId, History, Sighting};
-use crate::item::ItemRef;
-use crate::{Related, Rule, Snapshot};
+use crate::{Cause, Change, FunctionId, History, Sighting};
 
 /// Made from the summaries and findings of items, so no text is read again.
 #[derive(Default)]
-pub(crate) struct Log {
-    pub(super) history: History,
+pub struct Log {
+    pub(crate) history: History,
     /// In the order of the text.
-    pub(super) prints: Vec<Print>,
+    pub(crate) prints: Vec<Print>,
     /// For each module, the function that its pass ran on.
-    pub(super) subjects: Vec<Option<FunctionId>>,
+    pub(crate) subjects: Vec<Option<FunctionId>>,
     /// In the order of their banners.
-    pub(super) cycle_changes: Vec<CycleChange>,
+    pub(crate) cycle_changes: Vec<CycleChange>,
     /// By offset and rule code.
     new_findings: HashMap<(usize, &'static str), Arc<Cause>>,
 }
 
-pub(super) struct Print {
+pub(crate) struct Print {
     pub sighting: Sighting,
     pub module: usize,
     /// The index of the same function's print before this one.
     pub previous: Option<usize>,
 }
 
-pub(super) struct CycleChange {
+pub(crate) struct CycleChange {
     /// The module whose banner names the pass.
     pub banner: usize,
     /// The index of the print that first shows the change.
@@ -41,9 +42,20 @@ pub(super) struct CycleChange {
     pub gains_irreducible: bool,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct WholeLog;
+
+impl SnapshotQuery for WholeLog {
+    type Output = Log;
+
+    fn compute(&self, snapshot: &Snapshot) -> Log {
+        if snapshot.is_log() { Log::new(snapshot) } else { Log::default() }
+    }
+}
+
 impl Log {
     pub fn of(snapshot: &Snapshot) -> Arc<Log> {
-        snapshot.memo((), || if snapshot.is_log() { Log::new(snapshot) } else { Log::default() })
+        snapshot.query(WholeLog)
     }
 
     fn new(snapshot: &Snapshot) -> Log {
@@ -84,8 +96,14 @@ impl Log {
         })
     }
 
-    /// Whether this is where a finding first appears.
-    pub fn reports(&self, item: ItemRef, rule: &Rule, span: Span) -> bool {
+    /// The findings of a log, each where it first appears.
+    pub fn report<'a>(&self, snapshot: &'a Snapshot) -> Report<'a> {
+        let mut report = Report::new(snapshot);
+        report.retain(|shown| self.is_first(shown));
+        report
+    }
+
+    fn is_first(&self, &Shown { item, rule, span, .. }: &Shown) -> bool {
         let first = item.snapshot.module_of(item).first_item();
         // What comes before the first banner is IR of its own, unless it is the compiler's messages.
         let is_plain_ir = || first.boundary.is_none() && !is_message(first.text.trim_start());
@@ -93,13 +111,13 @@ impl Log {
     }
 
     /// The banner of the pass that brought in a finding.
-    pub fn origin(&self, item: ItemRef, rule: &Rule, span: Span) -> Option<Related> {
+    pub fn origin(&self, &Shown { item, rule, span, .. }: &Shown) -> Option<Related> {
         let cause = self.new_findings.get(&(item.range(span).start, rule.code))?;
         Some(Related { range: banner_range(item.snapshot, cause.dump().position), message: cause.origin() })
     }
 }
 
-pub(super) fn banner_range(snapshot: &Snapshot, module: usize) -> Range<usize> {
-    let item = snapshot.modules.get(snapshot, module).first_item();
+pub(crate) fn banner_range(snapshot: &Snapshot, module: usize) -> Range<usize> {
+    let item = snapshot.module(module).first_item();
     item.range(item.boundary.map(|boundary| boundary.span).unwrap_or_default())
 }

@@ -1,22 +1,12 @@
 //! What one dump prints: its functions and findings, without whatever else the compiler wrote before the next banner.
 
-use cyclens_syntax::{Banner, BoundaryKind, Contents, Language, ModuleBrace, NameKind, SymbolKind};
+use cyclens_db::{Defined, ItemRef, Module};
+use cyclens_rules::validity::{missing_terminator, syntax_error, undefined_name};
+use cyclens_syntax::{Contents, Language, ModuleBrace, NameKind, SymbolKind};
 
-use super::hazards::Found;
-use crate::item::ItemRef;
-use crate::module::{Defined, Module};
-use crate::rules::{missing_terminator, syntax_error, undefined_name};
+use crate::hazards::Found;
 
-impl<'a> Module<'a> {
-    /// The banner that a snapshot of a log starts with.
-    pub fn banner(self) -> Option<Banner<'a>> {
-        let item = self.first_item();
-        let boundary = item.boundary.filter(|boundary| boundary.kind == BoundaryKind::Banner)?;
-        Some(Banner::parse(item.text_at(boundary.span)))
-    }
-}
-
-pub(super) struct Printed<'a> {
+pub(crate) struct Printed<'a> {
     pub contents: Contents,
     /// Nothing follows the banner.
     pub is_empty: bool,
@@ -29,7 +19,7 @@ pub(super) struct Printed<'a> {
     pub whole_modules: Vec<&'a str>,
 }
 
-pub(super) struct PrintedFunction<'a> {
+pub(crate) struct PrintedFunction<'a> {
     pub defined: Defined<'a>,
     /// In MLIR, the innermost named module round it, empty if none has a name, and None if it is printed alone.
     pub module: Option<&'a str>,

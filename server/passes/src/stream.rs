@@ -3,14 +3,14 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use cyclens_db::{Item, Settings, Snapshot};
+use cyclens_ir::code::Code;
+use cyclens_rules::CHECKS;
 use cyclens_syntax::{Contents, Language, Text, is_message, line_end, next_line, read_item};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::{Dump, History, Piece, Sighting};
-use crate::code::Code;
-use crate::item::Item;
-use crate::{Settings, Snapshot};
+use crate::{Dump, History, Piece, Sighting};
 
 pub struct Stream {
     pub history: History,
@@ -27,7 +27,7 @@ impl Stream {
     pub fn add(&mut self, piece: Piece) -> Vec<(Dump, Sighting)> {
         let Piece { text, language, line, is_last } = piece;
         let items = self.read(text.into(), language);
-        let snapshot = Snapshot::of_items(items, language, self.settings.clone());
+        let snapshot = Snapshot::of_items(items, language, self.settings.clone(), &CHECKS);
         let mut sightings = Vec::new();
         self.history.add_all(
             &snapshot,
@@ -42,7 +42,7 @@ impl Stream {
         let read = |text: &Text| {
             let mut tree = read_item(text, language);
             tree.text = tree.text.detached();
-            Arc::new(Item::new(&Code::new(tree, &self.settings)))
+            Arc::new(Item::new(&Code::new(tree, &self.settings.loop_ops), CHECKS.item))
         };
         if Contents::of(&text[line_end(&text, 0)..], language) != Contents::Ir {
             return vec![read(&text)];

@@ -1,10 +1,12 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use cyclens_db::{Control, Document, Snapshot};
+use cyclens_rules::testing::{line_of, snapshot};
+use cyclens_rules::{CHECKS, Diagnostic, Related};
+use cyclens_syntax::Language;
+
 use super::*;
-use crate::lenses::Action;
-use crate::testing::{codes, snapshot};
-use crate::{Control, Document, Language};
 
 const STRAIGHT: &[&[usize]] = &[&[1], &[]];
 const LOOP: &[&[usize]] = &[&[1], &[1, 2], &[]];
@@ -45,10 +47,18 @@ fn mlir_log(dumps: &[(&str, &str)]) -> String {
 
 /// Each pass lens as `the marked text | its title`.
 fn pass_lenses(text: &str) -> Vec<String> {
-    let lenses = crate::lenses::lenses(&snapshot(text)).into_iter();
     let marked = |range| str::trim_matches(&text[range], [';', '*', '/', '-', ' ']).replace("IR Dump ", "");
-    let of_passes = lenses.filter(|lens| matches!(lens.action, Action::ShowPassDiff { .. }));
-    of_passes.map(|lens| format!("{} | {}", marked(lens.range), lens.title)).collect()
+    captions(&snapshot(text)).into_iter().map(|it| format!("{} | {}", marked(it.range), it.title)).collect()
+}
+
+/// Each finding where it first appears, with the banner of its pass.
+fn findings(snapshot: &Snapshot) -> Vec<(Diagnostic, Option<Related>)> {
+    let log = Log::of(snapshot);
+    log.report(snapshot).in_text_order().iter().map(|shown| (shown.diagnostic(), log.origin(shown))).collect()
+}
+
+fn codes(text: &str) -> Vec<(&'static str, usize)> {
+    findings(&snapshot(text)).iter().map(|(it, _)| (it.rule.code, line_of(text, it.range.start))).collect()
 }
 
 fn streamed(text: &str, step: usize) -> (History, Vec<(usize, FunctionId)>) {
@@ -241,7 +251,7 @@ fn an_edited_log_reads_like_a_fresh_one() {
     let mlir = mlir_log(&[("After A", &quoting), ("After B", &format!("module {{\n{ring}}}")), ("After C", &quoting)]);
     let mut random = fastrand::Rng::with_seed(1);
     for (whole, language) in [(&llvm, Language::Llvm), (&mlir, Language::Mlir)].repeat(40) {
-        let (mut text, mut document) = (whole.clone(), Document::new(whole, Some(language), Arc::default()));
+        let (mut text, mut document) = (whole.clone(), Document::new(whole, Some(language), Arc::default(), &CHECKS));
         for _ in 0..8 {
             let (start, from) = (random.usize(..=text.len()), random.usize(..whole.len()));
             let range = start..text.len().min(start + random.usize(..30));
@@ -249,8 +259,8 @@ fn an_edited_log_reads_like_a_fresh_one() {
             text.replace_range(range.clone(), pasted);
             document.edit(range, pasted);
             let edited = document.revision().snapshot(&Control::default()).unwrap();
-            let fresh = crate::Snapshot::read(text.clone(), language, Arc::default(), &Control::default()).unwrap();
-            assert_eq!((edited.diagnostics(), lenses(&edited)), (fresh.diagnostics(), lenses(&fresh)), "{text}");
+            let fresh = Snapshot::read(text.clone(), language, Arc::default(), &CHECKS, &Control::default()).unwrap();
+            assert_eq!((findings(&edited), captions(&edited)), (findings(&fresh), captions(&fresh)), "{text}");
             streamed(&text, 13);
         }
     }

@@ -1,40 +1,17 @@
-//! The rules, a file each: its page of the manual, its check and its wording.
+//! Every rule, and when its check runs.
 
-pub mod branch_to_entry;
-pub mod canonicalize_loop;
-pub mod cyclic_global;
-pub mod dead_edge_into_cycle;
-pub mod dead_value_cycle;
-pub mod debug_scope_cycle;
-pub mod duplicate_name;
-pub mod endless_cycle;
-#[cfg(test)]
-mod hazard_tests;
-pub mod irreducible_cycle;
-pub mod kernel_recursion;
-pub mod misnumbered;
-pub mod missing_terminator;
-pub mod nonuniform_index;
-pub mod orphaned_loop;
-pub mod phi_mismatch;
-pub mod resource_index_cycle;
-pub mod rewrite_loop;
-pub mod self_reference;
-pub mod syntax_error;
-pub mod tangled_recursion;
-#[cfg(test)]
-mod tests;
-pub mod undefined_name;
-pub mod unreachable_block;
-pub mod use_not_dominated;
+use cyclens_db::summary::Signature;
+use cyclens_db::{Checks, Findings, ItemRef, ItemSpan, Module, ModuleCheck, Rule};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
 
-use crate::Rule;
-use crate::code::Code;
-use crate::finding::{Finding, Findings, Place};
-use crate::flow::Flow;
-use crate::item::ItemRef;
-use crate::module::Module;
-use crate::summary::Signatures;
+use crate::control_flow::*;
+use crate::data_flow::*;
+use crate::globals::*;
+use crate::validity::*;
+
+/// What to read a text with.
+pub static CHECKS: Checks = Checks { item: check_item, names: check_names, module: MODULE_CHECKS };
 
 /// In the order of the manual.
 pub static RULES: &[&Rule] = &[
@@ -90,36 +67,40 @@ const FLOW_CHECKS: &[fn(&Code, &Flow, &mut Findings)] = &[
     orphaned_loop::check,
 ];
 
-/// A check that sees all the summaries of a module.
-pub(crate) struct ModuleCheck {
-    /// It runs again when this changes in some item, or when an item that it has a finding in is edited.
-    pub reads: fn(&Signatures) -> u64,
-    pub run: fn(Module, &mut Findings<Place>),
-}
-
-pub(crate) const MODULE_CHECKS: &[ModuleCheck] = &[
-    ModuleCheck { reads: |it| it.definitions, run: syntax_error::check_module_braces },
-    ModuleCheck { reads: |it| it.links, run: cyclic_global::check },
-    ModuleCheck { reads: |it| it.links, run: kernel_recursion::check },
-    ModuleCheck { reads: |it| it.links, run: tangled_recursion::check },
-    ModuleCheck { reads: |it| it.scopes, run: debug_scope_cycle::check },
+const MODULE_CHECKS: &[ModuleCheck] = &[
+    ModuleCheck { reads: Signature::Definitions, run: syntax_error::check_module_braces },
+    ModuleCheck { reads: Signature::Links, run: cyclic_global::check },
+    ModuleCheck { reads: Signature::Links, run: kernel_recursion::check },
+    ModuleCheck { reads: Signature::Links, run: tangled_recursion::check },
+    ModuleCheck { reads: Signature::Scopes, run: debug_scope_cycle::check },
 ];
 
 pub fn find(code: &str) -> Option<&'static Rule> {
     RULES.iter().copied().find(|rule| rule.code == code)
 }
 
-pub(crate) fn check_item(code: &Code) -> Vec<Finding> {
-    Findings::collect(|findings| {
-        ITEM_CHECKS.iter().for_each(|check| check(code, findings));
-        for flow in code.flows().filter(|flow| flow.is_sound) {
-            FLOW_CHECKS.iter().for_each(|check| check(code, flow, findings));
-        }
-    })
+fn check_item(code: &Code, findings: &mut Findings) {
+    ITEM_CHECKS.iter().for_each(|check| check(code, findings));
+    for flow in code.flows().filter(|flow| flow.is_sound) {
+        FLOW_CHECKS.iter().for_each(|check| check(code, flow, findings));
+    }
 }
 
-/// Checks one item's names against its module's.
-pub(crate) fn check_names(module: Module, item: ItemRef, findings: &mut Findings<Place>) {
+fn check_names(module: Module, item: ItemRef, findings: &mut Findings<ItemSpan>) {
     undefined_name::check_references(module, item, findings);
     duplicate_name::check_definitions(module, item, findings);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULES;
+    use crate::testing::{codes, example};
+
+    #[test]
+    fn the_example_in_each_rules_page_raises_that_rule() {
+        for rule in RULES {
+            let text = example(rule);
+            assert!(codes(&text).iter().any(|(code, _)| *code == rule.code), "{}: {:?}", rule.code, codes(&text));
+        }
+    }
 }

@@ -1,31 +1,19 @@
-//! The lenses that say what a kernel's part holds, and where a helper or global goes.
+//! The few words that say what a kernel's part holds, and where a helper or global goes.
 
-use super::placement::{Counts, Placement};
-use super::uses::Shape;
-use super::{Split, SymbolKind};
-use crate::lenses::{Action, Lens};
-use crate::module::{Defined, DefinitionId};
-use crate::wording::{count, list};
+use cyclens_db::DefinitionId;
+use cyclens_ir::wording::{count, list};
+
+use crate::placement::{Counts, Placement};
+use crate::plan::Split;
+use crate::uses::Shape;
 
 /// The most parts that a lens names one by one.
 const MOST_NAMED: usize = 6;
 
 impl Split<'_> {
-    pub(crate) fn lenses(&self) -> Vec<Lens> {
-        let placement = self.placement().ok();
-        let lens = |at: Defined, title, action| Lens { range: at.item.range(at.definition.name), title, action };
-        let mut lenses = Vec::new();
-        for (part, category) in self.categories().iter().enumerate() {
-            for &kernel in &category.entries {
-                let title = placement.map_or_else(|| format!("part {part}"), |it| kernel_title(it, kernel, part));
-                lenses.push(lens(self.module.definition(kernel), title, Action::ShowPart(category.name.clone())));
-            }
-        }
-        if let Ok(symbols) = self.symbols() {
-            let others = symbols.filter(|&(_, kind)| kind != SymbolKind::Kernel);
-            lenses.extend(others.map(|(symbol, _)| lens(symbol, self.whereabouts(symbol.id), Action::ShowSplit)));
-        }
-        lenses
+    /// What the part of a kernel holds, in a few words.
+    pub fn holdings(&self, kernel: DefinitionId, part: usize) -> String {
+        self.placement().map_or_else(|_| format!("part {part}"), |placement| kernel_title(placement, kernel, part))
     }
 
     /// Where a function or global goes, in a few words.

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use cyclens_syntax::{NameKind, Role};
+use cyclens_db::{Defined, DefinitionId, Module, SplitBy};
+use cyclens_syntax::NameKind;
 use foldhash::{HashMap, HashSet};
 
-use super::facts::{self, Attribute};
-use crate::SplitBy;
-use crate::module::{Defined, DefinitionId, Module};
+use crate::facts::{self, Attribute};
 
 /// The kernels that one part starts from.
 pub struct Category {
@@ -16,36 +15,8 @@ pub struct Category {
     pub entries: Vec<DefinitionId>,
 }
 
-impl<'a> Module<'a> {
-    /// In the order of the text.
-    pub(crate) fn kernels(self) -> Vec<Defined<'a>> {
-        self.functions().filter(|function| self.is_kernel(*function)).collect()
-    }
-
-    pub(crate) fn is_kernel(self, function: Defined) -> bool {
-        function.definition.is_kernel || self.is_annotated(function.id)
-    }
-
-    /// Older NVPTX modules mark their kernels in metadata, which LLVM reads as `ptx_kernel`.
-    fn is_annotated(self, id: DefinitionId) -> bool {
-        let annotated = || {
-            let mut annotated: HashSet<DefinitionId> = HashSet::default();
-            for item in self.items() {
-                let references = item.summary.references.iter().enumerate();
-                let marks = references.filter(|(_, it)| {
-                    it.role == Role::Mention && it.owner.is_none() && facts::annotates_kernel(&item.text, it)
-                });
-                annotated.extend(marks.filter_map(|(index, _)| self.resolve(item, index)));
-            }
-            annotated
-        };
-        self.find("!nvvm.annotations", NameKind::NamedMetadata).is_some()
-            && self.memo("annotated kernels", annotated).contains(&id)
-    }
-}
-
 /// In the order of the parts: the category that appears last comes first.
-pub(super) fn categories(module: Module, kernels: &[Defined], by: &SplitBy) -> Vec<Category> {
+pub(crate) fn categories(module: Module, kernels: &[Defined], by: &SplitBy) -> Vec<Category> {
     let mut categories: Vec<Category> = Vec::new();
     let mut index_of: HashMap<String, usize> = HashMap::default();
     let mut group_values = HashMap::default();
@@ -72,7 +43,7 @@ pub(super) fn categories(module: Module, kernels: &[Defined], by: &SplitBy) -> V
 }
 
 /// The names of the string attributes that kernels have a value for, sorted.
-pub(super) fn attribute_names(module: Module, kernels: &[Defined]) -> Vec<String> {
+pub(crate) fn attribute_names(module: Module, kernels: &[Defined]) -> Vec<String> {
     let mut seen = HashSet::default();
     let groups = kernels.iter().flat_map(|&kernel| groups(module, kernel)).filter(|group| seen.insert(group.id));
     let names = kernels.iter().copied().chain(groups).flat_map(attributes).filter_map(|attribute| match attribute {

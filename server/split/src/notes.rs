@@ -1,10 +1,11 @@
 //! What a user would not expect of a split.
 
-use super::Split;
-use super::uses::Shape;
-use crate::module::DefinitionId;
-use crate::rules::cyclic_global;
-use crate::{SplitBy, wording};
+use cyclens_db::{DefinitionId, SplitBy};
+use cyclens_ir::wording;
+use cyclens_rules::globals::cyclic_global;
+
+use crate::plan::Split;
+use crate::uses::Shape;
 
 impl Split<'_> {
     pub fn notes(&self) -> Vec<String> {
@@ -42,7 +43,7 @@ impl Split<'_> {
         }
         // Silencing the rule does not stop the hang.
         let snapshot = self.module.snapshot;
-        if snapshot.modules.findings(snapshot).any(|(_, finding)| finding.rule == &cyclic_global::RULE) {
+        if snapshot.module_findings().any(|(_, finding)| finding.rule == &cyclic_global::RULE) {
             notes.push("Some globals name each other in a cycle, on which llvm-split 22 hangs.".to_owned());
         }
         notes

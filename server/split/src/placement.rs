@@ -3,18 +3,18 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use cyclens_db::DefinitionId;
 use cyclens_graph::{Components, Graph, Node, Search};
 
-use super::sets::{EMPTY, Run, SetId, Sets, TooTangled};
-use super::uses::{Edge, Shape, Uses};
-use crate::module::DefinitionId;
+use crate::sets::{EMPTY, Run, SetId, Sets, TooTangled};
+use crate::uses::{Edge, Shape, Uses};
 
 /// The runs that may be merged, besides some for each node and edge: about a second, and a few hundred megabytes.
 const SPARE_WORK: usize = 40_000_000;
 const WORK_PER_ELEMENT: usize = 16;
 
 /// Sets hold ranks, which order the parts so that those with the same helpers are neighbours.
-pub(super) struct Placement {
+pub(crate) struct Placement {
     pub shapes: Vec<Shape>,
     /// For each definition, the parts that hold its body or initializer.
     defined: Vec<SetId>,
@@ -156,20 +156,20 @@ fn rank_parts(uses: &Uses, graph: &Graph, components: &Components) -> Vec<u32> {
 /// For each node, the parts in which it is taken in and then not dropped.
 fn kept(uses: &Uses, taken: &[SetId], sets: &mut Sets) -> Result<Vec<SetId>, TooTangled> {
     let graph = Graph::from_edges(uses.node_count, &[&uses.keeps[..], &uses.keeps_if_taken].concat());
-    // The members of a knot always stay or go together. Those of a tangle depend on each other, but may not.
-    let knots = Components::new(&Graph::from_edges(uses.node_count, &uses.keeps));
-    let tangles = Components::new(&graph);
-    let tangle_of = |knot: u32| tangles.of(knots.members(knot)[0]);
-    let mut order: Vec<u32> = (0..knots.count() as u32).collect();
-    order.sort_by_key(|&knot| Reverse((tangle_of(knot), knot)));
+    // The members of a component always stay or go together. Those of a cluster depend on each other, but may not.
+    let components = Components::new(&Graph::from_edges(uses.node_count, &uses.keeps));
+    let clusters = Components::new(&graph);
+    let cluster_of = |component: u32| clusters.of(components.members(component)[0]);
+    let mut order: Vec<u32> = (0..components.count() as u32).collect();
+    order.sort_by_key(|&component| Reverse((cluster_of(component), component)));
 
     let (mut kept, mut sources) = (vec![EMPTY; uses.node_count], Vec::new());
     let has_body = |node: Node| uses.shapes.get(node as usize).is_some_and(|shape| shape.has_body());
-    for tangle in order.chunk_by(|&a, &b| tangle_of(a) == tangle_of(b)) {
+    for cluster in order.chunk_by(|&a, &b| cluster_of(a) == cluster_of(b)) {
         let mut is_settled = false;
         while !is_settled {
             is_settled = true;
-            for members in tangle.iter().map(|&knot| knots.members(knot)) {
+            for members in cluster.iter().map(|&component| components.members(component)) {
                 let first = members[0];
                 let set = if members.iter().any(|&member| has_body(member) && uses.is_anchored[member as usize]) {
                     taken[first as usize]
@@ -179,7 +179,7 @@ fn kept(uses: &Uses, taken: &[SetId], sets: &mut Sets) -> Result<Vec<SetId>, Too
                     let named = sets.union(&mut sources)?;
                     if has_body(first) { sets.intersection(named, taken[first as usize])? } else { named }
                 };
-                is_settled &= tangle.len() == 1 || set == kept[first as usize];
+                is_settled &= cluster.len() == 1 || set == kept[first as usize];
                 members.iter().for_each(|&member| kept[member as usize] = set);
             }
         }

@@ -1,34 +1,18 @@
-//! Splitting a module by its kernels, as `llvm-split -split-by-category` does.
+//! Which part each function and global goes to.
 //!
 //! The plan is made from summaries and holds no positions, so it outlives every edit that changes no use of a global.
-
-mod categories;
-mod cursor;
-mod facts;
-mod lenses;
-mod notes;
-mod placement;
-mod sets;
-#[cfg(test)]
-mod tests;
-mod text;
-mod types;
-mod uses;
-mod why;
 
 use std::fmt;
 use std::sync::Arc;
 
+use cyclens_db::query::ModuleQuery;
+use cyclens_db::summary::Signature;
+use cyclens_db::{Defined, DefinitionId, Module, Snapshot, SplitBy};
 use cyclens_syntax::{Language, NameKind};
 
-use crate::module::{Defined, DefinitionId, Module};
-use crate::{Snapshot, SplitBy};
-pub use categories::Category;
-pub(crate) use facts::sign;
-pub use placement::Counts;
-use placement::Placement;
-use uses::{Shape, Uses};
-pub use why::Reason;
+use crate::categories::{self, Category};
+use crate::placement::{Counts, Placement};
+use crate::uses::{Shape, Uses};
 
 /// A part is known by its index among [`Split::categories`], which is the N of llvm-split's `PREFIX_N.ll`.
 pub struct Split<'a> {
@@ -41,6 +25,20 @@ struct Plan {
     categories: Vec<Category>,
     /// None where there is no kernel, or where placing everything would cost too much.
     placement: Option<Placement>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct PlanBy(SplitBy);
+
+impl ModuleQuery for PlanBy {
+    type Output = Plan;
+    const READS: Signature = Signature::Links;
+
+    fn compute(&self, module: Module) -> Plan {
+        let categories = categories::categories(module, &module.kernels(), &self.0);
+        let uses = (!categories.is_empty()).then(|| Uses::new(module, &categories, &categories));
+        Plan { placement: uses.and_then(|uses| Placement::new(uses).ok()), categories }
+    }
 }
 
 /// Why there is no answer.
@@ -95,18 +93,15 @@ pub struct Contents {
 
 impl<'a> Split<'a> {
     pub fn new(snapshot: &'a Snapshot, by: &SplitBy) -> Result<Split<'a>, Refusal> {
-        if snapshot.language != Language::Llvm {
-            return Err(Refusal::Mlir);
+        match snapshot.language {
+            Language::Llvm => {}
+            Language::Mlir => return Err(Refusal::Mlir),
         }
         if snapshot.is_log() || snapshot.modules().len() > 1 {
             return Err(Refusal::SeveralModules);
         }
         let module = snapshot.modules().next().ok_or(Refusal::NoKernel)?;
-        let plan = module.memo(by, || {
-            let categories = categories::categories(module, &module.kernels(), by);
-            let uses = (!categories.is_empty()).then(|| Uses::new(module, &categories, &categories));
-            Plan { placement: uses.and_then(|uses| Placement::new(uses).ok()), categories }
-        });
+        let plan = module.query(PlanBy(by.clone()));
         if plan.categories.is_empty() { Err(Refusal::NoKernel) } else { Ok(Split { module, by: by.clone(), plan }) }
     }
 
@@ -123,7 +118,7 @@ impl<'a> Split<'a> {
         categories::attribute_names(self.module, &self.module.kernels())
     }
 
-    fn placement(&self) -> Result<&Placement, Refusal> {
+    pub(crate) fn placement(&self) -> Result<&Placement, Refusal> {
         self.plan.placement.as_ref().ok_or(Refusal::TooTangled)
     }
 

@@ -8,18 +8,18 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 /// From the first number up to, but not including, the second.
-pub(super) type Run = (u32, u32);
+pub(crate) type Run = (u32, u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct SetId(pub u32);
+pub(crate) struct SetId(pub u32);
 
-pub(super) const EMPTY: SetId = SetId(0);
+pub(crate) const EMPTY: SetId = SetId(0);
 
 /// The work allowed has been used up. No method counts what each node of any graph reaches in linear time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct TooTangled;
+pub(crate) struct TooTangled;
 
-pub(super) struct Sets {
+pub(crate) struct Sets {
     pub runs: Vec<Arc<[Run]>>,
     ids: HashMap<Arc<[Run]>, SetId>,
     unions: HashMap<Vec<SetId>, SetId>,

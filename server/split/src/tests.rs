@@ -1,11 +1,20 @@
 use std::fmt::Write;
+use std::sync::Arc;
+
+use cyclens_db::{Control, Document, Snapshot, SplitBy};
+use cyclens_rules::CHECKS;
+use cyclens_rules::testing::snapshot;
+use cyclens_syntax::Language;
 
 use super::*;
-use crate::testing::snapshot;
-use crate::{Control, Document, lenses};
 
-fn titles(snapshot: &Snapshot, text: &str) -> String {
-    lenses::lenses(snapshot).into_iter().map(|lens| format!("{} {}\n", &text[lens.range], lens.title)).collect()
+fn captions(snapshot: &Snapshot) -> String {
+    let split = Split::new(snapshot, &SplitBy::Kernel).unwrap();
+    let caption = |id| match split.categories().iter().position(|it| it.entries.contains(&id)) {
+        Some(part) => split.holdings(id, part),
+        None => split.whereabouts(id),
+    };
+    split.symbols().unwrap().map(|(symbol, _)| format!("{} {}\n", symbol.spelling(), caption(symbol.id))).collect()
 }
 
 const MODULE: &str = r#"
@@ -42,8 +51,8 @@ attributes #0 = { "unit"="a" }
 "#;
 
 #[test]
-fn lenses_say_where_everything_goes() {
-    insta::assert_snapshot!(titles(&snapshot(MODULE), MODULE), @r"
+fn captions_say_where_everything_goes() {
+    insta::assert_snapshot!(captions(&snapshot(MODULE)), @r"
     @pair copied into parts 0 and 1
     @table copied into parts 0 and 1
     @name declared in part 1
@@ -56,7 +65,7 @@ fn lenses_say_where_everything_goes() {
     @annotated part 0: 4 functions, 3 globals, 4 shared with other parts
     ");
     let plain = "@g = global i8 0\ndeclare spir_kernel void @k()\ndefine void @f() {\n  ret void\n}\n";
-    assert_eq!(titles(&snapshot(plain), plain), "");
+    assert_eq!(Split::new(&snapshot(plain), &SplitBy::Kernel).err(), Some(Refusal::NoKernel));
 }
 
 #[test]
@@ -87,15 +96,15 @@ fn the_plan_outlives_exactly_the_edits_that_cannot_change_it() {
         ("(i32 1)", "(i16 1)", false),
     ];
     for (old, new, is_kept) in edits {
-        let mut document = Document::new(MODULE, Some(Language::Llvm), Arc::default());
+        let mut document = Document::new(MODULE, Some(Language::Llvm), Arc::default(), &CHECKS);
         let before = document.revision().snapshot(&Control::default()).unwrap();
-        let plan = Split::new(&before, &SplitBy::Kernel).unwrap().plan;
+        let plan = |snapshot| Split::new(snapshot, &SplitBy::Kernel).unwrap().categories().as_ptr();
         let text = MODULE.replace(old, new);
         document.replace(&text);
         let after = document.revision().snapshot(&Control::default()).unwrap();
-        assert_eq!(Arc::ptr_eq(&plan, &Split::new(&after, &SplitBy::Kernel).unwrap().plan), is_kept, "{new}");
-        assert_eq!(titles(&after, &text), titles(&snapshot(&text), &text), "{new}");
-        assert_eq!(titles(&after, &text) == titles(&before, MODULE), is_kept, "{new}");
+        assert_eq!(plan(&before) == plan(&after), is_kept, "{new}");
+        assert_eq!(captions(&after), captions(&snapshot(&text)), "{new}");
+        assert_eq!(captions(&after) == captions(&before), is_kept, "{new}");
     }
 }
 

@@ -2,15 +2,14 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use cyclens_ir::cursor::{Cursor, closes, opens};
 use cyclens_syntax::llvm::is_type_word;
 use cyclens_syntax::{Language, NameKind, Span, TokenKind, names};
 use foldhash::quality::FixedState;
 
-use super::cursor::{Cursor, closes, opens};
-
 /// A type in a form that is equal for all its spellings. Typed pointers are opaque, as LLVM 22 reads them.
 #[derive(Default)]
-pub(super) struct Type<'a> {
+pub(crate) struct Type<'a> {
     pieces: Vec<Piece<'a>>,
     /// For a function type, where its list of parameters starts.
     pub parameters_at: Option<u32>,
@@ -23,7 +22,7 @@ enum Piece<'a> {
     AddressSpace(&'a str),
 }
 
-pub(super) fn at_type(cursor: &Cursor) -> bool {
+pub(crate) fn at_type(cursor: &Cursor) -> bool {
     match cursor.kind() {
         TokenKind::Word => is_type_word(cursor.text()) || matches!(cursor.text(), "void" | "metadata" | "label"),
         kind => kind == TokenKind::Percent || opens(kind) && kind != TokenKind::OpenParen,
@@ -87,7 +86,7 @@ impl<'a> Type<'a> {
 }
 
 /// An identity for the function type of a function's header, or of a call through a pointer.
-pub(super) fn function_type(text: &str, span: Span) -> u64 {
+pub(crate) fn function_type(text: &str, span: Span) -> u64 {
     let mut cursor = Cursor::new(text, span);
     // A call's result is no type.
     cursor.eat(TokenKind::Percent);

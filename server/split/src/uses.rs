@@ -4,21 +4,21 @@
 
 use std::ops::Range;
 
+use cyclens_db::summary::Reference;
+use cyclens_db::{Defined, DefinitionId, Module};
 use cyclens_graph::Node;
 use cyclens_syntax::{NameKind, Role, Span, SymbolKind};
 use foldhash::HashMap;
 
-use super::categories::Category;
-use super::facts::{self, Array};
-use super::types::function_type;
-use crate::module::{Defined, DefinitionId, Module};
-use crate::summary::Reference;
+use crate::categories::Category;
+use crate::facts::{self, Array};
+use crate::types::function_type;
 
-pub(super) type Edge = (Node, Node);
+pub(crate) type Edge = (Node, Node);
 
 /// What a definition is to a split.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Kernel,
     Function,
     /// A variable with an initializer, or an ifunc.
@@ -32,7 +32,7 @@ pub(super) enum Shape {
 }
 
 /// The nodes are the module's definitions, then one for each part, then `every_part`, then hubs.
-pub(super) struct Uses {
+pub(crate) struct Uses {
     pub shapes: Vec<Shape>,
     /// For each definition, whether it stays wherever it is taken in.
     pub is_anchored: Vec<bool>,
@@ -191,14 +191,14 @@ impl Uses {
 }
 
 /// The indices of the references that lie in a span of a definition's item.
-pub(super) fn references_in(references: &[Reference], span: Span) -> Range<usize> {
+pub(crate) fn references_in(references: &[Reference], span: Span) -> Range<usize> {
     let first_at = |offset: u32| references.partition_point(|reference| reference.span.start < offset);
     first_at(span.start)..first_at(span.end)
 }
 
-pub(super) fn comdat_of(module: Module, member: Defined) -> Option<DefinitionId> {
+pub(crate) fn comdat_of(module: Module, member: Defined) -> Option<DefinitionId> {
     let Defined { item, definition, .. } = member;
-    if facts::has_own_comdat(&item.text, definition) {
+    if definition.has_own_comdat(&item.text) {
         return module.find(&member.spelling().replacen('@', "$", 1), NameKind::Comdat);
     }
     let references = &item.summary.references;
@@ -207,7 +207,7 @@ pub(super) fn comdat_of(module: Module, member: Defined) -> Option<DefinitionId>
 }
 
 /// `@llvm.global_ctors`, from which GlobalDCE takes the functions that do nothing.
-pub(super) struct Constructors {
+pub(crate) struct Constructors {
     pub id: DefinitionId,
     pub array: Array,
     pub is_empty: Vec<bool>,
@@ -221,7 +221,7 @@ impl Constructors {
         let is_empty = |&element: &Span| {
             let first = references_in(references, element).find(|&at| references[at].kind == NameKind::Global);
             let function = first.and_then(|index| module.resolve(item, index)).map(|id| module.definition(id));
-            function.is_some_and(|function| facts::is_empty_function(&function.item.text, function.definition))
+            function.is_some_and(|function| function.definition.is_empty_function(&function.item.text))
         };
         Some(Constructors { id, is_empty: array.elements.iter().map(is_empty).collect(), array })
     }

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
+use cyclens_db::{Defined, DefinitionId};
 use cyclens_graph::{Graph, Node};
 
-use super::uses::{Edge, Shape, Uses};
-use super::{Refusal, Split};
-use crate::module::{Defined, DefinitionId};
+use crate::plan::{Refusal, Split};
+use crate::uses::{Edge, Shape, Uses};
 
 pub struct Reason<'a> {
     pub part: usize,

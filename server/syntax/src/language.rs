@@ -1,4 +1,4 @@
-//! The languages.
+//! The languages, and how they differ. Test for a trait or `match`, so that a new language must say where it stands.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -19,6 +19,46 @@ impl Language {
         match self {
             Language::Llvm => ";",
             Language::Mlir => "//",
+        }
+    }
+
+    /// As the command line and Markdown's fences name it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Language::Llvm => "llvm",
+            Language::Mlir => "mlir",
+        }
+    }
+
+    /// Its ops are open-ended. Any may hold regions, end a block, or decide where its symbols are looked up.
+    pub fn has_dialects(self) -> bool {
+        match self {
+            Language::Llvm => false,
+            Language::Mlir => true,
+        }
+    }
+
+    /// Values and loops may stand outside any function, and an item may use another's values.
+    pub fn has_top_level_code(self) -> bool {
+        match self {
+            Language::Llvm => false,
+            Language::Mlir => true,
+        }
+    }
+
+    /// A function's values and blocks share their `%` names, and take numbers by position. A label has no sigil.
+    pub fn numbers_locals(self) -> bool {
+        match self {
+            Language::Llvm => true,
+            Language::Mlir => false,
+        }
+    }
+
+    /// Its globals are those of an LLVM module, with initializers, comdats, intrinsics and metadata.
+    pub fn has_llvm_globals(self) -> bool {
+        match self {
+            Language::Llvm => true,
+            Language::Mlir => false,
         }
     }
 }

@@ -2,7 +2,7 @@
 #![no_main]
 
 use cyclens_analysis::Language;
-use cyclens_analysis::invariants::{Edit, edits_equal_fresh};
+use cyclens_ide::invariants::{Edit, edits_equal_fresh};
 
 fn edit(written: &str) -> Option<Edit<'_>> {
     let mut fields = written.splitn(3, ' ');

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
-use cyclens_analysis::rules::RULES;
+use cyclens_rules::RULES;
 
 use super::output;
 

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cyclens_analysis::code::Code;
-use cyclens_analysis::function_cycles::{self, FunctionCycles};
-use cyclens_analysis::item::ItemRef;
-use cyclens_analysis::nesting::{NestId, NestKind};
-use cyclens_analysis::syntax::{Span, names};
-use cyclens_analysis::wording;
+use cyclens_db::ItemRef;
+use cyclens_ir::code::Code;
+use cyclens_ir::function_cycles::{self, FunctionCycles};
+use cyclens_ir::nesting::{NestId, NestKind};
+use cyclens_ir::wording;
+use cyclens_syntax::{Span, names};
 use serde::Serialize;
 
 use super::lines::Places;

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cyclens_analysis::Rule;
-use cyclens_analysis::rules::RULES;
+use cyclens_db::Rule;
+use cyclens_rules::RULES;
 
 use super::output::{self, Stdout};
 use crate::rule_setting;

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cyclens_analysis::Snapshot;
-use cyclens_analysis::module::Defined;
-use cyclens_analysis::picture::{self, Picture};
+use cyclens_db::{Defined, Snapshot};
+use cyclens_ide::picture::{self, Picture};
 
 use super::lines::Places;
 use super::output;

@@ -1,6 +1,6 @@
 //! Byte offsets as the lines and columns that the command line prints.
 
-use cyclens_analysis::syntax::line_start;
+use cyclens_syntax::line_start;
 use serde::Serialize;
 
 /// Both start at 1, and a column counts characters.

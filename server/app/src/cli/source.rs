@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use cyclens_analysis::syntax::Text;
-use cyclens_analysis::{Cancelled, Control, Language, Settings, Snapshot};
+use cyclens_db::{Cancelled, Control, Settings, Snapshot};
+use cyclens_ide::diagnostics::first_error;
+use cyclens_rules::CHECKS;
+use cyclens_syntax::{Language, Text};
 
 use super::input::{self, Input};
 use super::lines::Places;
@@ -37,7 +39,7 @@ pub struct Source {
 
 impl Source {
     pub fn first_error_line(&self) -> Option<usize> {
-        self.snapshot.first_error().map(|offset| Places::new(&self.text, [offset]).get(offset).line)
+        first_error(&self.snapshot).map(|offset| Places::new(&self.text, [offset]).get(offset).line)
     }
 
     /// For a subcommand that reports no findings: text that was misread must not pass for text without cycles.
@@ -53,7 +55,7 @@ impl Source {
 
 impl Reading {
     pub fn settings(&self) -> Settings {
-        Settings { loop_ops: self.loop_ops.clone(), ..Settings::default() }
+        Settings { loop_ops: self.loop_ops.clone().into(), ..Settings::default() }
     }
 
     /// The option, else a log's banner, else the extension, else the start of the text.
@@ -73,7 +75,7 @@ impl Reading {
     pub fn load_with(&self, path: &Path, settings: Arc<Settings>, control: &Control) -> Result<Source> {
         let Input { text, lossy } = input::read(path)?;
         let (language, text) = (self.language_of(path, &text), Text::from(text));
-        let snapshot = Snapshot::read(text.clone(), language, settings, control);
+        let snapshot = Snapshot::read(text.clone(), language, settings, &CHECKS, control);
         Ok(Source { text, snapshot: snapshot.map_err(|Cancelled| anyhow!("the reading was cancelled"))?, lossy })
     }
 }

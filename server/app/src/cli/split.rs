@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use cyclens_analysis::split::Split;
-use cyclens_analysis::{SplitBy, wording};
+use cyclens_db::SplitBy;
+use cyclens_ir::wording;
+use cyclens_split::Split;
 use same_file::Handle;
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use cyclens_analysis::syntax::names;
-use cyclens_analysis::{Language, demangled};
+use cyclens_ir::demangled;
+use cyclens_syntax::{Language, names};
 
 use super::input;
 

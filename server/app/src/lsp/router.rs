@@ -1,6 +1,6 @@
 //! The route from each method and command to its handler.
 
-use cyclens_analysis::passes::Direction;
+use cyclens_passes::Direction;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use cyclens_analysis::picture::{EdgeKind, Picture, Step};
+use cyclens_ide::picture::{EdgeKind, Picture, Step};
 
 use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, frame, indent, looks, visible};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclens_analysis::picture::Picture;
+use cyclens_ide::picture::Picture;
 use serde::Serialize;
 
 /// Nodes and cycles refer to each other by index.

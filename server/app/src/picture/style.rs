@@ -1,7 +1,7 @@
 //! What DOT and Mermaid draw alike.
 
-use cyclens_analysis::nesting::NestKind;
-use cyclens_analysis::picture::{Cycle, EdgeKind, Picture};
+use cyclens_ide::picture::{Cycle, EdgeKind, Picture};
+use cyclens_ir::nesting::NestKind;
 
 /// Graphviz and Mermaid lay boxes out by recursion, and no one can read more than this.
 pub const MAX_BOX_DEPTH: u32 = 32;

@@ -1,29 +1,32 @@
 //! A module: the items between two separators or banners, which share their names.
 
-mod linking;
-mod nodes;
-mod table;
+pub mod calls;
+mod kernels;
+pub mod lookup;
 
-use std::any::Any;
 use std::hash::Hash;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use cyclens_graph::{Graph, Node};
-use cyclens_syntax::{NameKind, Role, SymbolKind, names};
+use cyclens_graph::Graph;
+use cyclens_ir::wording;
+use cyclens_syntax::{Banner, BoundaryKind, NameKind, SymbolKind, names};
 
-pub use crate::finding::Place;
-use crate::item::ItemRef;
-use crate::memo::Memo;
-use crate::summary::{Definition, Reference};
-use crate::{Snapshot, wording};
-pub(crate) use linking::Modules;
-pub(crate) use nodes::NodeSet;
-pub(crate) use table::BraceFault;
-use table::Table;
+use crate::finding::{Finding, ItemSpan};
+use crate::names::nodes::NodeSet;
+use crate::names::table::{BraceFault, DefinitionId};
+use crate::names::{Linked, Names};
+use crate::snapshot::{ItemRef, Snapshot};
+use crate::summary::{Definition, Reference, Signature};
 
-/// A definition's number in its module, in the order of the text. Also its node in the module's graphs.
-pub type DefinitionId = Node;
+/// Reads the summaries of a module, and lasts until [`ModuleQuery::READS`] changes in one of them. Its result must hold
+/// no positions. See [`crate::query`].
+pub trait ModuleQuery: Clone + Eq + Hash + Send + 'static {
+    type Output: Send + Sync + 'static;
+    const READS: Signature;
+
+    fn compute(&self, module: Module) -> Self::Output;
+}
 
 #[derive(Clone, Copy)]
 pub struct Module<'a> {
@@ -33,15 +36,6 @@ pub struct Module<'a> {
     first_item: usize,
     item_count: usize,
     names: &'a Names,
-}
-
-/// Each part is rebuilt only when its signature changes in some item.
-#[derive(Clone)]
-struct Names {
-    table: Arc<Table>,
-    nodes: Arc<NodeSet>,
-    memo: Arc<Memo>,
-    has_scope_cycle: Arc<OnceLock<bool>>,
 }
 
 /// A definition in its place in a snapshot.
@@ -84,6 +78,10 @@ impl<'a> Defined<'a> {
 }
 
 impl<'a> Module<'a> {
+    pub(crate) fn new(snapshot: &'a Snapshot, index: usize, items: &Range<usize>, names: &'a Names) -> Module<'a> {
+        Module { snapshot, index, first_item: items.start, item_count: items.len(), names }
+    }
+
     pub fn item_indices(self) -> Range<usize> {
         self.first_item..self.first_item + self.item_count
     }
@@ -101,8 +99,8 @@ impl<'a> Module<'a> {
         self.first_item().start..self.snapshot.item(self.item_indices().end - 1).end()
     }
 
-    pub fn place(self, item: ItemRef, span: cyclens_syntax::Span) -> Place {
-        Place { item: (item.index - self.first_item) as u32, span }
+    pub fn place(self, item: ItemRef, span: cyclens_syntax::Span) -> ItemSpan {
+        ItemSpan { item: (item.index - self.first_item) as u32, span }
     }
 
     /// `index` is counted from the module's first item.
@@ -110,12 +108,12 @@ impl<'a> Module<'a> {
         self.snapshot.item(self.first_item + index)
     }
 
-    pub fn item_of(self, place: Place) -> ItemRef<'a> {
+    pub fn item_of(self, place: ItemSpan) -> ItemRef<'a> {
         self.item(place.item as usize)
     }
 
     /// Where a definition's name is.
-    pub fn place_of(self, id: DefinitionId) -> Place {
+    pub fn place_of(self, id: DefinitionId) -> ItemSpan {
         let defined = self.definition(id);
         self.place(defined.item, defined.definition.name)
     }
@@ -165,7 +163,7 @@ impl<'a> Module<'a> {
     }
 
     /// Where `!N` or `#locN` is defined.
-    pub fn node(self, number: u32) -> Option<Place> {
+    pub fn node(self, number: u32) -> Option<ItemSpan> {
         self.names.nodes.candidates(number).find_map(|index| {
             let item = self.item(index);
             let node = item.summary.nodes.defined.iter().find(|node| node.number == number)?;
@@ -173,16 +171,11 @@ impl<'a> Module<'a> {
         })
     }
 
-    pub(crate) fn nodes(self) -> &'a NodeSet {
+    pub fn nodes(self) -> &'a NodeSet {
         &self.names.nodes
     }
 
-    /// Kept across edits until some `scope:` or `inlinedAt:` changes.
-    pub(crate) fn has_scope_cycle(self) -> &'a OnceLock<bool> {
-        &self.names.has_scope_cycle
-    }
-
-    pub(crate) fn brace_faults(self) -> &'a [BraceFault] {
+    pub fn brace_faults(self) -> &'a [BraceFault] {
         &self.names.table.brace_faults
     }
 
@@ -211,7 +204,7 @@ impl<'a> Module<'a> {
         from: DefinitionId,
         to: DefinitionId,
         keeps: impl Fn(&Reference) -> bool,
-    ) -> Option<Place> {
+    ) -> Option<ItemSpan> {
         let Defined { item, definition, .. } = self.definition(from);
         let references = &item.summary.references;
         let first = references.partition_point(|reference| reference.span.start < definition.span.start);
@@ -229,14 +222,39 @@ impl<'a> Module<'a> {
         )
     }
 
-    /// An edge for each direct call.
-    pub fn call_graph(self) -> Arc<Graph> {
-        self.memo("calls", || self.graph(|reference| reference.role == Role::Callee))
+    /// The banner that a dump in a log starts with.
+    pub fn banner(self) -> Option<Banner<'a>> {
+        let item = self.first_item();
+        let boundary = item.boundary.filter(|boundary| boundary.kind == BoundaryKind::Banner)?;
+        Some(Banner::parse(item.text_at(boundary.span)))
     }
 
-    /// A result that is kept across edits until some item changes what it defines, which globals it names, a
-    /// function's header, an attribute group or an indirect call. It must hold no positions.
-    pub fn memo<T: Any + Send + Sync>(self, key: impl Hash, compute: impl FnOnce() -> T) -> Arc<T> {
-        self.names.memo.get(key, compute)
+    pub fn query<Q: ModuleQuery>(self, query: Q) -> Arc<Q::Output> {
+        self.names.caches[Q::READS].get_by_key(&query, || query.compute(self))
+    }
+}
+
+impl Snapshot {
+    /// The whole text, its `// -----` chunks, or the dumps of a log.
+    pub fn modules(&self) -> impl DoubleEndedIterator<Item = Module<'_>> + ExactSizeIterator + Clone {
+        (0..self.modules.linked.len()).map(|index| self.module(index))
+    }
+
+    pub fn module(&self, index: usize) -> Module<'_> {
+        let Linked { items, links } = &self.modules.linked[index];
+        Module::new(self, index, items, &links.names)
+    }
+
+    /// The module that an item is in.
+    pub fn module_of(&self, item: ItemRef) -> Module<'_> {
+        self.module(self.modules.index_holding(item.index))
+    }
+
+    /// Those of the checks that span items, module by module.
+    pub fn module_findings(&self) -> impl Iterator<Item = (Module<'_>, &Finding<ItemSpan>)> {
+        self.modules.with_findings.iter().flat_map(|&index| {
+            let module = self.module(index);
+            self.modules.linked[index].links.findings().map(move |finding| (module, finding))
+        })
     }
 }

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use crate::summary::Summary;
 
 #[derive(Default)]
-pub(crate) struct NodeSet {
+pub struct NodeSet {
     /// One bit for each of the low numbers, which in compiler output is all of them.
     bits: Vec<u64>,
     high: HashSet<u32>,
@@ -18,7 +18,7 @@ pub(crate) struct NodeSet {
 }
 
 impl NodeSet {
-    pub(super) fn new<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> NodeSet {
+    pub(crate) fn new<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> NodeSet {
         let count: usize = summaries.clone().map(|summary| summary.nodes.defined.len()).sum();
         let mut set = NodeSet { bits: vec![0; count.div_ceil(8)], ..NodeSet::default() };
         for (item, summary) in summaries.clone().enumerate().filter(|(_, summary)| !summary.nodes.defined.is_empty()) {
@@ -68,7 +68,7 @@ impl NodeSet {
     }
 
     /// The indices of the items that may define a number.
-    pub(super) fn candidates(&self, number: u32) -> impl Iterator<Item = usize> {
+    pub(crate) fn candidates(&self, number: u32) -> impl Iterator<Item = usize> {
         self.ranges
             .iter()
             .filter(move |&&(_, lowest, highest)| (lowest..=highest).contains(&number))

@@ -1,19 +1,20 @@
 //! Which definition each name means, scope by scope. It holds no positions, so it outlives most edits.
 
-mod lookup;
-
 use std::collections::hash_map::Entry;
 
+use cyclens_graph::Node;
 use cyclens_syntax::{MAX_NESTING, ModuleBrace, NameKind, SymbolKind};
 use foldhash::{HashMap, HashMapExt};
 
-use super::DefinitionId;
 use crate::summary::{Definition, Summary};
+
+/// A definition's number in its module, in the order of the text. Also its node in the module's graphs.
+pub type DefinitionId = Node;
 
 /// The top of the module is scope 0. Each MLIR module is one, and so is each op that has symbols inside it.
 type Scope = u32;
 
-pub(super) struct Table {
+pub(crate) struct Table {
     names: HashMap<(Scope, u64), DefinitionId>,
     /// The definitions whose name another one has.
     shadowed: HashMap<DefinitionId, DefinitionId>,
@@ -35,7 +36,7 @@ struct ItemStart {
 
 /// The brace at index `brace` of the item at index `item`.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum BraceFault {
+pub enum BraceFault {
     Unclosed { item: usize, brace: usize },
     Unopened { item: usize, brace: usize },
     TooDeep { item: usize, brace: usize },
@@ -183,6 +184,23 @@ impl Table {
         [0, 1].into_iter().find_map(|scope| self.names.get(&(scope, key)).copied())
     }
 
+    /// What a key means at an offset within the definition at index `owner`.
+    pub fn visible(
+        &self,
+        item: usize,
+        summary: &Summary,
+        owner: Option<u32>,
+        offset: u32,
+        key: u64,
+    ) -> Option<DefinitionId> {
+        let innermost = self.scope_inside(item, summary, owner, offset);
+        self.outwards(innermost).find_map(|scope| self.names.get(&(scope, key)).copied())
+    }
+
+    pub fn nested(&self, outer: DefinitionId, key: u64) -> Option<DefinitionId> {
+        self.names.get(&(*self.inner_scopes.get(&outer)?, key)).copied()
+    }
+
     #[inline]
     pub fn resolve(&self, item: usize, summary: &Summary, index: usize) -> Option<DefinitionId> {
         let references = &summary.references;
@@ -193,8 +211,7 @@ impl Table {
         }
         let qualifiers = references[1..=index].iter().rev().take(MAX_NESTING).take_while(|it| it.qualified).count();
         let (root, path) = references[index - qualifiers..=index].split_first()?;
-        let innermost = self.scope_inside(item, summary, root.owner, root.span.start);
-        let found = self.outwards(innermost).find_map(|scope| self.names.get(&(scope, root.key)).copied())?;
-        path.iter().try_fold(found, |outer, part| self.names.get(&(*self.inner_scopes.get(&outer)?, part.key)).copied())
+        let found = self.visible(item, summary, root.owner, root.span.start, root.key)?;
+        path.iter().try_fold(found, |outer, part| self.nested(outer, part.key))
     }
 }

@@ -1,13 +1,17 @@
 //! What the rest of a module needs to know of an item: the names that it defines and those that it uses.
 
+mod facts;
+mod signature;
+
+pub(crate) use signature::BySignature;
+pub use signature::Signature;
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use cyclens_ir::code::Code;
+use cyclens_ir::nesting::NestKind;
 use cyclens_syntax::names::key;
 use cyclens_syntax::{Linkage, ModuleBrace, Name, NameKind, Origin, Role, Span, Symbol, SymbolId, SymbolKind, Tree};
 use foldhash::quality::FixedState;
-
-use crate::code::Code;
-use crate::nesting::NestKind;
 
 #[derive(Default)]
 pub struct Summary {
@@ -21,7 +25,7 @@ pub struct Summary {
     pub nodes: Nodes,
     /// The item sets a target triple for a GPU.
     pub targets_gpu: bool,
-    pub(crate) signatures: Signatures,
+    pub(crate) signatures: BySignature<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +49,18 @@ pub struct Definition {
     /// It may be only a reference, or its line cannot be read.
     pub uncertain: bool,
     pub counts: FlowCounts,
+}
+
+impl Definition {
+    /// Whether it has a bare `comdat`, which means the one of its own name. `text` is that of its item.
+    pub fn has_own_comdat(&self, text: &str) -> bool {
+        facts::has_own_comdat(text, self.header)
+    }
+
+    /// Whether its first instruction is `ret void`.
+    pub fn is_empty_function(&self, text: &str) -> bool {
+        facts::is_empty_function(text, self.header, self.span)
+    }
 }
 
 /// The size of a function's control flow, loop ops included.
@@ -77,6 +93,13 @@ pub struct Reference {
     pub qualified: bool,
 }
 
+impl Reference {
+    /// Whether it marks a function as a kernel, in metadata. `text` is that of its item.
+    pub(crate) fn annotates_kernel(&self, text: &str) -> bool {
+        self.role == Role::Mention && !self.in_body && facts::annotates_kernel(text, self.span)
+    }
+}
+
 /// Numbered metadata and locations. They can be most of a file, so each costs a few bytes.
 #[derive(Default)]
 pub struct Nodes {
@@ -103,20 +126,6 @@ impl NodeName {
     }
 }
 
-/// Hashes of the parts of a summary that module analyses read, positions left out. An analysis runs again only if
-/// its hash changed.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Signatures {
-    /// Which names are defined, and in which scopes.
-    pub definitions: u64,
-    /// The above, the use of globals by each other, and the headers of functions.
-    pub links: u64,
-    pub defined_nodes: u64,
-    pub scope_edges: u64,
-    /// The nodes defined, their scope edges, and those that an LLVM function names.
-    pub scopes: u64,
-}
-
 impl Summary {
     pub(crate) fn new(code: &Code) -> Summary {
         let tree = &code.tree;
@@ -133,7 +142,7 @@ impl Summary {
                         (Role::Scope | Role::InlinedAt, Some(&NodeName { number: from, .. })) => {
                             scope_edges.push((from, number))
                         }
-                        (_, None) if tree.language == cyclens_syntax::Language::Llvm && !name.is_definition() => {
+                        (_, None) if tree.language.has_llvm_globals() && !name.is_definition() => {
                             scopes.write_u32(!number)
                         }
                         _ => {}
@@ -156,18 +165,18 @@ impl Summary {
             module_braces: tree.module_braces.as_slice().into(),
             nodes: Nodes { defined: defined.into(), used: used.into(), highest_used, scope_edges: scope_edges.into() },
             targets_gpu: targets_gpu(tree),
-            signatures: Signatures::default(),
+            signatures: BySignature::default(),
         };
         summary.signatures = summary.sign(tree, scopes);
         summary
     }
 
     /// How many of the item's module braces come before an offset.
-    pub(crate) fn braces_before(&self, offset: u32) -> usize {
+    pub fn braces_before(&self, offset: u32) -> usize {
         self.module_braces.partition_point(|brace| brace.span.start < offset)
     }
 
-    fn sign(&self, tree: &Tree, mut scopes: impl Hasher) -> Signatures {
+    fn sign(&self, tree: &Tree, mut scopes: impl Hasher) -> BySignature<u64> {
         // The hasher cannot tell a run of zeros from a shorter one, so lengths go in too.
         let mut state = hasher();
         (self.module_braces.len(), self.definitions.len()).hash(&mut state);
@@ -191,13 +200,35 @@ impl Summary {
         }
         self.indirect_calls.iter().for_each(|&(owner, call)| (owner, &tree[call]).hash(&mut state));
         self.targets_gpu.hash(&mut state);
-        crate::split::sign(self, &tree.text, &mut state);
+        self.sign_facts(&tree.text, &mut state);
         let mut nodes = hasher();
         nodes.write_usize(self.nodes.defined.len());
         self.nodes.defined.iter().for_each(|node| nodes.write_u32(node.number));
         let (defined_nodes, scope_edges) = (nodes.finish(), FixedState::default().hash_one(&self.nodes.scope_edges));
         (defined_nodes, scope_edges).hash(&mut scopes);
-        Signatures { definitions, links: state.finish(), defined_nodes, scope_edges, scopes: scopes.finish() }
+        BySignature::from_fn(|signature| match signature {
+            Signature::Definitions => definitions,
+            Signature::Links => state.finish(),
+            Signature::DefinedNodes => defined_nodes,
+            Signature::ScopeEdges => scope_edges,
+            Signature::Scopes => scopes.finish(),
+        })
+    }
+
+    /// The facts that are read from the text when they are needed.
+    fn sign_facts(&self, text: &str, state: &mut impl Hasher) {
+        for definition in self.definitions.iter().filter(|definition| definition.kind == NameKind::Global) {
+            match definition.symbol_kind {
+                SymbolKind::Function => definition.is_empty_function(text).hash(state),
+                SymbolKind::Variable if definition.linkage != Linkage::Appending => {
+                    definition.has_own_comdat(text).hash(state)
+                }
+                _ => text[definition.header].hash(state),
+            }
+        }
+        for reference in self.references.iter().filter(|reference| reference.owner.is_none()) {
+            reference.annotates_kernel(text).hash(state);
+        }
     }
 }
 
@@ -272,7 +303,7 @@ fn definition(tree: &Tree, name: &Name) -> Definition {
 fn is_reference(tree: &Tree, name: &Name) -> bool {
     match name.kind {
         _ if name.is_definition() => false,
-        NameKind::Value => name.value().is_none() && tree.language == cyclens_syntax::Language::Mlir,
+        NameKind::Value => name.value().is_none() && tree.language.has_top_level_code(),
         NameKind::Block => name.role == Role::Address,
         _ => true,
     }
@@ -282,7 +313,7 @@ fn owner(tree: &Tree, name: &Name) -> Option<SymbolId> {
     let op = &tree[name.op];
     // Only an op with regions, or one outside any function's code, is worth the search.
     let function = tree[tree[op.block].region].function;
-    let may_be_symbol = op.has_regions || function.is_none() || tree.language == cyclens_syntax::Language::Mlir;
+    let may_be_symbol = op.has_regions || function.is_none() || tree.language.has_dialects();
     may_be_symbol.then(|| tree.symbol_of(name.op)).flatten().or(function)
 }
 

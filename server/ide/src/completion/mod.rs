@@ -1,6 +1,6 @@
 //! What may be typed at the cursor.
 
-mod place;
+mod expectation;
 mod scope;
 #[cfg(test)]
 mod tests;
@@ -9,18 +9,19 @@ mod words;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use cyclens_syntax::{Language, NameKind, Opcode, Origin, Span, SymbolKind, line_end, line_start, names};
+use cyclens_db::{Defined, ItemRef, Module, Snapshot};
+use cyclens_ir::code::Code;
+use cyclens_ir::locals::Local;
+use cyclens_ir::wording;
+use cyclens_syntax::{NameKind, Opcode, Origin, Span, SymbolKind, line_end, line_start, names};
+use expectation::{Expectation, Wanted};
+use scope::Scope;
 
-use crate::code::Code;
-use crate::item::ItemRef;
-use crate::module::{Defined, Module};
-use crate::navigation::locals::Local;
+use crate::instructions;
+use crate::navigation::layout::Layout;
 use crate::navigation::matching::{keep_best, rank};
 use crate::navigation::outline::EntryKind;
 use crate::navigation::target::Target;
-use crate::{Snapshot, instructions, wording};
-use place::{Place, Wanted};
-use scope::Scope;
 
 const MOST_SUGGESTIONS: usize = 150;
 /// A distance beyond any in a function.
@@ -61,15 +62,17 @@ pub fn complete(snapshot: &Snapshot, offset: usize) -> Option<Completion> {
     let item = snapshot.item_at(offset)?;
     let code = item.code();
     let scope = Scope::at(&code, item.offset(offset));
-    let place = Place::at(&code.tree, item.offset(offset), scope.is_in_body())?;
-    let mut list = List { module: snapshot.module_of(item), item, code: &code, typed: place.typed, ranked: Vec::new() };
-    for &wanted in &place.wanted {
-        list.add(wanted, &place, &scope);
+    let expectation = Expectation::at(&code.tree, item.offset(offset), scope.is_in_body())?;
+    let mut list =
+        List { module: snapshot.module_of(item), item, code: &code, typed: expectation.typed, ranked: Vec::new() };
+    for &wanted in &expectation.wanted {
+        list.add(wanted, &expectation, &scope);
     }
     let is_incomplete = keep_best(&mut list.ranked, MOST_SUGGESTIONS);
     let mut suggestions: Vec<Suggestion> = list.ranked.iter().flat_map(|&(_, it)| list.suggestions(it)).collect();
-    suggestions.extend(place.wanted.iter().flat_map(|&wanted| list.addressed_labels(wanted)).take(MOST_SUGGESTIONS));
-    Some(Completion { range: item.range(place.typed), suggestions, is_incomplete })
+    suggestions
+        .extend(expectation.wanted.iter().flat_map(|&wanted| list.addressed_labels(wanted)).take(MOST_SUGGESTIONS));
+    Some(Completion { range: item.range(expectation.typed), suggestions, is_incomplete })
 }
 
 struct List<'a> {
@@ -92,10 +95,10 @@ impl<'a> List<'a> {
         self.ranked.extend(self.rank(spelling).map(|rank| ((rank, distance, order), candidate)));
     }
 
-    fn add(&mut self, wanted: Wanted, place: &Place, scope: &Scope) {
+    fn add(&mut self, wanted: Wanted, expectation: &Expectation, scope: &Scope) {
         match wanted {
-            Wanted::Values => scope.values(place.statement, false).for_each(|it| self.add_local(it, 0)),
-            Wanted::IncomingValues => scope.values(place.statement, true).for_each(|it| self.add_local(it, 0)),
+            Wanted::Values => scope.values(expectation.statement, false).for_each(|it| self.add_local(it, 0)),
+            Wanted::IncomingValues => scope.values(expectation.statement, true).for_each(|it| self.add_local(it, 0)),
             Wanted::Labels => {
                 // The rest of the block in which a branch is being typed is itself a block, with no label.
                 scope.labels().for_each(|it| self.add_local(it, it.name(&self.code.tree).map_or(FAR, |_| 0)))
@@ -133,7 +136,7 @@ impl<'a> List<'a> {
             None if kind == NameKind::Alias => {
                 it.spelling().as_bytes().first() == item.text.as_bytes().get(at as usize)
             }
-            None if module.snapshot.language == Language::Llvm => true,
+            None if !module.snapshot.language.has_dialects() => true,
             None => module.visible(item, owner, at, it.definition.key) == Some(it.id),
         };
         for defined in module.definitions().filter(|it| it.definition.kind == kind) {
@@ -149,13 +152,13 @@ impl<'a> List<'a> {
     /// No list holds every dialect, so MLIR's ops are those used nearby, then the common ones.
     fn add_opcodes(&mut self) {
         const REACH: usize = 1 << 16;
-        if self.module.snapshot.language == Language::Llvm {
+        if !self.module.snapshot.language.has_dialects() {
             return Opcode::INSTRUCTIONS.iter().for_each(|&(_, word)| self.offer(word, 0, Candidate::Word(word)));
         }
         let (own, typed) = (self.item, self.typed);
         let nearby = own.snapshot.items_in(own.start.saturating_sub(REACH)..own.end() + REACH);
         let used = nearby.filter(|item| item.index == own.index || item.text.len() <= REACH).flat_map(|item| {
-            let names = item.layout().op_names.iter();
+            let names = item.query::<Layout>().op_names.iter();
             names
                 .filter(move |name| item.index != own.index || name.start != typed.start)
                 .map(move |&it| item.text_at(it))
@@ -185,13 +188,13 @@ impl<'a> List<'a> {
         };
         let (text, kind, detail) = match candidate {
             Candidate::Word(word) => {
-                let opcode = Opcode::from_word(word).filter(|_| tree.language == Language::Llvm);
+                let opcode = Opcode::from_word(word).filter(|_| !tree.language.has_dialects());
                 (word.to_owned(), SuggestionKind::Keyword, opcode.and_then(instructions::account).map(str::to_owned))
             }
             Candidate::Defined(it) => {
                 let spelling = it.spelling();
                 let text =
-                    if spelling.starts_with('"') { crate::edit::symbol_reference(it) } else { spelling.to_owned() };
+                    if spelling.starts_with('"') { crate::rename::symbol_reference(it) } else { spelling.to_owned() };
                 (text, SuggestionKind::Name(EntryKind::of(it)), Some(first_line(it.item.text_at(it.definition.header))))
             }
             Candidate::Local(local @ Local::Block(_)) => {

@@ -1,11 +1,10 @@
 //! The values and blocks that may be named at the cursor.
 
 use cyclens_graph::Node;
+use cyclens_ir::code::Code;
+use cyclens_ir::locals::Local;
 use cyclens_syntax::{BlockId, OpId, Origin, RegionId, ValueId};
 use foldhash::{HashMap, HashSet};
-
-use crate::code::Code;
-use crate::navigation::locals::Local;
 
 pub(super) struct Scope<'a> {
     code: &'a Code,

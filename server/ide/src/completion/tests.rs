@@ -1,5 +1,6 @@
-use super::*;
 use crate::testing::{MLIR_NAMES, snapshot_and_cursor};
+
+use super::*;
 
 const DIAMOND: &str = "%pair = type { i32, i32 }\n@g = global i32 0\ndeclare void @sink(i32)\n\
     define i32 @f(i32 %n) {\nentry:\n  %top = add i32 %n, 1\n  br i1 true, label %left, label %right\n\

@@ -1,12 +1,11 @@
 //! The cycle that carries a value from one iteration to the next.
 
 use cyclens_graph::{Components, Graph, Node};
+use cyclens_ir::code::Code;
+use cyclens_ir::nesting::NestId;
+use cyclens_ir::values::{self, branches};
+use cyclens_ir::{markdown, wording};
 use cyclens_syntax::{BlockId, OpId, Origin, Role, ValueId};
-
-use crate::code::Code;
-use crate::nesting::NestId;
-use crate::values::{self, branches};
-use crate::{markdown, wording};
 
 /// A phi, a block argument or a loop's argument that takes a new value each time round.
 #[derive(Clone, Copy)]

@@ -1,13 +1,13 @@
 //! The cycles round a block or a loop op, and the one-line path for any other line inside them.
 
 use cyclens_graph::Node;
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::{Flow, sorted};
+use cyclens_ir::nesting::{NestId, NestKind};
+use cyclens_ir::{markdown, wording};
 use cyclens_syntax::{BlockId, Span, line_end, line_start};
 
-use super::{Cursor, Section};
-use crate::code::Code;
-use crate::flow::{Flow, sorted};
-use crate::nesting::{NestId, NestKind};
-use crate::{markdown, wording};
+use super::section::{Cursor, Section};
 
 /// How many levels of a deep nest are shown at its outer and at its inner end.
 const OUTER_LEVELS: usize = 2;
@@ -32,12 +32,12 @@ fn about_block(code: &Code, block: BlockId) -> String {
     let tree = &code.tree;
     let name = markdown::code(&wording::shortened(&tree.block_reference(block)));
     let nest = code.nest_around(block);
-    let standing = match nest {
+    let roles = match nest {
         _ if !code.is_reachable(block) => "is unreachable".to_owned(),
         Some(nest) => format!("is in {}", wording::count(code.nesting.nests[nest].depth as usize, "cycle")),
         None => "is in no cycle".to_owned(),
     };
-    let mut paragraphs = vec![format!("**Block** {name} {standing}")];
+    let mut paragraphs = vec![format!("**Block** {name} {roles}")];
     paragraphs.extend(nest.map(|nest| levels(code, nest)));
     if let Some(flow) = code.flow(tree[block].region) {
         let node = tree[block].index;

@@ -1,9 +1,8 @@
 //! The place in the source behind a `!dbg` or a `loc`, with the calls that it was inlined through.
 
+use cyclens_db::Module;
+use cyclens_ir::{markdown, wording};
 use cyclens_syntax::{Language, NameKind, Token, TokenKind, names, tokens};
-
-use crate::module::Module;
-use crate::{markdown, wording};
 
 /// These chains can be cycles, so every walk is bounded.
 const MOST_FRAMES: usize = 16;

@@ -1,7 +1,9 @@
 //! What the LLVM instruction under the cursor does.
 
-use super::{Cursor, Section};
-use crate::{instructions, markdown};
+use cyclens_ir::markdown;
+
+use super::section::{Cursor, Section};
+use crate::instructions;
 
 pub(super) fn section(Cursor { code, offset, .. }: Cursor) -> Option<Section> {
     let tree = &code.tree;

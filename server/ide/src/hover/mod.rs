@@ -3,36 +3,19 @@
 mod carried;
 mod cycles;
 mod debug_info;
-
 mod instructions;
 mod names;
 mod resources;
+mod section;
 
 use std::ops::Range;
 
-use cyclens_syntax::Span;
-
-use crate::Snapshot;
-use crate::code::Code;
-use crate::item::ItemRef;
+use cyclens_db::Snapshot;
+use section::{Cursor, Section};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hover {
     pub range: Range<usize>,
-    pub markdown: String,
-}
-
-/// Where the cursor is.
-#[derive(Clone, Copy)]
-pub(crate) struct Cursor<'a> {
-    pub item: ItemRef<'a>,
-    pub code: &'a Code,
-    pub offset: u32,
-}
-
-/// One paragraph or more about a span.
-pub(crate) struct Section {
-    pub span: Span,
     pub markdown: String,
 }
 

@@ -1,14 +1,15 @@
 //! The definition behind a name, and what else is known of it.
 
+use cyclens_db::{Defined, Module};
+use cyclens_ir::code::Code;
+use cyclens_ir::locals::Local;
+use cyclens_ir::{markdown, wording};
 use cyclens_syntax::{Language, NameKind, Origin, Span, SymbolKind, Tree, ValueId, line_end, line_start};
 
-use super::{Cursor, Section, carried, debug_info};
-use crate::code::Code;
-use crate::module::{Defined, Module};
+use super::section::{Cursor, Section};
+use super::{carried, debug_info};
 use crate::navigation::calls::Function;
-use crate::navigation::locals::Local;
 use crate::navigation::target::{Meaning, Target};
-use crate::{markdown, wording};
 
 pub(super) fn section(Cursor { item, code, offset }: Cursor) -> Option<Section> {
     let offset = attached_node(&code.tree, offset).unwrap_or(offset);
@@ -61,7 +62,7 @@ fn about_definition(module: Module, defined: Defined) -> Vec<Option<String>> {
         NameKind::Global | NameKind::Comdat => {
             let name = defined.bare_name();
             let name = if definition.kind == NameKind::Comdat { name[1..].trim_matches('"') } else { &name };
-            paragraphs.push(crate::demangled(name).map(|name| format!("Demangled: {}", markdown::code(&name))));
+            paragraphs.push(cyclens_ir::demangled(name).map(|name| format!("Demangled: {}", markdown::code(&name))));
         }
         NameKind::Alias => paragraphs.push(debug_info::source_location(module, text)),
         _ => {}
@@ -86,7 +87,7 @@ fn excerpt(text: &str, language: Language) -> String {
     let line_breaks = text[..text.floor_char_boundary(LONGEST)].match_indices('\n');
     let end = line_breaks.map(|(at, _)| at).nth(MOST_LINES - 1).unwrap_or(text.floor_char_boundary(LONGEST));
     let shown = format!("{}{}", text[..end].trim_end(), if end < text.len() { " …" } else { "" });
-    markdown::code_block(&shown, if language == Language::Llvm { "llvm" } else { "mlir" })
+    markdown::code_block(&shown, language.name())
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
 //! On a resource handle: whether its index is non-uniform, and why.
 
-use super::{Cursor, Section};
-use crate::markdown;
-use crate::values::{self, resources::Resources};
+use cyclens_ir::values::resources::Resources;
+use cyclens_ir::{markdown, values};
+
+use super::section::{Cursor, Section};
 
 pub(super) fn section(cursor: Cursor) -> Option<Section> {
     let tree = &cursor.code.tree;
@@ -31,4 +32,23 @@ pub(super) fn section(cursor: Cursor) -> Option<Section> {
         }
     };
     Some(Section { span, markdown })
+}
+
+#[cfg(test)]
+mod tests {
+    use cyclens_rules::data_flow::nonuniform_index::RULE;
+
+    use crate::hover::hover;
+    use crate::testing::{example, snapshot_and_cursor};
+
+    #[test]
+    fn a_handles_hover_shows_the_path() {
+        let at_handle = |text: String| {
+            let (snapshot, cursor) = snapshot_and_cursor(&text.replace("%texture", "%tex‸ture"));
+            hover(&snapshot, cursor).unwrap().markdown
+        };
+        assert!(at_handle(example(&RULE)).contains("**Non-uniform index:** `%mine` (the marker) → `%slot` (phi)"));
+        let unmarked = example(&RULE).replace("[ %mine,", "[ %lane,");
+        assert!(at_handle(unmarked).contains("**No non-uniform marker** reaches the index `%slot`"));
+    }
 }

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use crate::edit::{self, TextEdit};
+use cyclens_db::{Control, Snapshot};
+use cyclens_rules::rewrite::edit::TextEdit;
+use cyclens_rules::rewrite::renumber::renumber;
+use cyclens_rules::{quick_fixes, renumbering};
+
 use crate::navigation::calls::Function;
 use crate::navigation::{self, folding, hints, outline};
-use crate::{Control, Snapshot, colours, completion, fixes, hover};
+use crate::{colours, completion, hover, rename};
 
 /// Checks that every answer points into the text and that no edits overlap, and gives the answers for comparing.
 pub fn editor_answers(snapshot: &Snapshot, text: &str, offset: usize) -> String {
@@ -45,13 +49,13 @@ pub fn editor_answers(snapshot: &Snapshot, text: &str, offset: usize) -> String 
         colours::colours(snapshot, in_view.clone(), control).inspect(|it| apart(&mut it.iter().map(|it| &it.range)));
     let completion = completion::complete(snapshot, offset).inspect(|completion| holds(&completion.range));
     let hover = hover::hover(snapshot, offset).inspect(|hover| holds(&hover.range));
-    let prepared = edit::prepare_rename(snapshot, offset).inspect(|(range, _)| holds(range));
-    let renames = ["fresh", "a \"b", "77"].map(|name| edit::rename(snapshot, offset, name, control).inspect(applies));
-    let renumbering = edit::renumber(snapshot, offset, &[]).inspect(applies);
-    let offered = fixes::quick_fixes(snapshot, in_view).into_iter().chain(fixes::renumbering(snapshot, offset));
+    let prepared = rename::prepare_rename(snapshot, offset).inspect(|(range, _)| holds(range));
+    let renames = ["fresh", "a \"b", "77"].map(|name| rename::rename(snapshot, offset, name, control).inspect(applies));
+    let renumbered = renumber(snapshot, offset, &[]).inspect(applies);
+    let offered = quick_fixes(snapshot, in_view).into_iter().chain(renumbering(snapshot, offset));
     let fixes: Vec<_> = offered.map(|fix| (fix.title.clone(), fix.edits().inspect(applies))).collect();
     format!(
         "{jump:?} {usages:?} {highlights:?} {calls:?} {entries:?} {found:?} {folds:?} {hints:?} {colours:?} \
-         {completion:?} {hover:?} {prepared:?} {renames:?} {renumbering:?} {fixes:?}"
+         {completion:?} {hover:?} {prepared:?} {renames:?} {renumbered:?} {fixes:?}"
     )
 }

@@ -6,11 +6,14 @@ mod editor;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cyclens_syntax::{Text, read_item};
+use cyclens_db::{Control, Document, Snapshot};
+use cyclens_passes::{self, Direction, Splitter, Stream};
+use cyclens_rules::CHECKS;
+use cyclens_syntax::{Language, Text, read_item};
 
+use crate::diagnostics;
 use crate::lenses::{Action, lenses};
-use crate::passes::{self, Direction, Splitter, Stream};
-use crate::{Control, Document, Language, Snapshot};
+
 pub use editor::editor_answers;
 
 /// Items cover the text, each reads the same alone as in place, and everything in them points into them.
@@ -32,7 +35,7 @@ pub fn reads_consistently(text: &str, language: Language) {
         }
         assert!(alone.names.is_sorted_by_key(|name| name.span.start));
     }
-    for diagnostic in snapshot.diagnostics() {
+    for diagnostic in diagnostics::all(&snapshot) {
         let ranges = diagnostic.related.iter().map(|related| &related.range).chain([&diagnostic.range]);
         ranges.for_each(|range| assert!(text.get(range.clone()).is_some(), "{diagnostic:?}"));
     }
@@ -49,7 +52,7 @@ pub struct Edit<'a> {
 /// After edits, every answer is that for the same text read afresh.
 pub fn edits_equal_fresh(text: &str, language: Language, edits: &[Edit]) {
     let mut text = text.to_owned();
-    let mut document = Document::new(&text, Some(language), Arc::default());
+    let mut document = Document::new(&text, Some(language), Arc::default(), &CHECKS);
     let snapshot = |document: &Document| document.revision().snapshot(&Control::default()).expect("not cancelled");
     snapshot(&document);
     for edit in edits {
@@ -63,7 +66,7 @@ pub fn edits_equal_fresh(text: &str, language: Language, edits: &[Edit]) {
                 edited.items().map(|item| &item.get().text).eq(fresh.items().map(|item| &item.get().text)),
                 "{text}"
             );
-            assert_eq!(edited.diagnostics(), fresh.diagnostics(), "{text}");
+            assert_eq!(diagnostics::all(&edited), diagnostics::all(&fresh), "{text}");
             assert_eq!(lenses(&edited), lenses(&fresh), "{text}");
             assert_eq!(editor_answers(&edited, &text, start), editor_answers(&fresh, &text, start), "{text}");
         }
@@ -93,15 +96,17 @@ pub fn log_reads_in_any_pieces(text: &str, piece_bytes: usize) {
     for lens in lenses(&snapshot) {
         assert!(text.get(lens.range.clone()).is_some(), "{lens:?} in {text:?}");
         if let Action::ShowPassDiff { function } = &lens.action {
-            passes::difference(&snapshot, lens.range.start, function).expect("the lens has a difference").unified();
+            cyclens_passes::difference(&snapshot, lens.range.start, function)
+                .expect("the lens has a difference")
+                .unified();
         }
         for direction in [Direction::Next, Direction::Previous] {
-            let change = passes::neighbouring_change(&snapshot, lens.range.start, direction);
+            let change = cyclens_passes::neighbouring_change(&snapshot, lens.range.start, direction);
             assert!(change.is_none_or(|range| text.get(range).is_some()));
         }
     }
 }
 
 fn fresh(text: &str, language: Language) -> Snapshot {
-    Snapshot::read(text.to_owned(), language, Arc::default(), &Control::default()).expect("not cancelled")
+    Snapshot::read(text.to_owned(), language, Arc::default(), &CHECKS, &Control::default()).expect("not cancelled")
 }

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
+use cyclens_db::module::calls::{CallComponents, CallGraph};
+use cyclens_db::summary::Reference;
+use cyclens_db::{Cancelled, Control, Defined, DefinitionId, Link, Module, Snapshot};
 use cyclens_graph::{Components, shortest_path};
+use cyclens_ir::wording;
 use cyclens_syntax::{Role, SymbolKind};
 
 use super::outline::{self, Entry};
 use super::target::Target;
-use crate::module::{Defined, DefinitionId, Link, Module};
-use crate::summary::Reference;
-use crate::{Cancelled, Control, Snapshot, wording};
 
 /// A function at one end of some calls.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,14 +65,14 @@ impl<'a> Function<'a> {
 
     /// The functions that call it, each once, in the order of the text.
     pub(crate) fn callers(self) -> Vec<DefinitionId> {
-        crate::flow::sorted(self.module.call_graph().predecessors(self.defined.id).iter().copied())
+        cyclens_ir::flow::sorted(self.module.query(CallGraph).predecessors(self.defined.id).iter().copied())
     }
 
     /// The shortest chain of calls from it back to itself: `@a → @b → @a`.
     pub(crate) fn recursion(self, label: impl Fn(Defined) -> String) -> Option<String> {
         let (id, components) = (self.defined.id, self.components());
         let is_inside = |node| components.of(node) == components.of(id);
-        let ring = shortest_path(&self.module.call_graph(), id, id, is_inside)?;
+        let ring = shortest_path(&self.module.query(CallGraph), id, id, is_inside)?;
         Some(wording::path(&ring, |id| label(self.module.definition(id))))
     }
 
@@ -104,7 +105,7 @@ impl<'a> Function<'a> {
     }
 
     fn components(self) -> std::sync::Arc<Components> {
-        self.module.memo("calls", || Components::new(&self.module.call_graph()))
+        self.module.query(CallComponents)
     }
 }
 

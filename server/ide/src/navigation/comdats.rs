@@ -1,12 +1,11 @@
 //! A bare `comdat` on an LLVM global means the comdat that has the global's own name.
 
+use cyclens_db::{Defined, DefinitionId, Module};
 use cyclens_syntax::{Language, NameKind, Span, TokenKind, tokens};
-
-use crate::module::{Defined, DefinitionId, Module};
 
 /// The bare keyword on a global, and the comdat that it means.
 pub(crate) fn implicit_comdat(module: Module, global: Defined) -> Option<(Span, DefinitionId)> {
-    let name = global.spelling().strip_prefix('@').filter(|_| module.snapshot.language == Language::Llvm)?;
+    let name = global.spelling().strip_prefix('@').filter(|_| module.snapshot.language.has_llvm_globals())?;
     let comdat = module.find(&format!("${name}"), NameKind::Comdat)?;
     let (start, header) = (global.definition.header.start, global.item.text_at(global.definition.header));
     let mut words = tokens(header, Language::Llvm).filter(|token| token.kind != TokenKind::Comment);

@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use cyclens_syntax::{Language, NameKind, Span, SymbolKind, line_start};
+use cyclens_db::{Cancelled, Control, ItemRef, Module, Snapshot};
+use cyclens_syntax::{NameKind, Span, SymbolKind, line_start};
 
+use super::layout::Layout;
 use super::outline::module_ops;
-use crate::item::ItemRef;
-use crate::module::Module;
-use crate::{Cancelled, Control, Snapshot};
 
 /// Each range starts on the line that stays in view and ends on the last line to hide, so a closing brace stays in
 /// view too. Outer ranges come first. Regions and blocks are left out where they would take the count past `most`.
@@ -31,7 +30,7 @@ pub fn folds(snapshot: &Snapshot, most: usize, control: &Control) -> Result<Vec<
     if folds.len() + blocks <= most {
         for item in snapshot.items().filter(|&item| may_have_regions(item)) {
             control.check()?;
-            let layout = item.layout();
+            let layout = item.query::<Layout>();
             folds.extend(layout.regions.iter().map(|&region| inside_braces(snapshot, item.range(region))));
             folds.extend(layout.blocks.iter().map(|block| item.range(Span { end: block.end, ..block.label })));
         }
@@ -46,7 +45,7 @@ fn functions(module: Module<'_>) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn may_have_regions(item: ItemRef) -> bool {
-    item.snapshot.language == Language::Mlir || item.summary.definitions.iter().any(super::outline::has_code)
+    item.snapshot.language.has_top_level_code() || item.summary.definitions.iter().any(super::outline::has_code)
 }
 
 /// Ends a range before the line of its closing brace, if that brace begins its line.

@@ -1,10 +1,10 @@
 //! What editors ask of every item after every edit, kept so that only the edited item is read for it.
 
-use cyclens_syntax::{BlockId, Language, Span, TokenKind, Tree};
+use cyclens_db::query::ItemQuery;
+use cyclens_ir::code::Code;
+use cyclens_syntax::{BlockId, Span, TokenKind, Tree};
 
-use super::hints::Standing;
-use crate::code::Code;
-use crate::item::ItemRef;
+use super::cycle_roles::CycleRoles;
 
 pub(crate) struct Layout {
     /// From `{` to `}`, parents first.
@@ -12,7 +12,7 @@ pub(crate) struct Layout {
     /// The blocks that have a label, in the order of the text.
     pub blocks: Box<[LabelledBlock]>,
     /// Each block in a cycle and each loop op, with the offset for its hint. In the order of the text.
-    pub standings: Box<[(u32, Standing)]>,
+    pub cycle_roles: Box<[(u32, CycleRoles)]>,
     /// Each MLIR op name, once.
     pub op_names: Box<[Span]>,
 }
@@ -20,38 +20,34 @@ pub(crate) struct Layout {
 pub(crate) struct LabelledBlock {
     pub label: Span,
     pub end: u32,
-    pub standing: Option<Standing>,
+    pub roles: Option<CycleRoles>,
 }
 
-impl<'a> ItemRef<'a> {
-    pub(crate) fn layout(self) -> &'a Layout {
-        self.get().layout.get_or_init(|| Box::new(Layout::new(&self.code_in_passing())))
-    }
-}
+impl ItemQuery for Layout {
+    type Output = Layout;
 
-impl Layout {
-    fn new(code: &Code) -> Layout {
+    fn compute(code: &Code) -> Layout {
         let tree = &code.tree;
-        let (mut blocks, mut standings) = (Vec::new(), Vec::new());
+        let (mut blocks, mut cycle_roles) = (Vec::new(), Vec::new());
         for block in tree.block_ids() {
-            let standing = Standing::of_block(code, block);
-            standings.extend(standing.map(|standing| (label_end(tree, block), standing)));
+            let roles = CycleRoles::of_block(code, block);
+            cycle_roles.extend(roles.map(|roles| (label_end(tree, block), roles)));
             let end = tree[block].span.end;
-            blocks.extend(tree[block].label.map(|label| LabelledBlock { label: tree[label].span, end, standing }));
+            blocks.extend(tree[block].label.map(|label| LabelledBlock { label: tree[label].span, end, roles }));
         }
         for op in tree.op_ids().filter(|&op| tree[op].has_regions) {
             let brace = tree.regions_of(op).next().map(|region| tree[region].span.start + 1);
-            standings.extend(Standing::of_loop(code, op).and_then(|standing| Some((brace?, standing))));
+            cycle_roles.extend(CycleRoles::of_loop(code, op).and_then(|roles| Some((brace?, roles))));
         }
-        standings.sort_by_key(|&(offset, _)| offset);
+        cycle_roles.sort_by_key(|&(offset, _)| offset);
         let mut seen = foldhash::HashSet::default();
-        let ops = if tree.language == Language::Mlir { &tree.ops[..] } else { &[] };
+        let ops = if tree.language.has_dialects() { &tree.ops[..] } else { &[] };
         let op_names =
             ops.iter().map(|op| op.name).filter(|&name| tree[name].contains('.') && seen.insert(&tree[name]));
         Layout {
             regions: tree.regions.iter().filter(|region| region.parent.is_some()).map(|region| region.span).collect(),
             blocks: blocks.into(),
-            standings: standings.into(),
+            cycle_roles: cycle_roles.into(),
             op_names: op_names.collect(),
         }
     }

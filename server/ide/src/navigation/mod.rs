@@ -2,10 +2,10 @@
 
 pub mod calls;
 pub(crate) mod comdats;
+pub mod cycle_roles;
 pub mod folding;
 pub mod hints;
-mod layout;
-pub(crate) mod locals;
+pub(crate) mod layout;
 pub mod matching;
 pub(crate) mod occurrences;
 pub mod outline;
@@ -15,8 +15,7 @@ mod tests;
 
 use std::ops::Range;
 
-use crate::{Cancelled, Control, Snapshot};
-pub(crate) use layout::Layout;
+use cyclens_db::{Cancelled, Control, Snapshot};
 use target::Target;
 
 /// One place where a name stands.

@@ -3,15 +3,13 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use cyclens_syntax::{Language, NameId, NameKind, OpId, Role, Span, Tree, names};
+use cyclens_db::module::lookup::{definition_of, is_address_in, is_loose};
+use cyclens_db::{Cancelled, Control, Defined, ItemRef, Module};
+use cyclens_ir::locals::{Local, local_key, names_in, outermost};
+use cyclens_syntax::{NameId, NameKind, Role, Span, Tree, names};
 
 use super::comdats::implicit_user;
-use super::locals::{Local, is_loose, local_key, names_in, outermost};
 use super::target::{Meaning, Target, sole_symbol};
-use crate::item::ItemRef;
-use crate::module::{Defined, Module};
-use crate::summary::Reference;
-use crate::{Cancelled, Control};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Occurrence<'a> {
@@ -84,7 +82,7 @@ impl<'a> Search<'a, '_> {
 
     fn local(&mut self, item: ItemRef<'a>, tree: &Tree, local: Local) -> Result<(), Cancelled> {
         let module = self.module;
-        let function = local.holder(tree).map(|op| outermost(tree, op)).filter(|_| tree.language == Language::Llvm);
+        let function = local.holder(tree).map(|op| outermost(tree, op)).filter(|_| tree.language.numbers_locals());
         let key = function.and_then(|_| local.key(tree));
         let means_it = |&id: &NameId| match Local::of(&tree[id]) {
             Some(linked) => linked == local,
@@ -157,28 +155,4 @@ impl<'a> Search<'a, '_> {
         self.found.extend(names.map(|name| Occurrence::of_name(item, tree, name)));
         Ok(())
     }
-}
-
-/// The definition that a symbol's op is.
-pub(crate) fn definition_of<'a>(module: Module<'a>, item: ItemRef<'a>, tree: &Tree, op: OpId) -> Option<Defined<'a>> {
-    let name = tree[tree[tree.symbol_of(op)?].name].span;
-    module.definitions_in(item).find(|it| it.definition.name == name)
-}
-
-/// The labels by which `blockaddress` and `uselistorder_bb` name a function's blocks.
-pub(crate) fn addresses<'a>(
-    module: Module<'a>,
-    function: Defined<'a>,
-) -> impl Iterator<Item = (ItemRef<'a>, &'a Reference)> {
-    module.items().flat_map(move |item| {
-        let references = item.get().summary.references.iter().enumerate();
-        references
-            .filter(move |&(index, _)| is_address_in(module, item, index, function))
-            .map(move |(_, it)| (item, it))
-    })
-}
-
-fn is_address_in(module: Module, item: ItemRef, index: usize, function: Defined) -> bool {
-    item.summary.references[index].role == Role::Address
-        && index.checked_sub(1).and_then(|before| module.resolve(item, before)) == Some(function.id)
 }

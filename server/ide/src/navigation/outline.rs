@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use cyclens_db::summary::Definition;
+use cyclens_db::{Cancelled, Control, Defined, ItemRef, Module, Snapshot};
+use cyclens_ir::wording;
 use cyclens_syntax::{Banner, Moment, NameKind, Span, SymbolKind, names};
 
+use super::layout::Layout;
 use super::matching::{keep_best, rank};
-use crate::item::ItemRef;
-use crate::module::{Defined, Module};
-use crate::summary::Definition;
-use crate::{Cancelled, Control, Snapshot, wording};
 
 /// An editor asks for the outline after every edit, so a kind of entry is listed only if the total stays below these.
 const MOST_SYMBOLS: usize = 50_000;
@@ -218,9 +218,9 @@ pub(super) fn symbol(defined: Defined) -> Entry {
 }
 
 fn blocks(item: ItemRef<'_>) -> impl Iterator<Item = Entry> {
-    item.layout().blocks.iter().map(move |block| Entry {
+    item.query::<Layout>().blocks.iter().map(move |block| Entry {
         name: wording::shortened(item.text_at(block.label)).into_owned(),
-        detail: block.standing.map(|standing| standing.to_string()),
+        detail: block.roles.map(|roles| roles.to_string()),
         kind: EntryKind::Block,
         range: item.range(Span { end: block.end.max(block.label.end), ..block.label }),
         selection: item.range(block.label),

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use cyclens_syntax::{Language, NameId, NameKind, Role, Span, Tree};
+use cyclens_db::module::lookup::is_loose;
+use cyclens_db::{Defined, DefinitionId, ItemRef, Module, Snapshot};
+use cyclens_ir::code::Code;
+use cyclens_ir::locals::{Local, local_key, outermost};
+use cyclens_syntax::{NameId, NameKind, Role, Span, Tree};
 
 use super::comdats::implicit_comdat;
-use super::locals::{Local, is_loose, local_key, outermost};
-use crate::Snapshot;
-use crate::code::Code;
-use crate::item::ItemRef;
-use crate::module::{Defined, DefinitionId, Module};
 
 pub(crate) struct Target<'a> {
     pub module: Module<'a>,
@@ -84,7 +83,7 @@ fn meaning<'a>(module: Module<'a>, item: ItemRef<'a>, code: &Arc<Code>, id: Name
         return Some(Meaning::Node(number));
     }
     let by_spelling = || {
-        let is_candidate = tree.language == Language::Llvm && is_loose(module, tree, name);
+        let is_candidate = tree.language.numbers_locals() && is_loose(module, tree, name);
         let key = is_candidate.then(|| local_key(&tree[name.span], tree.language))?;
         Local::all_in(tree, outermost(tree, name.op)).into_iter().find(|local| local.key(tree) == Some(key))
     };
@@ -116,7 +115,7 @@ fn addressed_block(function: Defined, key: u64) -> Option<Meaning> {
 /// An MLIR op decides where its symbols are looked up, so one that no scope round it has may mean the only symbol of
 /// that name anywhere in the module.
 pub(super) fn sole_symbol(module: Module, key: u64) -> Option<DefinitionId> {
-    if module.snapshot.language == Language::Llvm {
+    if !module.snapshot.language.has_dialects() {
         return None;
     }
     let named = module.definitions().filter(|it| it.definition.key == key && it.definition.kind == NameKind::Global);

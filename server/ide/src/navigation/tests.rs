@@ -1,9 +1,9 @@
+use crate::testing::{LLVM_NAMES, MLIR_NAMES, line_of, snapshot, snapshot_at};
 use insta::assert_snapshot;
 
 use super::calls::{Calls, Function};
 use super::*;
 use crate::colours::colours;
-use crate::testing::{LLVM_NAMES, MLIR_NAMES, line_of, snapshot, snapshot_at};
 
 /// The line and text of each reference, with `=` after the definition, which go-to-definition must agree with.
 fn uses(text: &str, marked: &str) -> String {
@@ -110,7 +110,7 @@ fn a_large_text_is_outlined_and_folded_from_summaries_alone() {
     let (snapshot, control) = (snapshot(&text), Control::default());
     assert_eq!(outline::outline(&snapshot, &control).unwrap().len(), 3000);
     assert_eq!(folding::folds(&snapshot, 5000, &control).unwrap().len(), 3000);
-    assert!(snapshot.items().all(|item| item.layout.get().is_none()));
+    assert!(snapshot.items().all(|item| !item.has_answered::<layout::Layout>()));
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn calls_are_grouped_and_recursion_is_marked() {
 fn hints_name_each_blocks_part_in_its_cycle() {
     let hinted = |text: &str, range: Range<usize>| {
         let hints = hints::hints(&snapshot(text), range, &Control::default()).unwrap();
-        let row = |(at, it): &(usize, hints::Standing)| {
+        let row = |(at, it): &(usize, cycle_roles::CycleRoles)| {
             format!("{} «{it}»\n", text[..*at].lines().last().unwrap().split(" = ").last().unwrap().trim())
         };
         hints.iter().map(row).collect::<String>()

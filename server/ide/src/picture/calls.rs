@@ -1,17 +1,18 @@
 //! The picture of a module's direct calls, with each set of mutually recursive functions in a box.
 
+use cyclens_db::module::calls::CallGraph;
+use cyclens_db::{Defined, DefinitionId, Module};
 use cyclens_graph::Components;
+use cyclens_ir::flow::sorted;
+use cyclens_ir::wording;
 use cyclens_syntax::SymbolKind;
 use foldhash::HashMap;
 
-use super::{Cycle, Edge, EdgeKind, Node, Picture};
-use crate::flow::sorted;
-use crate::module::{Defined, DefinitionId, Module};
-use crate::wording;
+use super::model::{Cycle, Edge, EdgeKind, Node, Picture};
 
 /// Leaves out intrinsics, and declarations that nothing calls.
 pub fn calls(module: Module) -> Picture {
-    let graph = module.call_graph();
+    let graph = module.query(CallGraph);
     let components = Components::new(&graph);
     let is_shown = |function: &Defined| {
         let is_called = || !graph.predecessors(function.id).is_empty() && !function.bare_name().starts_with("llvm.");

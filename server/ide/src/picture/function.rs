@@ -3,16 +3,15 @@
 //! An op with regions is a node of its own, which follows its block and leads on to the block's successors. A loop
 //! op is the header of its box: its regions run in order, and the last leads back to it.
 
+use cyclens_db::{Defined, ItemRef, Snapshot};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
+use cyclens_ir::nesting::{NestId, Shape};
+use cyclens_ir::wording;
 use cyclens_syntax::{BlockId, Language, OpId, Origin, RegionId, Span, SymbolId, SymbolKind, ValueId};
 use foldhash::{HashMap, HashSet};
 
-use super::{Cycle, Edge, EdgeKind, Node, Picture};
-use crate::code::Code;
-use crate::flow::Flow;
-use crate::item::ItemRef;
-use crate::module::Defined;
-use crate::nesting::{NestId, Shape};
-use crate::{Snapshot, wording};
+use super::model::{Cycle, Edge, EdgeKind, Node, Picture};
 
 /// How many entries a picture lists in all, shared evenly among its irreducible cycles.
 const ENTRY_BUDGET: usize = 1 << 20;

@@ -1,10 +1,10 @@
 //! The cycles round a line, for an editor to draw beside it.
 
-use cyclens_syntax::{BlockId, Language};
-
-use crate::code::Code;
-use crate::nesting::{NestId, NestKind, Shape};
-use crate::{Snapshot, wording};
+use cyclens_db::Snapshot;
+use cyclens_ir::code::Code;
+use cyclens_ir::nesting::{NestId, NestKind, Shape};
+use cyclens_ir::wording;
+use cyclens_syntax::BlockId;
 
 /// How many cycles of a deep nest are named.
 const INNERMOST: usize = 8;
@@ -21,7 +21,8 @@ pub fn at_line(snapshot: &Snapshot, line_start: usize) -> Option<Margin> {
     let item = snapshot.item_at(line_start)?;
     // The summary spares reading the items that have nothing to draw.
     let counts = || item.summary.definitions.iter().map(|definition| definition.counts);
-    let may_loop_outside_functions = snapshot.language == Language::Mlir && counts().all(|counts| counts.blocks == 0);
+    let may_loop_outside_functions =
+        snapshot.language.has_top_level_code() && counts().all(|counts| counts.blocks == 0);
     if !may_loop_outside_functions && counts().all(|counts| counts.cycles == 0) {
         return None;
     }

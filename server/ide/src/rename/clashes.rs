@@ -2,15 +2,14 @@
 
 use std::cell::LazyCell;
 
+use cyclens_db::{Defined, ItemRef, Module};
+use cyclens_ir::locals::{Local, local_key};
+use cyclens_ir::wording;
+use cyclens_rules::rewrite::edit::{Refusal, refuse};
 use cyclens_syntax::{Language, NameKind, Origin, Span, Tree, Value, line_end, line_start, names};
 
-use super::{Refusal, refuse};
-use crate::item::ItemRef;
-use crate::module::{Defined, Module};
-use crate::navigation::locals::{Local, local_key};
 use crate::navigation::occurrences::Occurrence;
 use crate::navigation::target::{Meaning, Target};
-use crate::wording;
 
 /// `new` has its sigil.
 pub(super) fn check(target: &Target, occurrences: &[Occurrence], new: &str) -> Result<(), Refusal> {

@@ -1,19 +1,25 @@
 //! Gives anything that has a name, or a number, another name.
 
+mod clashes;
+mod spelling;
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
+use cyclens_db::{Control, ItemRef, Module, Snapshot};
+use cyclens_ir::locals::Local;
+use cyclens_ir::wording;
+use cyclens_rules::rewrite::edit::{Refusal, TextEdit, refuse, sorted};
+use cyclens_rules::rewrite::label_comments;
+use cyclens_rules::rewrite::numbers::Function;
 use cyclens_syntax::{Language, NameKind, Origin, Span, Tree, line_end, line_start, names, next_line};
 
-use super::numbers::Function;
-use super::spelling::{spell, symbol_reference};
-use super::{Refusal, TextEdit, clashes, label_comments, refuse, sorted};
-use crate::item::ItemRef;
-use crate::module::Module;
 use crate::navigation::comdats::implicit_comdat;
-use crate::navigation::locals::Local;
 use crate::navigation::occurrences::Occurrence;
 use crate::navigation::target::{Meaning, Target};
-use crate::{Control, Snapshot, wording};
+use spelling::spell;
+pub(crate) use spelling::symbol_reference;
 
 /// The name under the cursor, and the text to offer for editing.
 pub fn prepare_rename(snapshot: &Snapshot, offset: usize) -> Result<(Range<usize>, String), Refusal> {
@@ -36,10 +42,10 @@ pub fn rename(snapshot: &Snapshot, offset: usize, typed: &str, control: &Control
     let is_respelled = names::key(&new.spelling, new.kind, language) == names::key(&old.spelling, old.kind, language);
     let mut edits = replace_all(&target, &new.spelling, is_respelled, control)?;
     match &target.meaning {
-        Meaning::Local { item, code, local } if language == Language::Llvm => {
+        Meaning::Local { item, code, local } if language.numbers_locals() => {
             edits.extend(after_local(module, *item, &code.tree, *local, &name));
         }
-        Meaning::Defined(global) if language == Language::Llvm && old.kind == NameKind::Global => {
+        Meaning::Defined(global) if language.has_llvm_globals() && old.kind == NameKind::Global => {
             if let Some(number) = names::number(&old.spelling) {
                 edits.extend(lower_globals_after(module, number));
             }
@@ -67,7 +73,7 @@ impl Spelled {
     }
 
     fn is_reserved(&self, language: Language) -> bool {
-        language == Language::Llvm
+        language.has_llvm_globals()
             && matches!(self.kind, NameKind::Global | NameKind::NamedMetadata)
             && names::bare(&self.spelling, language).starts_with("llvm.")
     }
@@ -111,7 +117,7 @@ fn replacement(target: &Target, found: &Occurrence, new: &str) -> TextEdit {
     let text = match &target.meaning {
         Meaning::Local { code, local, .. } if found.is_implicit => return first_name(found, &code.tree, *local, new),
         _ if found.is_implicit => format!("comdat({new})"),
-        _ if is_label && target.module.snapshot.language == Language::Llvm => name.to_owned(),
+        _ if is_label && target.module.snapshot.language.numbers_locals() => name.to_owned(),
         // `sym_name = "f"`.
         _ if old.starts_with('"') => format!("\"{}\"", name.trim_matches('"')),
         _ => new.to_owned(),

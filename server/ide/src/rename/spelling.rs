@@ -2,10 +2,9 @@
 
 use std::fmt::Write;
 
+use cyclens_db::Defined;
+use cyclens_rules::rewrite::edit::{Refusal, refuse};
 use cyclens_syntax::{Language, NameKind, TokenKind, names, tokens};
-
-use super::{Refusal, refuse};
-use crate::module::Defined;
 
 /// The name as it is written after `sigil`, quoted if it has to be. The user may type the sigil and the quotes.
 pub(super) fn spell(typed: &str, sigil: char, kind: NameKind, language: Language) -> Result<String, Refusal> {

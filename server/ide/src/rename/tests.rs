@@ -1,7 +1,8 @@
+use cyclens_db::Control;
+use cyclens_rules::rewrite::renumber::renumber;
 use insta::assert_snapshot;
 
 use super::*;
-use crate::Control;
 use crate::testing::{LLVM_NAMES, MLIR_NAMES, apply, snapshot, snapshot_at};
 
 /// The lines that edits change or add, or the refusal.

@@ -1,38 +1,27 @@
 //! `pdl.pattern`s as rewrite rules on terms, so that they can be run on each other's output.
 
+mod pattern;
 mod read;
 mod terms;
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use cyclens_graph::{Components, Graph, Node};
 use cyclens_syntax::{OpId, Tree};
 use foldhash::{HashMap, HashSet};
-
+pub use pattern::Pattern;
 use terms::{Fit, TermId, Terms};
-
-pub(crate) struct Pattern<'a> {
-    pub op: OpId,
-    pub root_name: Option<&'a str>,
-    benefit: u32,
-    root: TermId,
-    /// All its terms, each after those that it holds.
-    terms: Range<TermId>,
-    /// The ops that its rewrite creates.
-    creates: Vec<(TermId, OpId)>,
-}
 
 /// A pattern, and the op of its rewrite that the next pattern of a loop matches.
 #[derive(Clone, Copy)]
-pub(crate) struct Link {
+pub struct Link {
     pub pattern: usize,
     pub creates: OpId,
 }
 
 /// Patterns that are applied together.
-pub(crate) struct PatternSet<'a> {
+pub struct PatternSet<'a> {
     pub patterns: Vec<Pattern<'a>>,
     terms: Terms<'a>,
     /// By the name of their root, None for any op; the highest benefit first.

@@ -6,7 +6,7 @@ use cyclens_syntax::{OpId, Span, Token, TokenKind, Tree, ValueId};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::Pattern;
+use super::pattern::Pattern;
 use super::terms::{Term, TermId, Terms};
 
 #[derive(Clone, Copy, PartialEq)]

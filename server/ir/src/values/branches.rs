@@ -1,24 +1,24 @@
 //! MLIR's well-known branch ops: what they pass to their successors, and where they go on a constant.
 
 use cyclens_graph::Node;
-use cyclens_syntax::{BlockId, Language, OpId, Origin, Role, TokenKind, Tree, ValueId};
+use cyclens_syntax::{BlockId, OpId, Origin, Role, TokenKind, Tree, ValueId};
 
 use super::constants::{self, Integer};
 use crate::flow::Flow;
 
-pub(crate) fn terminator_name<'a>(tree: &'a Tree, flow: &Flow, node: Node) -> &'a str {
+pub fn terminator_name<'a>(tree: &'a Tree, flow: &Flow, node: Node) -> &'a str {
     tree.last_op(flow.block(tree, node)).map_or("", |op| tree.op_name(op))
 }
 
 /// For each block, whether the canonicalizer sends branches past it: it is only a `cf.br`, which alone uses its
 /// arguments. None if no block is only a `cf.br`.
-pub(crate) fn forwarding_blocks(tree: &Tree, flow: &Flow) -> Option<Vec<bool>> {
+pub fn forwarding_blocks(tree: &Tree, flow: &Flow) -> Option<Vec<bool>> {
     let blocks = tree.blocks_of(flow.region);
     let is_lone_branch = |&block: &BlockId| {
         let ops = tree[block].ops;
         ops.indices().len() == 1 && tree.op_name(ops.start) == "cf.br" && successors(tree, ops.start).count() == 1
     };
-    if tree.language != Language::Mlir || !blocks.iter().any(is_lone_branch) {
+    if !tree.language.has_dialects() || !blocks.iter().any(is_lone_branch) {
         return None;
     }
     let mut forwards: Vec<bool> = blocks.iter().map(is_lone_branch).collect();
@@ -38,7 +38,7 @@ fn successors(tree: &Tree, op: OpId) -> impl Iterator<Item = BlockId> {
 }
 
 /// How many operands come before those for the successors, if the op is a branch whose layout is known.
-pub(crate) fn condition_count(tree: &Tree, op: OpId) -> Option<usize> {
+pub fn condition_count(tree: &Tree, op: OpId) -> Option<usize> {
     match tree.op_name(op) {
         "cf.br" | "llvm.br" | "spirv.Branch" => Some(0),
         "cf.cond_br" | "cf.switch" | "llvm.cond_br" | "llvm.switch" | "spirv.BranchConditional" => Some(1),
@@ -48,7 +48,7 @@ pub(crate) fn condition_count(tree: &Tree, op: OpId) -> Option<usize> {
 
 /// A value that a branch passes to an argument of a block.
 #[derive(Clone, Copy)]
-pub(crate) struct Passed {
+pub struct Passed {
     /// The place of the block among the branch's successors.
     pub successor: usize,
     pub value: ValueId,
@@ -56,7 +56,7 @@ pub(crate) struct Passed {
 }
 
 /// Custom and generic syntax both list the operands successor by successor.
-pub(crate) fn passed(tree: &Tree, op: OpId) -> impl Iterator<Item = Passed> {
+pub fn passed(tree: &Tree, op: OpId) -> impl Iterator<Item = Passed> {
     let operands = tree.operands(op).skip(condition_count(tree, op).unwrap_or(usize::MAX));
     let arguments = successors(tree, op)
         .enumerate()
@@ -67,7 +67,7 @@ pub(crate) fn passed(tree: &Tree, op: OpId) -> impl Iterator<Item = Passed> {
 }
 
 /// The place of the one successor that is left when a `cf` branch has been folded.
-pub(crate) fn sole_successor(tree: &Tree, op: OpId) -> Option<usize> {
+pub fn sole_successor(tree: &Tree, op: OpId) -> Option<usize> {
     let condition = || constants::integer(tree, tree.operands(op).next()??);
     match tree.op_name(op) {
         "cf.br" => Some(0),

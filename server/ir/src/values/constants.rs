@@ -6,7 +6,7 @@ use super::defining_op;
 
 /// An integer of a fixed width, or a vector or tensor that repeats one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Integer {
+pub struct Integer {
     bits: u128,
     width: u32,
 }
@@ -33,7 +33,7 @@ impl Integer {
 }
 
 /// The value of a constant, or of a few steps of arithmetic and comparison on constants.
-pub(crate) fn integer(tree: &Tree, value: ValueId) -> Option<Integer> {
+pub fn integer(tree: &Tree, value: ValueId) -> Option<Integer> {
     const DEEPEST: u32 = 3;
     evaluate(tree, value, DEEPEST)
 }

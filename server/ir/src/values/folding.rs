@@ -36,7 +36,7 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub enum Fate {
     /// The ops cancel out, and the value is replaced by itself.
     Vanishes,
     /// One op is left, and is rewritten into itself.
@@ -46,12 +46,12 @@ pub(crate) enum Fate {
 }
 
 /// The edges from operands to the result along which an op may fold.
-pub(crate) fn edges(tree: &Tree, op: OpId) -> impl Iterator<Item = (ValueId, ValueId)> {
+pub fn edges(tree: &Tree, op: OpId) -> impl Iterator<Item = (ValueId, ValueId)> {
     let folds = may_fold(tree, op);
     edges_of(tree, op).take_while(move |_| folds).filter(move |&(operand, _)| step(tree, op, operand).is_some())
 }
 
-pub(crate) fn may_fold(tree: &Tree, op: OpId) -> bool {
+pub fn may_fold(tree: &Tree, op: OpId) -> bool {
     let name = tree.op_name(op);
     name.starts_with("arith.") || is_cast(name)
 }
@@ -62,7 +62,7 @@ fn is_cast(name: &str) -> bool {
 
 /// What becomes of a cycle in which each value feeds the next; None if it is stable. A block argument stands for the
 /// value before it.
-pub(crate) fn fate(tree: &Tree, cycle: &[ValueId]) -> Option<Fate> {
+pub fn fate(tree: &Tree, cycle: &[ValueId]) -> Option<Fate> {
     let mut steps = VecDeque::new();
     for (&operand, &result) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
         let Some(op) = defining_op(tree, result) else { continue };

@@ -1,9 +1,9 @@
 //! How SSA values depend on each other. Shared by the rules that look for cycles of values.
 
-pub(crate) mod branches;
-pub(crate) mod constants;
-pub(crate) mod folding;
-pub(crate) mod resources;
+pub mod branches;
+pub mod constants;
+pub mod folding;
+pub mod resources;
 
 use std::collections::VecDeque;
 
@@ -11,11 +11,10 @@ use cyclens_graph::{Components, Graph, Node, shortest_path};
 use cyclens_syntax::{BlockId, OpId, Origin, Span, Tree, ValueId};
 use foldhash::HashMap;
 
-use crate::finding::Finding;
 use crate::wording;
 
 /// Some of an item's values, with an edge from each to those that it feeds. Nodes are in the order of the text.
-pub(crate) struct ValueGraph {
+pub struct ValueGraph {
     pub graph: Graph,
     pub components: Components,
     values: Vec<ValueId>,
@@ -24,7 +23,7 @@ pub(crate) struct ValueGraph {
 
 /// How a value comes to depend on one of some sources, by a shortest path.
 #[derive(Clone, Copy)]
-pub(crate) struct Dependence {
+pub struct Dependence {
     pub source: Node,
     /// The value before it on the path; None for a source.
     pub through: Option<Node>,
@@ -78,12 +77,12 @@ impl ValueGraph {
 }
 
 /// An edge from each of an op's operands to its first result.
-pub(crate) fn edges_of(tree: &Tree, op: OpId) -> impl Iterator<Item = (ValueId, ValueId)> {
+pub fn edges_of(tree: &Tree, op: OpId) -> impl Iterator<Item = (ValueId, ValueId)> {
     let result = tree.results(op).next();
     tree.operands(op).flatten().filter_map(move |operand| Some((operand, result?)))
 }
 
-pub(crate) fn defining_op(tree: &Tree, value: ValueId) -> Option<OpId> {
+pub fn defining_op(tree: &Tree, value: ValueId) -> Option<OpId> {
     match tree[value].origin {
         Origin::Result(op) => Some(op),
         Origin::Argument(_) | Origin::Parameter(_) => None,
@@ -91,7 +90,7 @@ pub(crate) fn defining_op(tree: &Tree, value: ValueId) -> Option<OpId> {
 }
 
 /// None for a parameter.
-pub(crate) fn defining_block(tree: &Tree, value: ValueId) -> Option<BlockId> {
+pub fn defining_block(tree: &Tree, value: ValueId) -> Option<BlockId> {
     match tree[value].origin {
         Origin::Result(op) => Some(tree[op].block),
         Origin::Argument(block) => Some(block),
@@ -100,7 +99,7 @@ pub(crate) fn defining_block(tree: &Tree, value: ValueId) -> Option<BlockId> {
 }
 
 /// Where to point at a value: its name, or else what defines it.
-pub(crate) fn anchor(tree: &Tree, value: ValueId) -> Span {
+pub fn anchor(tree: &Tree, value: ValueId) -> Span {
     match (tree[value].name, tree[value].origin) {
         (Some(name), _) => tree[name].span,
         (None, Origin::Result(op) | Origin::Parameter(op)) => tree.op_anchor(op),
@@ -109,7 +108,7 @@ pub(crate) fn anchor(tree: &Tree, value: ValueId) -> Span {
 }
 
 /// A value as a message names it: `%next`.
-pub(crate) fn label(tree: &Tree, value: ValueId) -> String {
+pub fn label(tree: &Tree, value: ValueId) -> String {
     match tree[value].name {
         Some(name) => wording::shortened(tree.spelling(name)).into_owned(),
         None => format!("%{}", tree[value].number.unwrap_or(0)),
@@ -117,12 +116,6 @@ pub(crate) fn label(tree: &Tree, value: ValueId) -> String {
 }
 
 /// `%a → %b → %a`.
-pub(crate) fn ring(tree: &Tree, cycle: &[ValueId]) -> String {
+pub fn ring(tree: &Tree, cycle: &[ValueId]) -> String {
     wording::ring(cycle, |value| label(tree, value))
-}
-
-pub(crate) fn relate_cycle(tree: &Tree, finding: &mut Finding, values: &[ValueId]) {
-    for &value in values.iter().take(<Finding>::MOST_RELATED) {
-        finding.related(anchor(tree, value), format!("{} is on the cycle", label(tree, value)));
-    }
 }

@@ -1,17 +1,17 @@
 //! HLSL's resource handles, and the `NonUniformResourceIndex` markers that reach their indices.
 
-use cyclens_syntax::{Language, OpId, Span, TokenKind, Tree, ValueId};
+use cyclens_syntax::{OpId, Span, TokenKind, Tree, ValueId};
 
 use super::{Dependence, ValueGraph, edges_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
+pub enum Target {
     DirectX,
     SpirV,
 }
 
 /// A call that picks one of several resources by an index that is no constant.
-pub(crate) struct Handle {
+pub struct Handle {
     pub op: OpId,
     pub target: Target,
     pub index: ValueId,
@@ -21,7 +21,7 @@ pub(crate) struct Handle {
     pub has_own_flag: bool,
 }
 
-pub(crate) struct Resources {
+pub struct Resources {
     pub handles: Vec<Handle>,
     /// The results of `nonuniformindex`.
     pub markers: Vec<(ValueId, Target)>,
@@ -31,7 +31,7 @@ pub(crate) struct Resources {
 }
 
 /// The values from a marker to an index, with the start of a long path left out.
-pub(crate) struct Path {
+pub struct Path {
     pub steps: Vec<ValueId>,
     /// Some are missing after the first.
     is_cut: bool,
@@ -50,7 +50,7 @@ impl Path {
 impl Resources {
     /// None, at the cost of one substring search, for an item that has nothing to do with resources.
     pub fn of(tree: &Tree) -> Option<Resources> {
-        if tree.language != Language::Llvm || tree.regions.len() < 2 {
+        if !tree.language.has_llvm_globals() || tree.regions.len() < 2 {
             return None;
         }
         memchr::memmem::find(tree.text.as_bytes(), b".resource.")?;

@@ -1,9 +1,7 @@
+use cyclens_db::{Findings, Rule, Severity};
 use cyclens_graph::CycleId;
-
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::flow::Flow;
-use crate::{Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
 
 pub static RULE: Rule = Rule {
     code: "dead-edge-into-cycle",
@@ -32,7 +30,7 @@ done:
 **Fix:** delete the unreachable block, which the quick fix does."#,
 };
 
-pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     if flow.cycles.is_empty() || flow.search.preorder().len() == flow.graph.node_count() {
         return;
     }
@@ -53,5 +51,57 @@ pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
             finding.related(code.anchor(flow, header), "the cycle's header");
             finding.related(code.anchor(flow, edge.from), "the unreachable block");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::check;
+
+    #[test]
+    fn a_dead_edge_into_the_middle_is_marked() {
+        check(
+            &RULE,
+            "
+func.func @f(%c: i1, %n: i32) {
+  cf.br ^h
+‹^h›:
+~> the cycle's header
+  cf.br ^t
+^t:
+  cf.cond_br %c, ^h, ^o
+^x:
+  cf.br ^y
+‹^y›:
+~> the unreachable block
+  cf.br «^t»
+~ ^y is unreachable, yet branches to ^t in the middle of the cycle at ^h. A pass that walks the loop's predecessors
+~   leaves the loop here. Delete ^y.
+^o:
+  return
+}",
+        );
+    }
+
+    #[test]
+    fn a_dead_edge_to_the_header_is_harmless() {
+        check(
+            &RULE,
+            "
+func.func @f(%c: i1, %n: i32) {
+  cf.br ^h
+^h:
+  cf.br ^t
+^t:
+  cf.cond_br %c, ^h, ^o
+^x:
+  cf.br ^y
+^y:
+  cf.br ^h
+^o:
+  return
+}",
+        );
     }
 }

@@ -1,7 +1,6 @@
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::flow::{Flow, sorted};
-use crate::{Rule, Severity};
+use cyclens_db::{Findings, Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::{Flow, sorted};
 
 pub static RULE: Rule = Rule {
     code: "endless-cycle",
@@ -24,7 +23,7 @@ again:
 **Fix:** add an exit, or allow the rule here if the cycle is meant to run for ever."#,
 };
 
-pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     for cycle in flow.cycles.ids().filter(|&cycle| !flow.cycles.has_exit(cycle)) {
         let message = format!(
             "No edge leaves the cycle of {}, so control never gets past it. Add an exit, unless it is meant to run for ever.",
@@ -37,5 +36,30 @@ pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
                 finding.related(code.tree[edge.name].span, format!("{} branches back", code.label(flow, latch)));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::check;
+
+    #[test]
+    fn a_cycle_with_no_exit_is_marked_at_its_header() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+s:
+  br i1 %c, label %a, label %b
+a:
+  br label ‹%b›
+~> %a branches back
+«b»:
+~ No edge leaves the cycle of %a and %b, so control never gets past it. Add an exit, unless it is meant to run for
+~   ever.
+  br label %a
+}",
+        );
     }
 }

@@ -1,12 +1,12 @@
+use cyclens_db::{Findings, Rule, Severity};
 use cyclens_graph::Node;
+use cyclens_ir::code::Code;
+use cyclens_ir::values::resources::{Resources, Target};
+use cyclens_ir::values::{self, ValueGraph};
 use cyclens_syntax::{OpId, Opcode, Role, TokenKind, Tree, ValueId};
 use foldhash::{HashMap, HashSet};
 
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::values::resources::{Resources, Target};
-use crate::values::{self, ValueGraph};
-use crate::{Rule, Severity};
+use crate::data_flow::related::relate_cycle;
 
 pub static RULE: Rule = Rule {
     code: "resource-index-cycle",
@@ -47,7 +47,7 @@ not before the loop. For DirectX, unroll the loop or use a compiler that has the
 /// How many values of a cycle are pointed at.
 const SHOWN_VALUES: usize = 8;
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     if let Some(resources) = Resources::of(&code.tree) {
         check_directx(&code.tree, &resources, findings);
         check_spirv(code, &resources, findings);
@@ -69,7 +69,7 @@ fn check_directx(tree: &Tree, resources: &Resources, findings: &mut Findings) {
              a compiler with that fix."
         );
         let finding = findings.add(&RULE, handle.index_span, message).fixed_in(23);
-        values::relate_cycle(tree, finding, &cycle[..cycle.len().min(SHOWN_VALUES)]);
+        relate_cycle(tree, finding, &cycle[..cycle.len().min(SHOWN_VALUES)]);
     }
 }
 
@@ -96,7 +96,7 @@ fn check_spirv(code: &Code, resources: &Resources, findings: &mut Findings) {
         );
         let finding = findings.add(&RULE, values::anchor(tree, cycle[0]), message);
         finding.related(values::anchor(tree, marker), "marked non-uniform here");
-        values::relate_cycle(tree, finding, &cycle[1..]);
+        relate_cycle(tree, finding, &cycle[1..]);
     }
 }
 
@@ -166,4 +166,58 @@ fn outlives_simplification(code: &Code, values: &ValueGraph, slots: &HashSet<Val
         tree.operands(phi).count() < tree.names_of(phi).iter().filter(|it| it.role == Role::Incoming).count()
     };
     !computing.is_empty() || phis.len() > 1 && (inputs.len() > 1 || phis.iter().any(takes_constant))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, is_shown_for, quiet, says, variant};
+
+    #[test]
+    fn what_it_says() {
+        check(
+            &RULE,
+            "
+define void @sum(i32 %lane, i1 %again) {
+start:
+  ‹%first› = call i32 @llvm.spv.resource.nonuniformindex(i32 %lane)
+~> marked non-uniform here
+  br label %next
+next:
+  «%slot» = phi i32 [ %first, %start ], [ %following, %next ]
+~ The non-uniform marker %first flows into the cycle %slot → %following → %slot. The SPIR-V back end of `llc` 22
+~   follows a marker's users round it for ever. Keep what comes of the marker out of values that the loop carries.
+  ‹%following› = add i32 %slot, 1
+~> %following is on the cycle
+  br i1 %again, label %next, label %done
+done:
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn cycles_after_a_spirv_marker() {
+        quiet(&RULE, &[("[ %first,", "[ %lane,")]);
+        quiet(&RULE, &[("[ %following,", "[ %slot,")]);
+        let in_memory = [
+            ("br label %next", "%cell = alloca i32\n  store i32 %first, ptr %cell\n  br label %next"),
+            ("phi i32 [ %first, %start ], [ %following, %next ]", "load i32, ptr %cell"),
+            ("br i1", "store i32 %following, ptr %cell\n  br i1"),
+        ];
+        says(&RULE, &in_memory, "%cell → %slot → %following → %cell");
+        quiet(&RULE, &[in_memory[0], in_memory[1], in_memory[2], ("label %next, label", "label %done, label")]);
+    }
+
+    #[test]
+    fn cycles_before_a_directx_handle() {
+        let handle =
+            |arguments| format!("call ptr @llvm.dx.resource.handlefrombinding(i32 0, i32 0, {arguments})\n  ret void");
+        let (no_marker, several) = (("[ %first,", "[ %lane,"), handle("i32 4, i32 %following, ptr null"));
+        says(&RULE, &[no_marker, ("ret void", &several)], "%slot → %following → %slot");
+        quiet(&RULE, &[no_marker, ("ret void", &handle("i32 1, i32 %following, ptr null"))]);
+        quiet(&RULE, &[no_marker, ("ret void", &handle("i32 4, i32 %lane, ptr null"))]);
+        quiet(&RULE, &[no_marker, ("ret void", &handle("i32 4, i32 %following, i1 false"))]);
+        assert!(!is_shown_for(&RULE, &variant(&RULE, &[no_marker, ("ret void", &several)]), 23));
+    }
 }

@@ -1,9 +1,8 @@
-use cyclens_syntax::{Language, OpId, Tree};
-
-use crate::code::Code;
-use crate::finding::{Finding, Findings};
-use crate::pdl::{Link, Pattern, PatternSet};
-use crate::{Rule, Severity, wording};
+use cyclens_db::{Finding, Findings, Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::pdl::{Link, Pattern, PatternSet};
+use cyclens_ir::wording;
+use cyclens_syntax::{OpId, Tree};
 
 pub static RULE: Rule = Rule {
     code: "rewrite-loop",
@@ -37,9 +36,9 @@ pdl.pattern @swap : benefit(1) {
 (97%)."#,
 };
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
-    if tree.language != Language::Mlir {
+    if !tree.language.has_dialects() {
         return;
     }
     let owners = tree.regions.iter().filter_map(|region| region.parent);
@@ -75,5 +74,53 @@ fn report(tree: &Tree, patterns: &[Pattern], links: &[Link], findings: &mut Find
     for (&link, &next) in links.iter().zip(links.iter().cycle().skip(1)).take(<Finding>::MOST_RELATED) {
         let matcher = name(next).unwrap_or_else(|| format!("the pattern on {}", root(next)));
         finding.related(tree.op_anchor(link.creates), format!("{matcher} matches the op created here"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::example;
+    use crate::testing::fixtures::{check, messages, quiet, variant};
+
+    #[test]
+    fn what_it_says() {
+        check(
+            &RULE,
+            r#"
+//
+«pdl.pattern» @swap : benefit(1) {
+~ This pattern matches "toy.add", and creates an op that it matches again. The greedy driver of MLIR 19 and 22 never
+~   stops. Add a constraint that the output fails, or drop the pattern.
+  %a = operand
+  %b = operand
+  %type = type
+  %sum = operation "toy.add"(%a, %b : !pdl.value, !pdl.value) -> (%type : !pdl.type)
+  rewrite %sum {
+    ‹%swapped = operation› "toy.add"(%b, %a : !pdl.value, !pdl.value) -> (%type : !pdl.type)
+~> @swap matches the op created here
+    replace %sum with %swapped
+  }
+}"#,
+        );
+    }
+
+    #[test]
+    fn patterns() {
+        let created = "%swapped = operation \"toy.add\"";
+        let renamed = (created, "%swapped = operation \"toy.sum\"");
+        quiet(&RULE, &[renamed]);
+        quiet(&RULE, &[("  rewrite", "  apply_native_constraint \"unsorted\"(%sum : !pdl.operation)\n  rewrite")]);
+        quiet(&RULE, &[("(%b, %a : !pdl.value, ", "(%b : ")]);
+        let inner =
+            "%inner = operation \"toy.neg\"(%a : !pdl.value) -> (%type : !pdl.type)\n%b = result 0 of %inner\n%sum =";
+        quiet(&RULE, &[("%b = operand", ""), ("%sum =", inner)]);
+
+        let back = variant(&RULE, &[("@swap", "@back"), ("%sum = operation \"toy.add", "%sum = operation \"toy.sum")]);
+        let both = variant(&RULE, &[renamed]) + &back;
+        assert!(messages(&RULE, &both).contains("@swap on \"toy.add\" → @back on \"toy.sum\" → @swap on \"toy.add\""));
+        assert_eq!(messages(&RULE, &format!("module {{\n{}}}\nmodule {{\n{back}}}", variant(&RULE, &[renamed]))), "");
+        let forestalls = variant(&RULE, &[("@swap : benefit(1)", "@first : benefit(2)"), renamed]);
+        assert_eq!(messages(&RULE, &(example(&RULE) + &forestalls)), "");
     }
 }

@@ -1,11 +1,11 @@
+use cyclens_db::{Findings, Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::values::folding::{self, Fate};
+use cyclens_ir::values::{self, ValueGraph};
 use cyclens_syntax::{BlockId, Language, OpId, Opcode, Tree, ValueId};
 
-use super::use_not_dominated::is_ordered;
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::values::folding::{self, Fate};
-use crate::values::{self, ValueGraph};
-use crate::{Rule, Severity};
+use crate::data_flow::related::relate_cycle;
+use crate::validity::use_not_dominated::is_ordered;
 
 pub static RULE: Rule = Rule {
     code: "self-reference",
@@ -42,9 +42,9 @@ unreachable code every hang is marked too, but one pass trips on only some marks
 and 76 of 220 for `correlated-propagation` 22 (35%), on 300 inputs each."#,
 };
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     check_unreachable_code(code, findings);
-    if code.tree.language == Language::Mlir {
+    if code.tree.language.has_dialects() {
         check_graph_regions(&code.tree, findings);
     }
 }
@@ -86,8 +86,8 @@ fn check_unreachable_code(code: &Code, findings: &mut Findings) {
         };
         let message = format!("{} in unreachable code. {effect}. Delete the block.", depends(tree, &cycle));
         let finding = findings.add(&RULE, values::anchor(tree, cycle[0]), message);
-        values::relate_cycle(tree, finding, &cycle[1..]);
-        if tree.language == Language::Mlir {
+        relate_cycle(tree, finding, &cycle[1..]);
+        if tree.language.has_dialects() {
             finding.fixed_in(22);
         }
     }
@@ -102,7 +102,7 @@ fn check_graph_regions(tree: &Tree, findings: &mut Findings) {
             None => continue,
         };
         let message = format!("{}. {effect}. Carry the value through an op that holds state.", depends(tree, &cycle));
-        values::relate_cycle(tree, findings.add(&RULE, values::anchor(tree, cycle[0]), message), &cycle[1..]);
+        relate_cycle(tree, findings.add(&RULE, values::anchor(tree, cycle[0]), message), &cycle[1..]);
     }
 }
 
@@ -110,5 +110,48 @@ fn depends(tree: &Tree, cycle: &[ValueId]) -> String {
     match cycle {
         &[value] => format!("{} is computed from itself", values::label(tree, value)),
         _ => format!("{} are computed from each other", values::ring(tree, cycle)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, messages, quiet, says};
+
+    #[test]
+    fn what_it_says() {
+        check(
+            &RULE,
+            r#"
+//
+module {
+  %step = arith.constant 4 : i32
+  «%offset» = arith.addi %offset, %step : i32
+~ %offset is computed from itself. `mlir-opt --canonicalize` 19 and 22 fold it for ever. Carry the value through an op
+~   that holds state.
+  "bus.drive"(%offset) : (i32) -> ()
+}"#,
+        );
+    }
+
+    #[test]
+    fn feedback_in_a_graph_region() {
+        let add = "arith.addi %offset, %step : i32";
+        quiet(&RULE, &[("arith.addi", "comb.add")]);
+        quiet(&RULE, &[("arith.addi", "arith.muli")]);
+        quiet(&RULE, &[(add, "arith.addi %held, %step : i32\n%held = seq.reg %offset : i32")]);
+        quiet(&RULE, &[(add, "arith.addi %other, %step : i32\n%other = arith.xori %offset, %step : i32")]);
+        says(&RULE, &[(add, "arith.addi %other, %step : i32\n%other = arith.subi %offset, %step : i32")], "each other");
+        says(&RULE, &[(add, "builtin.unrealized_conversion_cast %offset : i32 to i32")], "erase the cast");
+        let negated = "arith.addi %other, %step : i32\n%other = arith.muli %offset, %step : i32";
+        says(&RULE, &[(add, negated), ("constant 4", "constant -1")], "for ever");
+        says(&RULE, &[("4 : i32", "dense<4> : vector<2xi32>")], "for ever");
+    }
+
+    #[test]
+    fn any_cycle_in_unreachable_code_unless_through_a_phi() {
+        let dead = |ops| format!("define void @f() {{\n  ret void\ndead:\n{ops}\n  br label %dead\n}}");
+        assert!(messages(&RULE, &dead("%a = add i32 %b, 1\n%b = call i32 @llvm.x(i32 %a)")).contains("%a → %b → %a"));
+        assert_eq!(messages(&RULE, &dead("%a = phi i32 [ %b, %dead ]\n%b = add i32 %a, 1")), "");
     }
 }

@@ -1,10 +1,8 @@
+use cyclens_db::summary::Reference;
+use cyclens_db::{Finding, Findings, ItemSpan, Module, Rule, Severity};
 use cyclens_graph::{Components, shortest_path};
-use cyclens_syntax::{Language, Role};
-
-use crate::finding::{Finding, Findings, Place};
-use crate::module::Module;
-use crate::summary::Reference;
-use crate::{Rule, Severity, wording};
+use cyclens_ir::wording;
+use cyclens_syntax::Role;
 
 pub static RULE: Rule = Rule {
     code: "cyclic-global",
@@ -30,8 +28,8 @@ fn is_constant_use(reference: &Reference) -> bool {
     !reference.in_body && reference.role != Role::Mention
 }
 
-pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
-    if module.snapshot.language != Language::Llvm || module.links(is_constant_use).next().is_none() {
+pub(crate) fn check(module: Module, findings: &mut Findings<ItemSpan>) {
+    if !module.snapshot.language.has_llvm_globals() || module.links(is_constant_use).next().is_none() {
         return;
     }
     let graph = module.graph(is_constant_use);
@@ -56,5 +54,44 @@ pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
                 finding.related(place, format!("{} names {}", label(step[0]), label(step[1])));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cyclens_db::Severity;
+
+    use super::RULE;
+    use crate::testing::fixtures::check;
+    use crate::testing::{diagnostics, snapshot};
+
+    #[test]
+    fn a_body_makes_no_edge() {
+        check(
+            &RULE,
+            "
+«@a» = global ptr ‹@b›
+~ @a refers to itself: @a → @b → @a. `llvm-split -split-by-category` 22 hangs on such a cycle. Set the pointer at
+~   run time, or split with `cyclens split`.
+~> @a names @b
+@b = alias i8, ptr ‹@a›
+~> @b names @a
+@c = global ptr @f
+define ptr @f() {
+  ret ptr @c
+}",
+        );
+    }
+
+    #[test]
+    fn it_warns_only_for_gpus() {
+        let severity = |start: &str| diagnostics(&snapshot(&format!("{start}\n@a = global ptr @a\n")))[0].severity;
+        assert_eq!(severity("target triple = \"x86_64-linux\""), Severity::Hint);
+        assert_eq!(severity("target triple = \"nvptx64-nvidia-cuda\""), Severity::Warning);
+        assert_eq!(severity("define cc 91 void @k() { ret void }"), Severity::Warning);
+        assert_eq!(
+            severity("define void @k() { ret void }\n!nvvm.annotations = !{!0}\n!0 = !{ptr @k, !\"kernel\", i32 1}"),
+            Severity::Warning
+        );
     }
 }

@@ -1,9 +1,9 @@
+use cyclens_db::query::ModuleQuery;
+use cyclens_db::summary::Signature;
+use cyclens_db::{Finding, Findings, ItemSpan, Module, Rule, Severity};
 use cyclens_graph::{Components, Graph, Node, shortest_path};
+use cyclens_ir::wording;
 use foldhash::HashMap;
-
-use crate::finding::{Finding, Findings, Place};
-use crate::module::Module;
-use crate::{Rule, Severity, wording};
 
 pub static RULE: Rule = Rule {
     code: "debug-scope-cycle",
@@ -61,27 +61,35 @@ fn edges(module: Module<'_>) -> impl Iterator<Item = (u32, u32)> {
     module.items().flat_map(|item| item.get().summary.nodes.scope_edges.iter().copied())
 }
 
-/// Most nodes are locations and variables that no chain leads to. A sieve keeps them out of the graph.
-fn has_cycle(module: Module) -> bool {
-    let count: usize = module.items().map(|item| item.summary.nodes.scope_edges.len()).sum();
-    let mut is_target = vec![false; (2 * count).next_power_of_two()];
-    let mask = is_target.len() - 1;
-    edges(module).for_each(|(_, to)| is_target[to as usize & mask] = true);
-    count > 0
-        && Chains::new(edges(module).filter(|&(from, _)| is_target[from as usize & mask]))
-            .components
-            .cyclic()
-            .next()
-            .is_some()
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct HasScopeCycle;
+
+impl ModuleQuery for HasScopeCycle {
+    type Output = bool;
+    const READS: Signature = Signature::ScopeEdges;
+
+    /// Most nodes are locations and variables that no chain leads to. A sieve keeps them out of the graph.
+    fn compute(&self, module: Module) -> bool {
+        let count: usize = module.items().map(|item| item.summary.nodes.scope_edges.len()).sum();
+        let mut is_target = vec![false; (2 * count).next_power_of_two()];
+        let mask = is_target.len() - 1;
+        edges(module).for_each(|(_, to)| is_target[to as usize & mask] = true);
+        count > 0
+            && Chains::new(edges(module).filter(|&(from, _)| is_target[from as usize & mask]))
+                .components
+                .cyclic()
+                .next()
+                .is_some()
+    }
 }
 
-pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
-    if !module.has_scope_cycle().get_or_init(|| has_cycle(module)) {
+pub(crate) fn check(module: Module, findings: &mut Findings<ItemSpan>) {
+    if !*module.query(HasScopeCycle) {
         return;
     }
     let chains = Chains::new(edges(module));
     let reached_from = first_uses(module, &chains);
-    let mut places: HashMap<u32, Place> = HashMap::default();
+    let mut places: HashMap<u32, ItemSpan> = HashMap::default();
     for item in module.items() {
         let is_cyclic = |number| chains.nodes.get(&number).is_some_and(|&node| chains.components.is_cyclic(node));
         let defined = item.summary.nodes.defined.iter().filter(|node| is_cyclic(node.number));
@@ -106,7 +114,7 @@ pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
 }
 
 /// For each node, the first mention in a function of a node that leads to it.
-fn first_uses(module: Module, chains: &Chains) -> Vec<Option<Place>> {
+fn first_uses(module: Module, chains: &Chains) -> Vec<Option<ItemSpan>> {
     let mut reached_from = vec![None; chains.numbers.len()];
     for function in module.functions() {
         let (item, body) = (function.item, function.definition.span);
@@ -123,4 +131,60 @@ fn first_uses(module: Module, chains: &Chains) -> Vec<Option<Place>> {
         }
     }
     reached_from
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use cyclens_db::{Control, Document};
+
+    use super::RULE;
+    use crate::registry::CHECKS;
+    use crate::testing::diagnostics;
+    use crate::testing::fixtures::{check, quiet, says, variant};
+
+    #[test]
+    fn what_it_says() {
+        check(
+            &RULE,
+            r#"
+define void @main() !dbg !2 {
+  ret void, !dbg ‹!3›
+~> this leads to the cycle
+}
+
+!llvm.module.flags = !{!0}
+!llvm.dbg.cu = !{!1}
+!0 = !{i32 2, !"Debug Info Version", i32 3}
+!1 = distinct !DICompileUnit(language: DW_LANG_C11, file: !DIFile(filename: "main.c", directory: "src"))
+!2 = distinct !DISubprogram(name: "main", unit: !1, spFlags: DISPFlagDefinition)
+!3 = !DILocation(line: 4, scope: !4)
+«!4» = distinct !DILexicalBlock(scope: !4, line: 3)
+~ The chain of scopes !4 → !4 has no end. LLVM 19 and 22 follow it for ever: `llvm-as` hangs, or else `llc` hangs or
+~   crashes. Point one of these nodes at the scope that holds it."#,
+        );
+    }
+
+    #[test]
+    fn scopes() {
+        quiet(&RULE, &[("scope: !4, line", "scope: !2, line")]);
+        let unused = ("line: 4, scope: !4", "line: 4, scope: !2");
+        quiet(&RULE, &[unused]);
+        quiet(&RULE, &[unused, ("unit: !1,", "unit: !1, retainedNodes: !{!DILocalVariable(scope: !2)},")]);
+        says(&RULE, &[("line: 4, scope: !4", "line: 4, scope: !2, inlinedAt: !3")], "!3 → !3");
+        says(&RULE, &[unused, ("!dbg !3", "!dbg !DILocation(scope: !4)")], "!4 → !4");
+    }
+
+    #[test]
+    fn a_scope_cycle_is_found_once_an_edit_leads_to_it() {
+        let text = variant(&RULE, &[("ret void, !dbg !3", "#dbg_label(!2, !2)\n  ret void")]);
+        let mut document = Document::new(&text, None, Arc::default(), &CHECKS);
+        let count =
+            |document: &Document| diagnostics(&document.revision().snapshot(&Control::default()).unwrap()).len();
+        assert_eq!(count(&document), 0);
+        let digit = text.find("2)").unwrap();
+        document.edit(digit..digit + 1, "3");
+        assert_eq!(count(&document), 1);
+    }
 }

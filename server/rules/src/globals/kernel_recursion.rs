@@ -1,10 +1,11 @@
+use cyclens_db::module::calls::{CallComponents, CallGraph};
+use cyclens_db::query::ModuleQuery;
+use cyclens_db::summary::Signature;
+use cyclens_db::{Findings, ItemSpan, Module, Rule, Severity};
 use cyclens_graph::{Components, Graph, Node, shortest_path};
+use cyclens_ir::wording;
 use cyclens_syntax::Role;
 use foldhash::HashMap;
-
-use crate::finding::{Findings, Place};
-use crate::module::Module;
-use crate::{Rule, Severity, wording};
 
 pub static RULE: Rule = Rule {
     code: "kernel-recursion",
@@ -32,19 +33,30 @@ define spir_kernel void @trace() {
 /// How many calls of a chain are pointed at.
 const SHOWN_CALLS: usize = 8;
 
-pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
-    let kernels = module.memo("kernels", || module.kernels().iter().map(|kernel| kernel.id).collect::<Vec<_>>());
+/// Kept, because a keystroke in a marked kernel runs this rule again, only to move its finding.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct WaysToRecursion;
+
+impl ModuleQuery for WaysToRecursion {
+    type Output = Vec<Option<Way>>;
+    const READS: Signature = Signature::Links;
+
+    fn compute(&self, module: Module) -> Vec<Option<Way>> {
+        ways_to_recursion(&module.query(CallGraph), &module.query(CallComponents))
+    }
+}
+
+pub(crate) fn check(module: Module, findings: &mut Findings<ItemSpan>) {
+    let kernels = module.kernels();
     if kernels.is_empty() {
         return;
     }
-    let calls = module.call_graph();
-    // A keystroke in a marked kernel runs this rule again, only to move its finding.
-    let components = module.memo("recursions", || Components::new(&calls));
-    let ways = module.memo("ways to recursion", || ways_to_recursion(&calls, &components));
+    let calls = module.query(CallGraph);
+    let (components, ways) = (module.query(CallComponents), module.query(WaysToRecursion));
     let label = |id| module.definition(id).label();
-    let mut call_sites: HashMap<(Node, Node), Option<Place>> = HashMap::default();
+    let mut call_sites: HashMap<(Node, Node), Option<ItemSpan>> = HashMap::default();
     let mut rings: HashMap<u32, Vec<Node>> = HashMap::default();
-    for (way, kernel) in kernels.iter().filter_map(|&id| Some((ways[id as usize]?, module.definition(id)))) {
+    for (way, kernel) in kernels.iter().filter_map(|&kernel| Some((ways[kernel.id as usize]?, kernel))) {
         let component = components.of(way.end);
         let ring = rings.entry(component).or_insert_with(|| {
             shortest_path(&calls, way.end, way.end, |node| components.of(node) == component).unwrap_or_default()
@@ -89,4 +101,80 @@ fn ways_to_recursion(calls: &Graph, components: &Components) -> Vec<Option<Way>>
         }
     }
     ways
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, check_codes};
+
+    #[test]
+    fn the_calls_to_the_recursion_are_shown() {
+        check(
+            &RULE,
+            "
+define ptx_kernel void «@k»() {
+~ Kernel @k reaches the recursion @a → @b → @a. Its stack has no fixed size, and OpenCL, SYCL and Vulkan forbid
+~   it. Turn the recursion into a loop.
+  call void ‹@in›()
+~> @k calls @in
+  ret void
+}
+define void @in() {
+  call void ‹@a›()
+~> @in calls @a
+  ret void
+}
+define void @a() {
+  call void ‹@b›()
+~> @a calls @b
+  ret void
+}
+define void @b() {
+  call void ‹@a›()
+~> @b calls @a
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn taking_an_address_is_no_call() {
+        check(
+            &RULE,
+            "
+define ptx_kernel void @k() {
+  store ptr @a, ptr null
+  ret void
+}
+define void @in() {
+  call void @a()
+  ret void
+}
+define void @a() {
+  call void @b()
+  ret void
+}
+define void @b() {
+  call void @a()
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn a_kernel_by_annotation_is_a_kernel() {
+        check_codes(
+            r#"
+«@g» = global ptr @g
+~ [cyclic-global]
+define void «@k»() {
+~ [kernel-recursion]
+  call void @k()
+  ret void
+}
+!nvvm.annotations = !{!0}
+!0 = !{ptr @k, !"kernel", i32 1}"#,
+        );
+    }
 }

@@ -1,11 +1,9 @@
+use cyclens_db::summary::Reference;
+use cyclens_db::{Findings, ItemSpan, Module, Rule, Severity};
 use cyclens_graph::{Components, Graph, Node, shortest_path};
-use cyclens_syntax::{Language, Role};
+use cyclens_ir::wording;
+use cyclens_syntax::Role;
 use foldhash::HashSet;
-
-use crate::finding::{Findings, Place};
-use crate::module::Module;
-use crate::summary::Reference;
-use crate::{Rule, Severity, wording};
 
 pub static RULE: Rule = Rule {
     code: "tangled-recursion",
@@ -43,7 +41,7 @@ func.func @table() {
 /// How many calls of each cycle are pointed at.
 const SHOWN_CALLS: usize = 8;
 
-pub(super) fn check(module: Module, findings: &mut Findings<Place>) {
+pub(crate) fn check(module: Module, findings: &mut Findings<ItemSpan>) {
     let Some(calls) = Calls::of(module) else { return };
     let label = |id| module.definition(id).label();
     for members in calls.components.cyclic() {
@@ -90,7 +88,7 @@ struct Tangle {
 impl Calls {
     fn of(module: Module) -> Option<Calls> {
         let mut calls = Vec::new();
-        for item in module.items().take_while(|_| module.snapshot.language == Language::Mlir) {
+        for item in module.items().take_while(|_| module.snapshot.language.has_dialects()) {
             let is_call =
                 |it: &Reference| it.role == Role::Callee && matches!(item.text_at(it.op_name), "func.call" | "call");
             calls.extend(module.links_in(item, is_call).map(|link| (link.from, link.to)));
@@ -151,5 +149,52 @@ impl Calls {
         let is_returned = |caller, callee| self.graph.successors(callee).binary_search(&caller).is_ok();
         self.depth(members[0]) == 0
             && members.iter().all(|&caller| self.onward(caller).all(|callee| is_returned(caller, callee)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::example;
+    use crate::testing::fixtures::{check, is_shown_for, quiet, says};
+
+    #[test]
+    fn what_it_says() {
+        check(
+            &RULE,
+            "
+func.func «@value»() {
+~ Two cycles of calls share @value: @value → @list → @value and @value → @table → @value. `mlir-opt --inline`
+~   19 keeps expanding such a tangle, though 22 leaves this one alone. Merge the functions of one cycle, or do not
+~   inline.
+  call ‹@list›() : () -> ()
+~> @value calls @list
+  call ‹@table›() : () -> ()
+~> @value calls @table
+  return
+}
+func.func @list() {
+  call ‹@value›() : () -> ()
+~> @list calls @value
+  return
+}
+func.func @table() {
+  call ‹@value›() : () -> ()
+~> @table calls @value
+  return
+}",
+        );
+    }
+
+    #[test]
+    fn tangles() {
+        quiet(&RULE, &[("call @table() : () -> ()", "")]);
+        quiet(&RULE, &[("call @table()", "call @value()")]);
+        quiet(&RULE, &[("call @", "llvm.call @")]);
+        let twice = ("call @table()", "call @list()");
+        quiet(&RULE, &[twice]);
+        let twice_back = ("@list() {", "@list() {\n  call @value() : () -> ()");
+        says(&RULE, &[twice, twice_back], "Repeated calls make several cycles of @value → @list → @value");
+        assert!(is_shown_for(&RULE, &example(&RULE), 19) && !is_shown_for(&RULE, &example(&RULE), 22));
     }
 }

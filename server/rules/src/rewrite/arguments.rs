@@ -7,7 +7,7 @@ use super::branches::Branch;
 use super::patch::Patch;
 use super::signature::Signature;
 
-pub(super) struct Arguments {
+pub(crate) struct Arguments {
     labels: Vec<(BlockId, NameId, Signature)>,
     /// Each by its block and its place there.
     going: HashSet<(BlockId, usize)>,

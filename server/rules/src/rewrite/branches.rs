@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
+use cyclens_ir::values::branches::condition_count;
 use cyclens_syntax::{BlockId, NameId, OpId, Role, Span, Token, TokenKind, Tree};
 
 use super::patch::Patch;
 use super::signature::{Signature, bracketed, elements, is_generic, successor};
-use crate::values::branches::condition_count;
 
 /// The dialects whose branches pass their operands, and nothing else, to their successors.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Dialect {
+pub(crate) enum Dialect {
     Cf,
     Llvm,
 }
@@ -32,7 +32,7 @@ impl Dialect {
     }
 }
 
-pub(super) struct Branch {
+pub(crate) struct Branch {
     op: OpId,
     successors: Vec<(NameId, BlockId)>,
     form: Form,

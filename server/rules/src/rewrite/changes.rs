@@ -2,10 +2,10 @@
 
 use cyclens_syntax::Span;
 
-pub(super) type Change = (Span, String);
+pub(crate) type Change = (Span, String);
 
 /// In order, and without the changes to text that another change takes away.
-pub(super) fn disjoint(mut changes: Vec<Change>) -> Vec<Change> {
+pub(crate) fn disjoint(mut changes: Vec<Change>) -> Vec<Change> {
     changes.sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
     let mut done = 0;
     changes.retain_mut(|(span, _)| {
@@ -18,7 +18,7 @@ pub(super) fn disjoint(mut changes: Vec<Change>) -> Vec<Change> {
 }
 
 /// `text` starts at the offset `base`.
-pub(super) fn apply(text: &str, base: u32, changes: &[Change]) -> String {
+pub(crate) fn apply(text: &str, base: u32, changes: &[Change]) -> String {
     let (mut result, mut done) = (String::new(), 0);
     for (span, new) in changes {
         result.extend([&text[done..(span.start - base) as usize], new]);
@@ -28,7 +28,7 @@ pub(super) fn apply(text: &str, base: u32, changes: &[Change]) -> String {
 }
 
 /// The changes that do the work of `first`, which gave `patched`, and then of `second`. None of them touch.
-pub(super) fn compose(first: &[Change], patched: &str, second: Vec<Change>) -> Vec<Change> {
+pub(crate) fn compose(first: &[Change], patched: &str, second: Vec<Change>) -> Vec<Change> {
     enum Step {
         Grew(i64),
         Pending(String),

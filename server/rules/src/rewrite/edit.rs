@@ -1,20 +1,9 @@
-//! Changes to a text that keep it valid: renaming and renumbering.
-
-mod clashes;
-mod label_comments;
-mod numbers;
-mod rename;
-mod renumber;
-mod spelling;
-#[cfg(test)]
-mod tests;
+//! Changes to a text, and reasons to make none.
 
 use std::fmt;
 use std::ops::Range;
 
-pub use rename::{prepare_rename, rename};
-pub use renumber::renumber;
-pub(crate) use spelling::symbol_reference;
+use cyclens_db::Cancelled;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextEdit {
@@ -32,18 +21,18 @@ impl fmt::Display for Refusal {
     }
 }
 
-impl From<crate::Cancelled> for Refusal {
-    fn from(_: crate::Cancelled) -> Refusal {
+impl From<Cancelled> for Refusal {
+    fn from(_: Cancelled) -> Refusal {
         Refusal("The request was cancelled.".to_owned())
     }
 }
 
-fn refuse<T>(reason: impl Into<String>) -> Result<T, Refusal> {
+pub fn refuse<T>(reason: impl Into<String>) -> Result<T, Refusal> {
     Err(Refusal(reason.into()))
 }
 
 /// Puts edits into the order of the text, an insertion before a replacement at the same place.
-fn sorted(mut edits: Vec<TextEdit>) -> Vec<TextEdit> {
+pub fn sorted(mut edits: Vec<TextEdit>) -> Vec<TextEdit> {
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     edits
 }

@@ -1,16 +1,16 @@
 //! The numbered values and blocks of an LLVM function, and the edits that give them other numbers.
 
+use cyclens_db::module::lookup::{addresses, definition_of, is_loose};
+use cyclens_db::{ItemRef, Module};
+use cyclens_ir::locals::{Local, local_key, names_in};
 use cyclens_syntax::{Language, NameId, OpId, Tree, names};
 use foldhash::HashMap;
 
-use super::{TextEdit, label_comments};
-use crate::item::ItemRef;
-use crate::module::Module;
-use crate::navigation::locals::{Local, is_loose, local_key, names_in};
-use crate::navigation::occurrences::{addresses, definition_of};
+use super::edit::TextEdit;
+use super::label_comments;
 
 #[derive(Clone, Copy)]
-pub(super) struct Numbered {
+pub struct Numbered {
     pub local: Local,
     pub number: u32,
     /// Otherwise its number follows from the one before it.
@@ -18,7 +18,7 @@ pub(super) struct Numbered {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Function<'a> {
+pub struct Function<'a> {
     pub module: Module<'a>,
     pub item: ItemRef<'a>,
     pub tree: &'a Tree,

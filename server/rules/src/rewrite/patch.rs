@@ -1,15 +1,16 @@
 //! The changes that a fix makes to one item, and the mending that every fix needs after them.
 
-use cyclens_syntax::{BlockId, Language, Span, Text, TokenKind, Tree};
+use cyclens_db::ItemRef;
+use cyclens_ir::code::Code;
+use cyclens_syntax::{BlockId, Span, Text, TokenKind, Tree};
 
 use super::changes::{Change, apply, compose, disjoint};
+use super::edit::{Refusal, TextEdit};
 use super::layout::{self, BlockStyle};
 use super::pred_comments;
-use crate::code::Code;
-use crate::edit::{self, Refusal, TextEdit};
-use crate::item::ItemRef;
+use super::renumber::renumber;
 
-pub(super) struct Patch<'a> {
+pub(crate) struct Patch<'a> {
     item: ItemRef<'a>,
     pub tree: &'a Tree,
     changes: Vec<Change>,
@@ -18,7 +19,7 @@ pub(super) struct Patch<'a> {
 }
 
 /// A block to write: its label with the colon, and its ops.
-pub(super) struct NewBlock {
+pub(crate) struct NewBlock {
     pub label: String,
     pub lines: Vec<String>,
 }
@@ -138,9 +139,9 @@ impl<'a> Patch<'a> {
     pub fn finish(self) -> Result<Vec<TextEdit>, Refusal> {
         let Patch { item, tree, changes, frees_numbers } = self;
         let (mut changes, mut edits) = (disjoint(changes), Vec::new());
-        if let Some((first, _)) = changes.first().filter(|_| frees_numbers && tree.language == Language::Llvm) {
+        if let Some((first, _)) = changes.first().filter(|_| frees_numbers && tree.language.numbers_locals()) {
             let replaced: Vec<Span> = changes.iter().map(|&(span, _)| span).collect();
-            for edit in edit::renumber(item.snapshot, item.range(*first).start, &replaced)? {
+            for edit in renumber(item.snapshot, item.range(*first).start, &replaced)? {
                 if (item.start..item.end()).contains(&edit.range.start) {
                     changes.push((
                         Span { start: item.offset(edit.range.start), end: item.offset(edit.range.end) },
@@ -153,7 +154,7 @@ impl<'a> Patch<'a> {
             changes = disjoint(changes);
         }
         let patched = Text::from(apply(&tree.text, 0, &changes));
-        let code = Code::new(cyclens_syntax::read_item(&patched, tree.language), &item.snapshot.settings);
+        let code = Code::new(cyclens_syntax::read_item(&patched, tree.language), &item.snapshot.settings.loop_ops);
         let changes = compose(&changes, &patched, pred_comments::corrections(&code));
         edits.extend(changes.into_iter().map(|(span, text)| TextEdit { range: item.range(span), text }));
         edits.sort_by_key(|edit| edit.range.start);

@@ -3,14 +3,14 @@
 use cyclens_graph::Node;
 use cyclens_syntax::{BlockId, OpId, Opcode, Role, Span, TokenKind, Tree};
 
-pub(super) struct Phi {
+pub(crate) struct Phi {
     pub op: OpId,
     /// Its flags and its type.
     pub type_span: Span,
     pub entries: Vec<Entry>,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// From `[` to `]`.
     pub span: Span,
     pub value: Span,
@@ -18,7 +18,7 @@ pub(super) struct Entry {
 }
 
 /// None if one of a block's phis cannot be read.
-pub(super) fn of_block(tree: &Tree, block: BlockId) -> Option<Vec<Phi>> {
+pub(crate) fn of_block(tree: &Tree, block: BlockId) -> Option<Vec<Phi>> {
     tree.ops_of(block).filter(|&op| tree[op].opcode == Opcode::Phi).map(|op| Phi::read(tree, op)).collect()
 }
 

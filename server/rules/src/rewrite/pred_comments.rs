@@ -1,18 +1,18 @@
 //! The comments in which LLVM and MLIR list a block's predecessors. A fix must not leave them lying.
 
+use cyclens_ir::code::Code;
 use cyclens_syntax::{BlockId, Language, Span, TokenKind, Tree, tokens};
 use foldhash::HashMap;
 
 use super::changes::Change;
 use super::layout;
-use crate::code::Code;
 
 const LLVM_OPENING: &str = "; preds =";
 /// Where LLVM's printer starts the comment.
 const LLVM_COLUMN: usize = 50;
 
 /// A new block's label, with an empty list for [`corrections`] to fill if the block `like` has one.
-pub(super) fn label_like(tree: &Tree, like: BlockId, label: String) -> String {
+pub(crate) fn label_like(tree: &Tree, like: BlockId, label: String) -> String {
     match (find(tree, like), tree.language) {
         (None, _) => label,
         (_, Language::Llvm) => format!("{label:width$} {LLVM_OPENING}", width = LLVM_COLUMN - 1),
@@ -20,13 +20,13 @@ pub(super) fn label_like(tree: &Tree, like: BlockId, label: String) -> String {
     }
 }
 
-pub(super) fn corrections(code: &Code) -> Vec<Change> {
+pub(crate) fn corrections(code: &Code) -> Vec<Change> {
     let tree = &code.tree;
     let correction = |block: BlockId| {
         let flow = code.flow(tree[block].region).filter(|flow| flow.is_sound)?;
         let (comment, listed) = find(tree, block)?;
         let reference = |&node| match flow.block(tree, node) {
-            entry if tree.language == Language::Mlir && tree[entry].label.is_none() => "^bb0".to_owned(),
+            entry if !tree.language.numbers_locals() && tree[entry].label.is_none() => "^bb0".to_owned(),
             block => tree.block_reference(block),
         };
         let mut actual: Vec<String> = flow.graph.predecessors(tree[block].index).iter().map(reference).collect();

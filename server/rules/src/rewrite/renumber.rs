@@ -1,13 +1,13 @@
 //! Numbers a function's values and blocks afresh, as its language's printer would.
 
+use cyclens_db::Snapshot;
+use cyclens_ir::code::Code;
+use cyclens_ir::locals::{Local, names_in, outermost};
 use cyclens_syntax::{Language, NameId, NameKind, OpId, Opcode, Origin, Role, Span, Tree, names};
 use foldhash::HashMap;
 
+use super::edit::{Refusal, TextEdit, refuse, sorted};
 use super::numbers::{Function, Numbered};
-use super::{Refusal, TextEdit, refuse, sorted};
-use crate::Snapshot;
-use crate::code::Code;
-use crate::navigation::locals::{Local, names_in, outermost};
 
 /// The edits that renumber the function at an offset: none if it is in order.
 ///
@@ -23,7 +23,7 @@ pub fn renumber(snapshot: &Snapshot, offset: usize, deleted: &[Span]) -> Result<
         return refuse("This function has a syntax error. Mend that first.");
     }
     let function = Function { module: snapshot.module_of(item), item, tree, op };
-    let renumbering = Renumbering { function, code: &code, deleted };
+    let renumbering = Renumberer { function, code: &code, deleted };
     let mut edits = match tree.language {
         Language::Llvm => renumbering.llvm()?,
         Language::Mlir => renumbering.mlir()?,
@@ -33,13 +33,13 @@ pub fn renumber(snapshot: &Snapshot, offset: usize, deleted: &[Span]) -> Result<
     Ok(sorted(edits))
 }
 
-struct Renumbering<'a> {
+struct Renumberer<'a> {
     function: Function<'a>,
     code: &'a Code,
     deleted: &'a [Span],
 }
 
-impl Renumbering<'_> {
+impl Renumberer<'_> {
     fn stays(&self, offset: u32) -> bool {
         self.deleted.get(self.deleted.partition_point(|span| span.end <= offset)).is_none_or(|span| offset < span.start)
     }

@@ -4,13 +4,13 @@ use cyclens_syntax::{BlockId, NameId, OpId, Span, Token, TokenKind, Tree};
 
 use super::patch::Patch;
 
-pub(super) fn is_generic(tree: &Tree, op: OpId) -> bool {
+pub(crate) fn is_generic(tree: &Tree, op: OpId) -> bool {
     tree.text[..tree[op].name.start as usize].ends_with('"')
 }
 
 /// `^next(%a, %b : i32, f32)` in a branch, or `^next(%a: i32, %b: f32)` as a label.
 #[derive(Default)]
-pub(super) struct Signature {
+pub(crate) struct Signature {
     /// From the `^` to the `)`.
     pub span: Span,
     pub values: Vec<Span>,
@@ -62,12 +62,12 @@ impl Signature {
 }
 
 /// A successor as a branch writes it.
-pub(super) fn successor(label: &str, values: &[&str], types: &[&str]) -> String {
+pub(crate) fn successor(label: &str, values: &[&str], types: &[&str]) -> String {
     if values.is_empty() { label.to_owned() } else { format!("{label}({} : {})", values.join(", "), types.join(", ")) }
 }
 
 /// A name with the round brackets that follow it, if any do, and the tokens in them.
-pub(super) fn bracketed(tree: &Tree, name: Span, limit: u32) -> Option<(Span, Vec<Token>)> {
+pub(crate) fn bracketed(tree: &Tree, name: Span, limit: u32) -> Option<(Span, Vec<Token>)> {
     let mut tokens = tree.tokens(Span { start: name.end, end: limit.max(name.end) });
     if tokens.next().is_none_or(|token| token.kind != TokenKind::OpenParen) {
         return Some((name, Vec::new()));
@@ -85,7 +85,7 @@ pub(super) fn bracketed(tree: &Tree, name: Span, limit: u32) -> Option<(Span, Ve
     None
 }
 
-pub(super) fn elements(tokens: &[Token]) -> Option<Vec<Span>> {
+pub(crate) fn elements(tokens: &[Token]) -> Option<Vec<Span>> {
     split(tokens).into_iter().map(extent).collect()
 }
 

@@ -1,12 +1,13 @@
 //! Writes the `cyclens: allow` comment that silences a finding.
 
+use cyclens_db::Severity;
 use cyclens_syntax::{DirectiveKind, Span, Tree, line_end};
 
-use super::{Fix, Site, layout};
-use crate::Severity;
-use crate::edit::TextEdit;
+use crate::fix::{Fix, Site};
+use crate::rewrite::edit::TextEdit;
+use crate::rewrite::layout;
 
-pub(super) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
+pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     let (tree, code) = (&site.code.tree, site.diagnostic.rule.code);
     let comment = format!("{} cyclens: allow({code})", tree.language.comment_marker());
     let mut fixes = Vec::new();
@@ -53,4 +54,52 @@ fn trailing_codes(tree: &Tree, line: Span) -> Option<Span> {
         DirectiveKind::Allow { codes, trailing: true } if line.covers(directive.span) => Some(codes),
         _ => None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::fixes::check;
+
+    #[test]
+    fn a_rule_is_silenced_for_the_nearest_block_or_for_the_file() {
+        check(
+            "Silence endless-cycle for this block",
+            "
+ module {
+   func.func @f() {
+     cf.br ^spin
++  // cyclens: allow(endless-cycle)
+   ^spin:
+     cf.br ^spin
+   }
+ }",
+        );
+        check(
+            "Silence endless-cycle for this block",
+            "
+ define void @f() {
+   br label %spin
+-spin: ; cyclens: allow(self-reference)
++spin: ; cyclens: allow(self-reference, endless-cycle)
+   br label %spin
+ }",
+        );
+        check(
+            "Silence cyclic-global for this file",
+            "
++; cyclens: allow(cyclic-global)
+ @g = global ptr @g",
+        );
+    }
+
+    #[test]
+    fn the_first_definition_is_silenced_without_the_rest_of_the_file() {
+        check(
+            "Silence cyclic-global for this definition",
+            "
+-@g = global ptr @g
++@g = global ptr @g ; cyclens: allow(cyclic-global)
+ @h = global ptr @h",
+        );
+    }
 }

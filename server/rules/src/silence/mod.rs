@@ -1,28 +1,41 @@
 //! The stretches of an item in which its comments silence findings.
 
+pub(crate) mod fix;
+
+use cyclens_db::query::ItemQuery;
+use cyclens_db::{ItemRef, Rule, Severity};
+use cyclens_ir::code::Code;
 use cyclens_syntax::{DirectiveKind, OpId, Span, Tree};
 
-use crate::rules::{self, syntax_error};
-use crate::{Rule, Severity};
+use crate::validity::syntax_error;
 
-#[derive(Default)]
-pub(crate) struct Silences {
+struct Silences {
     /// Where each rule is allowed, by its code. Sorted, and merged where they overlap.
-    allowed: Box<[(&'static str, Span)]>,
+    allowed: Box<[(Box<str>, Span)]>,
     /// The codes allowed before any code in the item. In a file's first item they hold for the whole file.
-    leading: Box<[&'static str]>,
+    leading: Box<[Box<str>]>,
 }
 
 /// Stands for the code of any error, where an `expected-error` announces one.
 const ANNOUNCED: &str = "";
 
-impl Silences {
-    pub fn new(tree: &Tree) -> Silences {
+/// Whether a comment silences a finding that starts at an offset of an item.
+pub(crate) fn is_silenced(item: ItemRef, rule: &Rule, offset: u32) -> bool {
+    let first = item.snapshot.item(0);
+    first.has_directives && first.query::<Silences>().leading.iter().any(|code| **code == *rule.code)
+        || item.has_directives && item.query::<Silences>().covers(rule, offset)
+}
+
+impl ItemQuery for Silences {
+    type Output = Silences;
+
+    fn compute(Code { tree, .. }: &Code) -> Silences {
         let (mut allowed, mut leading) = (Vec::new(), Vec::new());
         for directive in &tree.directives {
             match directive.kind {
                 DirectiveKind::Allow { codes, trailing } => {
-                    let codes = tree[codes].split(',').filter_map(|code| Some(rules::find(code.trim())?.code));
+                    let codes =
+                        tree[codes].split(',').map(str::trim).filter(|code| !code.is_empty()).map(Box::<str>::from);
                     let Span { start, end } = directive.span;
                     if let Some(target) = if trailing { enclosing(tree, start) } else { following(tree, end) } {
                         allowed.extend(codes.clone().map(|code| (code, target)));
@@ -33,8 +46,8 @@ impl Silences {
                 }
                 DirectiveKind::ExpectedError { line } => {
                     // MLIR may notice a syntax error some lines after we do.
-                    let anywhere = (syntax_error::RULE.code, Span::new(0, tree.text.len()));
-                    allowed.extend([(ANNOUNCED, announced_stretch(tree, line)), anywhere]);
+                    let anywhere = (syntax_error::RULE.code.into(), Span::new(0, tree.text.len()));
+                    allowed.extend([(ANNOUNCED.into(), announced_stretch(tree, line)), anywhere]);
                 }
             }
         }
@@ -48,18 +61,15 @@ impl Silences {
         leading.dedup();
         Silences { allowed: allowed.into(), leading: leading.into() }
     }
+}
 
-    /// Whether a finding that starts at `offset` is silenced.
-    pub fn covers(&self, rule: &Rule, offset: u32) -> bool {
+impl Silences {
+    fn covers(&self, rule: &Rule, offset: u32) -> bool {
         let is_allowed = |wanted: &str| {
-            let up_to = self.allowed.partition_point(|&(code, span)| (code, span.start) <= (wanted, offset));
-            self.allowed[..up_to].last().is_some_and(|&(code, span)| code == wanted && span.touches(offset))
+            let up_to = self.allowed.partition_point(|(code, span)| (&**code, span.start) <= (wanted, offset));
+            self.allowed[..up_to].last().is_some_and(|(code, span)| **code == *wanted && span.touches(offset))
         };
         is_allowed(rule.code) || rule.severity == Severity::Error && is_allowed(ANNOUNCED)
-    }
-
-    pub fn leads_with(&self, rule: &Rule) -> bool {
-        self.leading.contains(&rule.code)
     }
 }
 
@@ -87,4 +97,113 @@ fn announced_stretch(tree: &Tree, line: Span) -> Span {
     let starting = tree.ops[next..].iter().take_while(|op| op.span.start <= line.end);
     let ops = reaching_in.into_iter().chain(starting);
     ops.fold(line, |all, op| Span { start: all.start.min(op.span.start), end: all.end.max(op.span.end) })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::fixtures::check_codes;
+
+    #[test]
+    fn a_comment_that_stands_first_covers_the_file() {
+        check_codes(
+            "
+; cyclens: allow(unreachable-block, endless-cycle)
+define void @f() {
+  br label %l
+l:
+  br label %l
+}
+define void @g() {
+  br label %l
+l:
+  br label %l
+}",
+        );
+    }
+
+    #[test]
+    fn a_comment_covers_the_next_function_or_global() {
+        check_codes(
+            "
+define void @f() {
+  br label %l
+«l»:
+~ [endless-cycle]
+  br label %l
+}
+; cyclens: allow(unreachable-block, endless-cycle)
+define void @g() {
+  br label %l
+l:
+  br label %l
+}
+define void @h() {
+  br label %l
+«l»:
+~ [endless-cycle]
+  br label %l
+}",
+        );
+        check_codes(
+            "
+«@a» = global ptr @a
+~ [cyclic-global]
+; cyclens: allow(cyclic-global)
+@b = global ptr @b",
+        );
+    }
+
+    #[test]
+    fn a_comment_covers_the_block_below_or_beside_it() {
+        check_codes(
+            "
+define void @f() {
+  br label %l
+; cyclens: allow(unreachable-block, endless-cycle)
+l:
+  br label %l
+}
+define void @g() {
+  br label %l
+«l»:
+~ [endless-cycle]
+  br label %l
+}",
+        );
+        check_codes(
+            "
+define void @f() {
+  br label %l
+l: ; cyclens: allow(unreachable-block, endless-cycle)
+  br label %l
+}
+define void @g() {
+  br label %l
+«l»:
+~ [endless-cycle]
+  br label %l
+}",
+        );
+    }
+
+    #[test]
+    fn an_announced_error_is_not_reported() {
+        check_codes(
+            "
+func.func @f(%c: i1, %n: i32) {
+  // expected-error @+1 {{undeclared}}
+  acme.use %a
+  acme.use «%b»
+~ [undefined-name]
+  acme.use %d // expected-error {{undeclared}}
+}",
+        );
+        check_codes(
+            "
+func.func private @f()
+func.func private @f()
+// expected-error@above {{twice}}
+func.func private @g()",
+        );
+    }
 }

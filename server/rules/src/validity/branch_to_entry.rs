@@ -1,7 +1,6 @@
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::flow::Flow;
-use crate::{Rule, Severity};
+use cyclens_db::{Findings, Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
 
 pub static RULE: Rule = Rule {
     code: "branch-to-entry",
@@ -20,7 +19,7 @@ start:
 **Fix:** put a new entry block before it, which only branches to it."#,
 };
 
-pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     if flow.graph.predecessors(0).is_empty() {
         return;
     }
@@ -30,5 +29,25 @@ pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
             code.label(flow, 0)
         );
         findings.add(&RULE, code.tree[edge.name].span, message).related(code.anchor(flow, 0), "the entry block");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::check;
+
+    #[test]
+    fn the_entry_may_not_branch_to_itself() {
+        check(
+            &RULE,
+            "
+func.func @f(%c: i1, %n: i32) {
+‹^top›:
+~> the entry block
+  cf.br «^top»
+~ ^top is the entry block, which may have no predecessor. Put a new entry block before it.
+}",
+        );
     }
 }

@@ -1,11 +1,8 @@
+use cyclens_db::summary::Definition;
+use cyclens_db::{Findings, ItemRef, ItemSpan, Module, Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::wording;
 use cyclens_syntax::{Clash, NameKind};
-
-use crate::code::Code;
-use crate::finding::{Findings, Place};
-use crate::item::ItemRef;
-use crate::module::Module;
-use crate::summary::Definition;
-use crate::{Rule, Severity, wording};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-name",
@@ -28,14 +25,14 @@ renumbered instead."#,
 
 const FIRST: &str = "the first definition";
 
-pub(super) fn check_locals(code: &Code, findings: &mut Findings) {
+pub(crate) fn check_locals(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     for &Clash { first, second } in tree.clashes.iter().filter(|clash| !tree[tree[clash.second].op].damaged) {
         findings.add(&RULE, tree[second].span, message(tree.spelling(second))).related(tree[first].span, FIRST);
     }
 }
 
-pub(super) fn check_definitions(module: Module, item: ItemRef, findings: &mut Findings<Place>) {
+pub(crate) fn check_definitions(module: Module, item: ItemRef, findings: &mut Findings<ItemSpan>) {
     // LLVM merges attribute groups and named metadata that are written twice.
     let is_exclusive = |it: &Definition| {
         it.is_top_level && !it.uncertain && !matches!(it.kind, NameKind::AttributeGroup | NameKind::NamedMetadata)
@@ -63,4 +60,81 @@ pub(super) fn check_definitions(module: Module, item: ItemRef, findings: &mut Fi
 
 fn message(spelling: &str) -> String {
     format!("{} is already defined. Rename or delete one of the two.", wording::shortened(spelling))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, check_codes};
+
+    #[test]
+    fn locals_globals_and_nodes_are_defined_once() {
+        check(
+            &RULE,
+            r#"
+define void ‹@f›(i1 %c, i32 %n) {
+~> the first definition
+‹a›:
+~> the first definition
+  «%a» = add i32 1, 2
+~ %a is already defined. Rename or delete one of the two.
+  ret void
+}
+declare void «@"f"»()
+~ @"f" is already defined. Rename or delete one of the two.
+‹!0› = !{}
+~> the first definition
+«!0» = !{}
+~ !0 is already defined. Rename or delete one of the two.
+!n = !{}
+!n = !{}"#,
+        );
+    }
+
+    #[test]
+    fn each_region_has_its_own_names() {
+        check(
+            &RULE,
+            "
+func.func @f(%c: i1, %n: i32) {
+  scf.if %c {
+    %a = acme.x
+  } else {
+    %a = acme.x
+  }
+  %a = acme.x
+  return
+}",
+        );
+    }
+
+    #[test]
+    fn each_chunk_and_module_has_its_own_names() {
+        check_codes(
+            "
+#map = affine_map<(i) -> (i)>
+func.func private @f()
+// -----
+#map = affine_map<(i) -> (i)>
+func.func private @f()",
+        );
+        check_codes(
+            "
+#map = affine_map<(i) -> (i)>
+func.func private @f()
+«#map» = affine_map<(i) -> (i)>
+~ [duplicate-name]
+func.func private «@f»()
+~ [duplicate-name]",
+        );
+        check_codes(
+            "
+module @a {
+  func.func private @f()
+}
+module @b {
+  func.func private @f()
+}",
+        );
+    }
 }

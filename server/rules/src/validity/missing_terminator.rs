@@ -1,9 +1,7 @@
-use cyclens_syntax::Language;
-
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::flow::lacks_terminator;
-use crate::{Rule, Severity, wording};
+use cyclens_db::{Findings, Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::lacks_terminator;
+use cyclens_ir::wording;
 
 pub static RULE: Rule = Rule {
     code: "missing-terminator",
@@ -25,11 +23,11 @@ done:
 **Fix:** end the block with a branch, a return or `unreachable`."#,
 };
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     for region in tree.region_ids().filter(|&region| tree[region].parent.is_some_and(|op| !tree[op].damaged)) {
         let blocks = tree.blocks_of(region);
-        if tree.language == Language::Mlir && blocks.len() == 1 {
+        if tree.language.has_dialects() && blocks.len() == 1 {
             continue;
         }
         for &block in blocks.iter().filter(|&&block| lacks_terminator(tree, block)) {
@@ -45,5 +43,43 @@ pub(super) fn check(code: &Code, findings: &mut Findings) {
                 None => findings.add(&RULE, tree.block_anchor(block), message),
             };
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, check_codes};
+
+    #[test]
+    fn an_unknown_instruction_may_end_a_block() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+‹a›:
+~> the block
+  «%x = add» i32 1, 2
+~ Block %a does not end in a terminator, and control never falls through. End it with a branch or a return.
+«b»:
+~ Block %b does not end in a terminator, and control never falls through. End it with a branch or a return.
+d:
+  novel.br label %b
+}",
+        );
+    }
+
+    #[test]
+    fn an_mlir_block_lacks_one_only_if_it_is_empty() {
+        check_codes(
+            "
+func.func @f(%c: i1, %n: i32) {
+  cf.br ^a
+«^a»:
+~ [missing-terminator]
+^b:
+  return
+}",
+        );
     }
 }

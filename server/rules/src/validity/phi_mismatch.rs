@@ -1,9 +1,8 @@
+use cyclens_db::{Findings, Rule, Severity};
 use cyclens_graph::Node;
+use cyclens_ir::code::Code;
+use cyclens_ir::wording;
 use cyclens_syntax::{BlockId, Name, OpId, Opcode, Role};
-
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::{Rule, Severity, wording};
 
 pub static RULE: Rule = Rule {
     code: "phi-mismatch",
@@ -31,7 +30,7 @@ join:
 /// Naming the missing edges of many short phis, in a block with many edges, would be quadratic.
 const MOST_COMPARED: usize = 64;
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     let mut incoming = Vec::new();
     for op in tree.op_ids().filter(|&op| tree[op].opcode == Opcode::Phi && !tree[op].damaged) {
@@ -108,4 +107,94 @@ fn check_repeated_entries(code: &Code, op: OpId, findings: &mut Findings) {
 
 fn label(code: &Code, block: BlockId) -> String {
     wording::shortened(&code.tree.block_reference(block)).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, check_codes};
+
+    #[test]
+    fn each_edge_has_one_entry() {
+        check_codes(
+            "
+define void @f(i1 %c, i32 %n) {
+a:
+  br i1 %c, label %b, label %j
+b:
+  br i1 %c, label %j, label %j
+j:
+  %p = phi [2 x i32] [ poison, %b ], [ poison, %a ], [ poison, %b ]
+  ret void
+}",
+        );
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+a:
+  br i1 %c, label %b, label %j
+b:
+  ‹br› i1 %c, label %j, label %j
+~> this branch has no entry
+j:
+  «%p = phi» i32 [ 0, %a ], [ 1, %b ], [ 1, %j ]
+~ This phi lacks an entry for the edge from %b, and has an entry with no edge from %j. It needs one entry for each
+~   edge into %j.
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn edges_from_one_block_carry_one_value() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+a:
+  br i1 %c, label %b, label %j
+b:
+  br i1 %c, label %j, label %j
+j:
+  «%p = phi» i32 [ 0, %a ], [ %n, %b ], [ 1, %b ]
+~ This phi has different values for the edges from %b. Make them the same.
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn phis_come_first() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+a:
+  br i1 %c, label %b, label %j
+b:
+  br i1 %c, label %j, label %j
+j:
+  fence acquire
+  «%p = phi» i32 [ 0, %a ], [ 1, %b ], [ 1, %b ]
+~ This phi comes after another instruction, but phis must be first in their block. Move it up.
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn many_missing_entries_are_only_counted() {
+        let cases: String = (0..99).map(|case| format!(" i32 {case}, label %j")).collect();
+        let fixture = "
+define void @f(i1 %c, i32 %n) {
+a:
+  switch i32 %n, label %j [CASES ]
+j:
+  «%p = phi» i32 [ 0, %a ]
+~ This phi has entries for only 1 of the 100 edges into %j. It needs one for each.
+  ret void
+}";
+        check(&RULE, &fixture.replace("CASES", &cases));
+    }
 }

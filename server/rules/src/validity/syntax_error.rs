@@ -1,9 +1,6 @@
+use cyclens_db::{BraceFault, Findings, ItemSpan, Module, Rule, Severity};
+use cyclens_ir::code::Code;
 use cyclens_syntax::MAX_NESTING;
-
-use crate::code::Code;
-use crate::finding::{Findings, Place};
-use crate::module::{BraceFault, Module};
-use crate::{Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "syntax-error",
@@ -27,14 +24,14 @@ define i32 @twice(i32 %n) {
 **Fix:** complete what the message names."#,
 };
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     for error in &code.tree.errors {
         findings.add(&RULE, error.span, error.message.as_str());
     }
 }
 
 /// A module's braces pair up across items.
-pub(super) fn check_module_braces(module: Module, findings: &mut Findings<Place>) {
+pub(crate) fn check_module_braces(module: Module, findings: &mut Findings<ItemSpan>) {
     for &fault in module.brace_faults() {
         let (item, brace, message) = match fault {
             BraceFault::Unclosed { item, brace } => (

@@ -1,10 +1,9 @@
+use cyclens_db::{Findings, Rule, Severity};
 use cyclens_graph::Node;
-use cyclens_syntax::{BlockId, Language, Name, OpId, Opcode, Origin, Role, Tree};
-
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::flow::Flow;
-use crate::{Rule, Severity, wording};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
+use cyclens_ir::wording;
+use cyclens_syntax::{BlockId, Name, OpId, Opcode, Origin, Role, Tree};
 
 pub static RULE: Rule = Rule {
     code: "use-not-dominated",
@@ -30,7 +29,7 @@ join:
 **Fix:** move the definition up, or merge the paths with a phi or a block argument."#,
 };
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     for (index, name) in tree.names.iter().enumerate() {
         let Some(value) = name.value().filter(|_| matches!(name.role, Role::Use | Role::Callee)) else { continue };
@@ -103,20 +102,20 @@ fn order_fault(tree: &Tree, name: &Name, user: OpId, definer: OpId) -> Option<&'
     }
     // Past its first line, what looks like more of an MLIR op may be the next one.
     let before = &tree.text[tree[definer].span.start as usize..name.span.start as usize];
-    let is_sure = tree.language == Language::Llvm
+    let is_sure = !tree.language.has_dialects()
         || name.op != user
         || !before.bytes().rev().take(400).any(|byte| matches!(byte, b'\n' | b'\r'));
     is_sure.then_some("is used by its own definition. Only a phi or a block argument can carry a value round a cycle.")
 }
 
 /// Whether the order of two ops in a block surely matters. Some tools put graphs of their own ops into `func.func`.
-pub(super) fn is_ordered(tree: &Tree, user: OpId, definer: OpId) -> bool {
+pub(crate) fn is_ordered(tree: &Tree, user: OpId, definer: OpId) -> bool {
     const ORDERED_DIALECTS: [&str; 12] =
         ["affine", "arith", "cf", "func", "gpu", "index", "llvm", "math", "memref", "scf", "tensor", "vector"];
     let is_known = |op| tree.op_name(op).split_once('.').is_none_or(|(dialect, _)| ORDERED_DIALECTS.contains(&dialect));
     let region = tree.region_of(user);
     tree[region].parent.is_some_and(|parent| {
-        tree.language == Language::Llvm
+        !tree.language.has_dialects()
             || tree.blocks_of(region).len() > 1
             || tree.op_name(parent).contains('.')
                 && !tree.op_name(parent).ends_with("module")
@@ -134,4 +133,76 @@ fn follows_normal_edge(flow: &Flow, invoke: Node, at: Node, edge_to: Option<Node
         others.into_iter().all(|&from| dominators.dominates(normal, from))
     };
     at == invoke && edge_to == Some(normal) || dominators.dominates(normal, at) && is_only_way_in()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, check_codes};
+
+    #[test]
+    fn a_definition_dominates_its_uses() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+a:
+  ‹%early› = add i32 «%late», «%early»
+~ %late is used before its definition. Move the definition up.
+~ %early is used by its own definition. Only a phi or a block argument can carry a value round a cycle.
+~> the definition
+  ‹%late› = add i32 1, 2
+~> the definition
+  ‹%r› = invoke i32 @llvm.x() to label %b unwind label %j
+~> the definition
+b:
+  ‹%in› = add i32 %r, 1
+~> the definition
+  br label %j
+j:
+  %p = phi i32 [ %in, %b ], [ «%r», %a ]
+~ %r is the result of an invoke, and exists only after its normal edge. Use it there.
+  %q = add i32 «%in», 1
+~ %in is not defined on every path that reaches this use. Move its definition up, or merge the paths with a phi or a
+~   block argument.
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn debug_records_and_unreachable_code_need_no_dominance() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+  #dbg_value(i32 %x, !{}, !{}, !{})
+  %x = add i32 1, 2
+  ret void
+z:
+  %y = add i32 %y, 1
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn a_region_that_may_be_a_graph_has_no_order() {
+        check_codes(
+            "
+func.func @f(%c: i1, %n: i32) {
+  %a = arith.addi «%b», «%b» : i32
+~ [use-not-dominated]
+~ [use-not-dominated]
+  %b = arith.addi %n, %n : i32
+}",
+        );
+        check_codes(
+            "
+hw.module @m(in %n: i32) {
+  %a = arith.addi %b, %b : i32
+  %b = arith.addi %n, %n : i32
+}",
+        );
+    }
 }

@@ -1,12 +1,12 @@
 //! Turning a definition that a part names, but does not hold, into a declaration.
 
+use cyclens_db::summary::Definition;
+use cyclens_ir::cursor::Cursor;
 use cyclens_syntax::{Linkage, Span, SymbolKind, TokenKind};
 
-use super::{Excerpt, Section};
-use crate::split::cursor::Cursor;
-use crate::split::facts::{after_attributes, value_type};
-use crate::split::types::{Type, at_type};
-use crate::summary::Definition;
+use super::excerpt::{Excerpt, Section};
+use crate::facts::{after_attributes, value_type};
+use crate::types::{Type, at_type};
 
 pub(super) fn declare(excerpt: &mut Excerpt, definition: &Definition) {
     match definition.symbol_kind {

@@ -1,14 +1,24 @@
 //! Metadata in a part. It keeps no global alive, so what it says of a dropped one is blanked.
 
+use cyclens_db::{DefinitionId, ItemRef, Module};
+use cyclens_ir::cursor::{closes, opens, tokens_in};
 use cyclens_syntax::{NameKind, Role, Span, TokenKind};
+use foldhash::HashSet;
 
-use super::{Excerpt, Part, Section};
-use crate::item::ItemRef;
-use crate::split::cursor::{closes, opens, tokens_in};
-use crate::split::uses::references_in;
+use super::excerpt::{Excerpt, Section};
+use crate::uses::references_in;
+
+/// The globals that a part has.
+#[derive(Clone, Copy)]
+pub(super) struct Held<'a> {
+    pub module: Module<'a>,
+    pub defined: &'a HashSet<DefinitionId>,
+    /// Defined or declared.
+    pub present: &'a HashSet<DefinitionId>,
+}
 
 /// The numbered node that starts at an offset, with `null` for each operand that names a dropped global.
-pub(super) fn node<'a>(part: &Part, item: ItemRef<'a>, start: u32) -> Excerpt<'a> {
+pub(super) fn node<'a>(part: Held, item: ItemRef<'a>, start: u32) -> Excerpt<'a> {
     let mut excerpt =
         Excerpt { item, span: Span { start, end: start }, edits: Vec::new(), section: Section::Names(NameKind::Node) };
     // For each open bracket, whether it lists metadata rather than the inside of a constant.
@@ -41,7 +51,7 @@ pub(super) fn node<'a>(part: &Part, item: ItemRef<'a>, start: u32) -> Excerpt<'a
 }
 
 /// Blanks the dropped globals that debug records and inline metadata name.
-pub(super) fn forget_in_code(part: &Part, excerpt: &mut Excerpt) {
+pub(super) fn forget_in_code(part: Held, excerpt: &mut Excerpt) {
     let item = excerpt.item;
     let dropped = dropped_in(part, item, excerpt.span).filter(|&name| excerpt.keeps(name));
     let blanks: Vec<_> = dropped.map(|name| (constant_round(item, name), "undef".to_owned())).collect();
@@ -50,13 +60,13 @@ pub(super) fn forget_in_code(part: &Part, excerpt: &mut Excerpt) {
 }
 
 /// The globals that metadata names in a span, and that the part does not have.
-fn dropped_in(part: &Part, item: ItemRef, span: Span) -> impl Iterator<Item = Span> {
+fn dropped_in(part: Held, item: ItemRef, span: Span) -> impl Iterator<Item = Span> {
     let references = &item.get().summary.references;
     let is_dropped = move |&index: &usize| {
         let needs_body = references.get(index + 1).is_some_and(|next| next.role == Role::Address);
-        let held = if needs_body { &part.defined } else { &part.present };
+        let held = if needs_body { part.defined } else { part.present };
         references[index].role == Role::Mention
-            && part.source.module.resolve(item, index).is_some_and(|id| !held.contains(&id))
+            && part.module.resolve(item, index).is_some_and(|id| !held.contains(&id))
     };
     references_in(references, span).filter(is_dropped).map(|index| references[index].span)
 }

@@ -1,19 +1,20 @@
 //! The text of a part: its definitions as they are written, and whatever they need in order to be read.
 
 mod declarations;
+mod excerpt;
 mod metadata;
 
 use std::collections::BTreeMap;
 
+use cyclens_db::{Defined, DefinitionId, ItemRef, Module};
+use cyclens_ir::cursor::tokens_in;
 use cyclens_syntax::{NameKind, OpId, Opcode, Role, Span, SymbolKind, TokenKind};
+use excerpt::{Excerpt, Section};
 use foldhash::{HashMap, HashSet};
 
-use super::cursor::tokens_in;
-use super::placement::Placement;
-use super::uses::{Constructors, Uses, comdat_of, references_in};
-use super::{Refusal, Split};
-use crate::item::ItemRef;
-use crate::module::{Defined, DefinitionId, Module};
+use crate::placement::Placement;
+use crate::plan::{Refusal, Split};
+use crate::uses::{Constructors, Uses, comdat_of, references_in};
 
 impl<'a> Split<'a> {
     pub fn text(&self, part: usize) -> Result<String, Refusal> {
@@ -46,23 +47,6 @@ struct Source<'a> {
     /// The item of each numbered node, and where it starts there.
     nodes: HashMap<u32, (u32, u32)>,
     constructors: Option<Constructors>,
-}
-
-/// A stretch of an item, and what to change in it.
-struct Excerpt<'a> {
-    item: ItemRef<'a>,
-    span: Span,
-    /// In order, and not overlapping.
-    edits: Vec<(Span, String)>,
-    section: Section,
-}
-
-/// A blank line comes between sections, and round each function.
-#[derive(Clone, Copy, PartialEq)]
-enum Section {
-    Body,
-    Declarations,
-    Names(NameKind),
 }
 
 impl<'a> Source<'a> {
@@ -102,7 +86,7 @@ impl<'a> Source<'a> {
         let mut last_section = None;
         for excerpt in excerpts.values_mut() {
             if excerpt.section != Section::Names(NameKind::Node) {
-                metadata::forget_in_code(&part, excerpt);
+                metadata::forget_in_code(part.held(), excerpt);
             }
             let is_continued = last_section.replace(excerpt.section) == Some(excerpt.section);
             if !text.is_empty() && (!is_continued || excerpt.section == Section::Body) {
@@ -126,6 +110,10 @@ struct Part<'s, 'a> {
 }
 
 impl<'a> Part<'_, 'a> {
+    fn held(&self) -> metadata::Held<'_> {
+        metadata::Held { module: self.source.module, defined: &self.defined, present: &self.present }
+    }
+
     fn need(&mut self, id: DefinitionId) {
         if self.present.insert(id) {
             self.pending.push(id);
@@ -139,7 +127,7 @@ impl<'a> Part<'_, 'a> {
         }
         let (item, start) = std::iter::from_fn(|| self.pending_nodes.pop())
             .find_map(|number| self.source.nodes.get(&number).copied())?;
-        Some(metadata::node(self, module.snapshot.item(item as usize), start))
+        Some(metadata::node(self.held(), module.snapshot.item(item as usize), start))
     }
 
     fn definition(&mut self, defined: Defined<'a>) -> Excerpt<'a> {
@@ -178,24 +166,6 @@ impl<'a> Part<'_, 'a> {
                 self.pending_nodes.push(node.number);
             }
         }
-    }
-}
-
-impl Excerpt<'_> {
-    fn keeps(&self, span: Span) -> bool {
-        let next = self.edits.partition_point(|(edited, _)| edited.end < span.end);
-        self.edits.get(next).is_none_or(|(edited, _)| !edited.covers(span))
-    }
-
-    fn write(&self, text: &mut String) {
-        let mut from = self.span.start;
-        for (span, replacement) in &self.edits {
-            text.push_str(self.item.text_at(Span { start: from, end: span.start.max(from) }));
-            text.push_str(replacement);
-            from = span.end.max(from);
-        }
-        text.push_str(self.item.text_at(Span { start: from, end: self.span.end.max(from) }));
-        text.push('\n');
     }
 }
 

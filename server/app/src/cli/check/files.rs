@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use cyclens_analysis::Language;
+use cyclens_syntax::Language;
 use ignore::WalkBuilder;
 
 use crate::cli::{input, output};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use cyclens_analysis::Severity;
+use cyclens_db::Severity;
 
 use super::report::{Finding, Mark};
 use crate::printable::printable;

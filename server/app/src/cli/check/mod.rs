@@ -14,13 +14,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use cyclens_analysis::{Control, Settings, Severity, wording};
+use cyclens_db::{Control, Settings, Severity};
+use cyclens_ide::diagnostics::most_severe;
+use cyclens_ir::wording;
 use rayon::prelude::*;
+use report::{FileReport, Finding};
 
 use super::source::{Reading, Source};
 use super::{input, output};
 use crate::rule_setting;
-use report::{FileReport, Finding};
 
 /// Text is for people, so it stops at the most severe of a file's findings. The other formats have them all.
 const MOST_SNIPPETS: usize = 100;
@@ -108,7 +110,7 @@ impl Args {
             // As it is when the compiler before the pipe fails.
             output::warn(&format!("{} is empty", input::name(path)));
         }
-        let (mut found, left_out) = snapshot.most_severe_diagnostics(if is_text { MOST_SNIPPETS } else { usize::MAX });
+        let (mut found, left_out) = most_severe(snapshot, if is_text { MOST_SNIPPETS } else { usize::MAX });
         found.sort_by_key(|found| (found.range.start, found.range.end, found.rule.code));
         let mut report = FileReport::new(path, text, found, left_out, *lossy);
         if is_text {

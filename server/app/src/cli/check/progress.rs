@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use cyclens_analysis::Control;
+use cyclens_db::Control;
 use indicatif::{ProgressBar, ProgressStyle};
 
 const DELAY: Duration = Duration::from_millis(400);

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use cyclens_analysis::{Diagnostic, Severity};
+use cyclens_db::Severity;
+use cyclens_rules::Diagnostic;
 use serde::{Serialize, Serializer};
 
 use crate::cli::lines::{LineColumn, Places};

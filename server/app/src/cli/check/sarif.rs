@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use cyclens_analysis::rules::RULES;
-use cyclens_analysis::{Rule, Severity};
+use cyclens_db::{Rule, Severity};
+use cyclens_rules::RULES;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};

@@ -6,12 +6,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use cyclens_analysis::syntax::{line_end, line_start, next_line};
-use cyclens_analysis::{Severity, wording};
+use cyclens_db::Severity;
+use cyclens_ir::wording;
+use cyclens_syntax::{line_end, line_start, next_line};
 
 use super::report::{FileReport, Finding, Mark};
-use crate::cli::input;
-use crate::cli::output::{self};
+use crate::cli::{input, output};
 use crate::printable::printable;
 
 const MOST_RELATED: usize = 8;

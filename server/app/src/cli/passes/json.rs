@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use cyclens_analysis::passes::{Cause, Dump, Function, Hazard};
-use cyclens_analysis::summary::FlowCounts;
-use cyclens_analysis::syntax::Moment;
+use cyclens_db::summary::FlowCounts;
+use cyclens_passes::{Cause, Dump, Function, Hazard};
+use cyclens_syntax::Moment;
 use serde::Serialize;
 
 use super::report::Report;

@@ -11,14 +11,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use cyclens_analysis::Language;
-use cyclens_analysis::passes::{Function, Stream};
+use cyclens_passes::{Function, Stream};
+use cyclens_syntax::Language;
+use report::Report;
 
 use super::input;
 use super::output::{self, Format};
 use super::source::Reading;
 use super::wanted::Wanted;
-use report::Report;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,8 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use cyclens_analysis::Language;
-use cyclens_analysis::passes::{Piece, Splitter};
+use cyclens_passes::{Piece, Splitter};
+use cyclens_syntax::Language;
 use encoding_rs::UTF_8;
 
 use crate::cli::input;

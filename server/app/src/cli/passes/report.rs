@@ -1,6 +1,6 @@
 //! What the text and the JSON of `cyclens passes` are both written from.
 
-use cyclens_analysis::passes::{Function, Hazard, History};
+use cyclens_passes::{Function, Hazard, History};
 
 /// The part of a finished history that was asked for.
 pub struct Report<'a> {

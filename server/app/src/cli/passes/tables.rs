@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use cyclens_analysis::passes::{Function, Hazard};
-use cyclens_analysis::summary::FlowCounts;
-use cyclens_analysis::wording;
+use cyclens_db::summary::FlowCounts;
+use cyclens_ir::wording;
+use cyclens_passes::{Function, Hazard};
 
 use super::report::Report;
 use crate::cli::output::Stdout;

@@ -1,6 +1,6 @@
 //! Code actions. Editors ask for them on every move of the cursor, so edits are written late where the client allows.
 
-use cyclens_analysis::fixes::{self, Fix};
+use cyclens_rules::{Fix, renumbering};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -61,7 +61,7 @@ pub async fn actions(server: &Server, params: CodeActionParams) -> Result<Option
             if is_wanted(&context, &CodeActionKind::QUICKFIX) { quick_fixes(view, range) } else { Vec::new() };
         if is_wanted(&context, &RENUMBER) {
             let is_new = |fix: &Fix| found.iter().all(|other| other.title != fix.title);
-            found.extend(fixes::renumbering(&view.snapshot, view.offset(range.start)).filter(is_new));
+            found.extend(renumbering(&view.snapshot, view.offset(range.start)).filter(is_new));
         }
         let wanted = found.into_iter().take_while(|_| view.check().is_ok());
         Ok(Some(wanted.filter_map(|fix| action(view, client, range, fix)).collect()))
@@ -84,8 +84,8 @@ fn is_wanted(context: &CodeActionContext, kind: &CodeActionKind) -> bool {
 /// Those for a range or, if it touches no finding, for its lines.
 fn quick_fixes(view: &View, range: Range) -> Vec<Fix<'_>> {
     let lines = Range::new(Position::new(range.start.line, 0), Position::new(range.end.line, u32::MAX));
-    let found = fixes::quick_fixes(&view.snapshot, view.offsets(range));
-    if found.is_empty() { fixes::quick_fixes(&view.snapshot, view.offsets(lines)) } else { found }
+    let found = cyclens_rules::quick_fixes(&view.snapshot, view.offsets(range));
+    if found.is_empty() { cyclens_rules::quick_fixes(&view.snapshot, view.offsets(lines)) } else { found }
 }
 
 fn action(view: &View, client: Abilities, range: Range, fix: Fix) -> Option<CodeActionOrCommand> {
@@ -125,7 +125,7 @@ pub async fn apply(server: &Server, (ticket,): (Ticket,)) -> Result<Option<Value
 
 async fn redeem(server: &Server, Ticket { uri, version, range, title }: Ticket) -> Result<WorkspaceEdit> {
     let answer = move |view: &View| {
-        let renumbering = std::iter::once_with(|| fixes::renumbering(&view.snapshot, view.offset(range.start)));
+        let renumbering = std::iter::once_with(|| renumbering(&view.snapshot, view.offset(range.start)));
         let mut offered = quick_fixes(view, range).into_iter().chain(renumbering.flatten());
         let fix = offered.find(|fix| fix.title == title).filter(|_| view.version == version);
         let fix = fix.ok_or_else(|| failure("The text has changed since this fix was offered."))?;

@@ -1,7 +1,8 @@
 //! What an editor draws over the text in view: inlay hints and semantic tokens.
 
-use cyclens_analysis::colours::{self, Colour};
-use cyclens_analysis::navigation::hints;
+use cyclens_ide::colours::{self, Colour};
+use cyclens_ide::navigation::cycle_roles::CycleRoles;
+use cyclens_ide::navigation::hints;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
@@ -27,9 +28,9 @@ const TOKEN_TYPES: [(Colour, &[&str]); 13] = [
 pub async fn inlay_hints(server: &Server, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
     let answer = move |view: &View| {
         let hints = hints::hints(&view.snapshot, view.offsets(params.range), &view.control).map_err(cancelled)?;
-        let hint = |(offset, standing): (usize, hints::Standing)| InlayHint {
+        let hint = |(offset, roles): (usize, CycleRoles)| InlayHint {
             position: view.position(offset),
-            label: standing.to_string().into(),
+            label: roles.to_string().into(),
             kind: None,
             text_edits: None,
             tooltip: None,

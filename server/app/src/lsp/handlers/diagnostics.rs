@@ -1,6 +1,8 @@
 //! Findings as the protocol's diagnostics.
 
-use cyclens_analysis::{self as analysis, Severity, Snapshot, wording};
+use cyclens_db::{Severity, Snapshot};
+use cyclens_ide::diagnostics::most_severe;
+use cyclens_ir::wording;
 use tower_lsp::lsp_types::*;
 
 use crate::lsp::state::Positions;
@@ -10,7 +12,7 @@ const MOST_PUBLISHED: usize = 1000;
 
 /// The most severe first, then one that counts those left out.
 pub fn to_publish(snapshot: &Snapshot, positions: &Positions, uri: &Url, verifier: &[Diagnostic]) -> Vec<Diagnostic> {
-    let (found, mut left_out) = snapshot.most_severe_diagnostics(MOST_PUBLISHED);
+    let (found, mut left_out) = most_severe(snapshot, MOST_PUBLISHED);
     let mut published: Vec<_> = found.iter().map(|found| convert(found, positions, uri)).collect();
     if !verifier.is_empty() {
         let own_errors = &published[..found.partition_point(|found| found.severity == Severity::Error)];
@@ -29,7 +31,7 @@ pub fn to_publish(snapshot: &Snapshot, positions: &Positions, uri: &Url, verifie
     published
 }
 
-pub fn convert(found: &analysis::Diagnostic, positions: &Positions, uri: &Url) -> Diagnostic {
+pub fn convert(found: &cyclens_rules::Diagnostic, positions: &Positions, uri: &Url) -> Diagnostic {
     let severity = match found.severity {
         Severity::Error => DiagnosticSeverity::ERROR,
         Severity::Warning => DiagnosticSeverity::WARNING,

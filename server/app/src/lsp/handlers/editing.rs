@@ -1,8 +1,9 @@
 //! Rename and completion.
 
-use cyclens_analysis::completion::{self, Suggestion, SuggestionKind};
-use cyclens_analysis::edit::{self, Refusal};
-use cyclens_analysis::navigation::outline::EntryKind;
+use cyclens_ide::completion::{self, Suggestion, SuggestionKind};
+use cyclens_ide::navigation::outline::EntryKind;
+use cyclens_ide::rename;
+use cyclens_rules::rewrite::edit::{self, Refusal};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
@@ -12,7 +13,7 @@ pub const SIGILS: [&str; 6] = ["%", "@", "^", "#", "!", "$"];
 
 pub async fn prepare_rename(server: &Server, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
     let answer = move |view: &View| {
-        let (range, placeholder) = edit::prepare_rename(&view.snapshot, view.offset(at.position)).map_err(refused)?;
+        let (range, placeholder) = rename::prepare_rename(&view.snapshot, view.offset(at.position)).map_err(refused)?;
         Ok(Some(PrepareRenameResponse::RangeWithPlaceholder { range: view.range(range), placeholder }))
     };
     server.read(&at.text_document.uri, answer).await
@@ -21,7 +22,7 @@ pub async fn prepare_rename(server: &Server, at: TextDocumentPositionParams) -> 
 pub async fn rename(server: &Server, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
     let (at, name) = (params.text_document_position, params.new_name);
     let answer = move |view: &View| {
-        let edits = edit::rename(&view.snapshot, view.offset(at.position), &name, &view.control).map_err(refused)?;
+        let edits = rename::rename(&view.snapshot, view.offset(at.position), &name, &view.control).map_err(refused)?;
         Ok(Some(workspace_edit(view, edits)))
     };
     server.read_long(&at.text_document.uri, answer).await

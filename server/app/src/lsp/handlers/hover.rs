@@ -1,6 +1,6 @@
 //! `textDocument/hover`.
 
-use cyclens_analysis::hover;
+use cyclens_ide::hover;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};

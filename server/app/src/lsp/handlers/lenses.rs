@@ -1,6 +1,6 @@
 //! `textDocument/codeLens`.
 
-use cyclens_analysis::lenses::{self, Action, Lens};
+use cyclens_ide::lenses::{self, Action, Lens};
 use serde_json::json;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{CodeLens, CodeLensParams, Command};

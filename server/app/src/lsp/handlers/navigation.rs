@@ -1,8 +1,8 @@
 //! Definition, references, highlights and the call hierarchy.
 
-use cyclens_analysis::navigation::calls::{Calls, Function};
-use cyclens_analysis::navigation::outline::Entry;
-use cyclens_analysis::navigation::{self, Usage};
+use cyclens_ide::navigation::calls::{Calls, Function};
+use cyclens_ide::navigation::outline::Entry;
+use cyclens_ide::navigation::{self, Usage};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 

@@ -1,7 +1,7 @@
 //! Document symbols, workspace symbols and folding ranges.
 
-use cyclens_analysis::navigation::folding;
-use cyclens_analysis::navigation::outline::{self, Entry, EntryKind};
+use cyclens_ide::navigation::folding;
+use cyclens_ide::navigation::outline::{self, Entry, EntryKind};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 

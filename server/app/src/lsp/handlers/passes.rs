@@ -1,6 +1,6 @@
 //! Pass logs: `cyclens/passDiff`, and the commands that show a difference or go to a change.
 
-use cyclens_analysis::passes::{self, Difference, Direction};
+use cyclens_passes::{Difference, Direction};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
@@ -18,7 +18,7 @@ pub struct DifferenceParams {
 
 pub async fn difference(server: &Server, params: DifferenceParams) -> Result<Option<Value>> {
     let answer = move |view: &View| {
-        let found = passes::difference(&view.snapshot, view.offset(params.position), &params.function);
+        let found = cyclens_passes::difference(&view.snapshot, view.offset(params.position), &params.function);
         Ok(found.map(|Difference { title, before, after }| json!({"title": title, "before": before, "after": after})))
     };
     server.read(&params.text_document.uri, answer).await
@@ -27,7 +27,7 @@ pub async fn difference(server: &Server, params: DifferenceParams) -> Result<Opt
 pub async fn show_difference(server: &Server, arguments: (Url, Position, String)) -> Result<Option<Value>> {
     let (uri, position, function) = arguments;
     let name = format!("{function}.diff");
-    let answer = move |view: &View| match passes::difference(&view.snapshot, view.offset(position), &function) {
+    let answer = move |view: &View| match cyclens_passes::difference(&view.snapshot, view.offset(position), &function) {
         Some(difference) => Ok(difference.unified()),
         None => Err(failure(format!("There are no two snapshots of @{function} to compare here."))),
     };
@@ -38,7 +38,7 @@ pub async fn show_difference(server: &Server, arguments: (Url, Position, String)
 pub async fn go_to_change(server: &Server, direction: Direction, at: (Url, Position)) -> Result<Option<Value>> {
     let (uri, position) = at;
     let answer = move |view: &View| {
-        let change = passes::neighbouring_change(&view.snapshot, view.offset(position), direction);
+        let change = cyclens_passes::neighbouring_change(&view.snapshot, view.offset(position), direction);
         Ok(change.map(|range| view.location(range)))
     };
     let location = server.read(&uri, answer).await?;

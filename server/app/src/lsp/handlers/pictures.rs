@@ -1,7 +1,7 @@
 //! `cyclens/graph`, `cyclens/nesting` and the command `cyclens.showGraph`.
 
-use cyclens_analysis::picture::margin::{self, Margin};
-use cyclens_analysis::picture::{self, Picture};
+use cyclens_ide::picture::margin::{self, Margin};
+use cyclens_ide::picture::{self, Picture};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;

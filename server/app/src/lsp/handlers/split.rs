@@ -1,7 +1,8 @@
 //! The split preview: its requests, and the commands that its lenses run.
 
-use cyclens_analysis::SplitBy;
-use cyclens_analysis::split::{Refusal, Split};
+use cyclens_db::SplitBy;
+use cyclens_ide::diagnostics::first_error;
+use cyclens_split::{Refusal, Split};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -123,7 +124,7 @@ pub async fn show_split(server: &Server, (uri,): (Url,)) -> Result<Option<Value>
 }
 
 fn notes(view: &View, split: &Split) -> Vec<String> {
-    let warning = view.snapshot.first_error().map(|_| "The module has errors, so its parts may be wrong.".to_owned());
+    let warning = first_error(&view.snapshot).map(|_| "The module has errors, so its parts may be wrong.".to_owned());
     warning.into_iter().chain(split.notes()).collect()
 }
 

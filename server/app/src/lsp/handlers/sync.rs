@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use cyclens_analysis::{Document, Language};
+use cyclens_db::Document;
+use cyclens_rules::CHECKS;
+use cyclens_syntax::Language;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem};
 
 use super::{progress, worker};
@@ -11,7 +13,7 @@ use crate::lsp::state::{Positions, Server};
 pub fn open(server: &Server, item: TextDocumentItem) {
     // Holding the configuration keeps a change of settings from slipping past the new document.
     let configuration = server.configuration();
-    let document = Document::new(&item.text, language_of(&item), configuration.settings.analysis.clone());
+    let document = Document::new(&item.text, language_of(&item), configuration.settings.analysis.clone(), &CHECKS);
     let document = server.documents.open(item.uri, document, item.version);
     let loading = progress::report_loading(server, &document, item.text.len());
     worker::spawn(server.clone(), document, loading);

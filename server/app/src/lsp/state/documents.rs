@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use cyclens_analysis::{Control, Document, Revision, Settings};
+use cyclens_db::{Control, Document, Revision, Settings};
 use dashmap::DashMap;
 use tokio::task::AbortHandle;
 use tower_lsp::lsp_types::{Diagnostic, Url};

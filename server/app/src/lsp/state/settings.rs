@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cyclens_analysis::Settings;
+use cyclens_db::Settings;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ const KEYS: &[(&str, Setter)] = &[
     ("rules", |to, value| set_rules(to.analysis_mut(), read(value)?)),
     ("llvmVersion", |to, value| read(value).map(|version| to.analysis_mut().llvm_version = version)),
     ("split.by", |to, value| read::<String>(value)?.parse().map(|by| to.analysis_mut().split_by = by)),
-    ("loopOps", |to, value| read(value).map(|ops| to.analysis_mut().loop_ops = ops)),
+    ("loopOps", |to, value| read(value).map(|ops: Vec<String>| to.analysis_mut().loop_ops = ops.into())),
     ("verifier", |to, value| split_command(&read::<String>(value)?).map(|command| to.verifier = command)),
 ];
 

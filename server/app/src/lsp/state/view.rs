@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use cyclens_analysis::{Cancelled, Control, Snapshot};
+use cyclens_db::{Cancelled, Control, Snapshot};
 use serde::Serialize;
 use serde_json::value::to_raw_value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};

@@ -1,7 +1,6 @@
+use crate::testing::{LLVM_NAMES, MLIR_NAMES, snapshot_at};
 use cyclens_syntax::Opcode;
 use insta::assert_snapshot;
-
-use crate::testing::{LLVM_NAMES, MLIR_NAMES, snapshot_at};
 
 const IRREDUCIBLE: &str = include_str!("../../../../../examples/irreducible.ll");
 

@@ -1,13 +1,13 @@
 //! Makes a ring of branches one block that branches to itself. Nothing reads the ring's arguments, so they go too.
 
+use cyclens_ir::flow::sorted;
 use cyclens_syntax::{BlockId, NameId};
 
-use super::arguments::Arguments;
-use super::{Fix, Site};
-use crate::flow::sorted;
-use crate::rules::canonicalize_loop::rings;
+use super::rings;
+use crate::fix::{Fix, Site};
+use crate::rewrite::arguments::Arguments;
 
-pub(super) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
+pub(crate) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
     let tree = &site.code.tree;
     let (flow, first) = site.changeable_block()?;
     let ring = sorted(rings(&site.code, flow).into_iter().find(|ring| ring.blocks[0] == first)?.blocks);
@@ -22,4 +22,36 @@ pub(super) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
         arguments.write(patch);
         blocks[1..].iter().for_each(|&block| patch.delete_block(block));
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::fixes::{check, not_offered};
+
+    #[test]
+    fn a_ring_becomes_its_first_block() {
+        check(
+            "Collapse the ring into ^wait",
+            "
+ func.func @f(%c: i1, %n: i32) {
+-  cf.cond_br %c, ^wait(%n : i32), ^again // either way
+-^wait(%i: i32):  // 2 preds: ^bb0, ^last
+-  cf.br ^again
+-^again:  // 2 preds: ^bb0, ^wait
+-  cf.br ^last
+-^last:  // pred: ^again
+-  cf.br ^wait(%n : i32)
++  cf.cond_br %c, ^wait, ^wait // either way
++^wait:  // 3 preds: ^bb0, ^bb0, ^wait
++  cf.br ^wait
+ }",
+        );
+    }
+
+    #[test]
+    fn a_ring_stays_if_an_unknown_op_passes_it_values() {
+        let ring = "^a(%i: i32):\n  cf.br ^b\n^b:\n  cf.br ^a(%n : i32)\n}";
+        let start = "func.func @f(%c: i1, %n: i32) {\n  cf.cond_br %c, ^b, ^other\n^other:\n  acme.jump ^a(%n)\n";
+        not_offered("canonicalize-loop", &format!("{start}{ring}"));
+    }
 }

@@ -1,10 +1,11 @@
-use cyclens_graph::{Components, Graph, Node};
+pub(crate) mod fix;
 
-use crate::code::Code;
-use crate::finding::{Finding, Findings};
-use crate::flow::Flow;
-use crate::values::branches::{forwarding_blocks, terminator_name};
-use crate::{Rule, Severity, wording};
+use cyclens_db::{Finding, Findings, Rule, Severity};
+use cyclens_graph::{Components, Graph, Node};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
+use cyclens_ir::values::branches::{forwarding_blocks, terminator_name};
+use cyclens_ir::wording;
 
 pub static RULE: Rule = Rule {
     code: "canonicalize-loop",
@@ -75,7 +76,7 @@ fn outlasts_its_own_branches(flow: &Flow, ring: &Ring) -> bool {
     later.len() > 1 && earlier.iter().all(merges)
 }
 
-pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     for ring in rings(code, flow) {
         let effect = if outlasts_its_own_branches(flow, &ring) {
             "`mlir-opt --canonicalize` 19 redirects the branch into them round and round, and never returns (22 finishes)"
@@ -93,5 +94,48 @@ pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
         for &node in ring.blocks.iter().skip(1).take(<Finding>::MOST_RELATED) {
             finding.related(code.anchor(flow, node), format!("{} is on the ring", code.label(flow, node)));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::example;
+    use crate::testing::fixtures::{check, is_shown_for, quiet, says};
+
+    #[test]
+    fn what_it_says() {
+        check(
+            &RULE,
+            "
+func.func @idle(%ready: i1) {
+  ‹cf.cond_br› %ready, ^done, ^wait
+~> this branch enters the ring
+«^wait»:
+~ The blocks of the ring ^wait → ^again → ^wait only branch to each other. `mlir-opt --canonicalize` 19 redirects
+~   the branch into them round and round, and never returns (22 finishes). Make them one block that branches to
+~   itself.
+  cf.br ^again
+‹^again›:
+~> ^again is on the ring
+  cf.br ^wait
+^done:
+  return
+}",
+        );
+    }
+
+    #[test]
+    fn rings() {
+        quiet(&RULE, &[("cf.br ^wait", "cf.br ^again")]);
+        quiet(&RULE, &[("cf.br ^wait", "llvm.br ^wait")]);
+        quiet(&RULE, &[("cf.br ^wait", "acme.tick\n  cf.br ^wait")]);
+        quiet(&RULE, &[("cf.cond_br", "llvm.cond_br")]);
+        let late = ("return", "cf.cond_br %ready, ^wait, ^again");
+        says(&RULE, &[("cf.cond_br %ready, ^done, ^wait", "cf.br ^done"), late], "only the order of the blocks");
+        let with_argument = [("^wait\n", "^wait(%ready : i1)\n"), ("^wait:", "^wait(%flag: i1):")];
+        says(&RULE, &with_argument, "never returns");
+        quiet(&RULE, &[with_argument[0], with_argument[1], ("br ^wait(%ready", "br ^wait(%flag")]);
+        assert!(is_shown_for(&RULE, &example(&RULE), 19) && !is_shown_for(&RULE, &example(&RULE), 22));
     }
 }

@@ -1,11 +1,11 @@
+pub(crate) mod fix;
+
+use cyclens_db::{Finding, Findings, Rule, Severity};
 use cyclens_graph::{CycleId, Node};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::{Edge, Flow};
 use cyclens_syntax::{OpId, Opcode};
 use foldhash::HashMap;
-
-use crate::code::Code;
-use crate::finding::{Finding, Findings};
-use crate::flow::{Edge, Flow};
-use crate::{Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "irreducible-cycle",
@@ -40,7 +40,7 @@ note (91%) the pass crashes or leaves an irreducible cycle. After `lower-switch`
 branches are `br` and `switch`, of which 124 have the note."#,
 };
 
-pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     let mut awkward_edges = None;
     // Outer cycles come first, and an edge from outside one is from outside those within it too.
     let mut ways_in = HashMap::default();
@@ -114,4 +114,67 @@ fn crash_note(code: &Code, flow: &Flow, edge: Edge) -> String {
         code.label(flow, edge.to),
         if terminator == "switch" { ": run `lower-switch` first" } else { "" }
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, messages, says, variant};
+
+    #[test]
+    fn each_entry_is_shown_with_an_edge_into_it() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+s:
+  br i1 %c, label ‹%a›, label ‹%b›
+~> %s enters at %b
+~> %s enters at %a
+‹a›:
+~> entry %a
+  br label %b
+«b»:
+~ This cycle has 2 entries, %b and %a, so it is irreducible: loop passes do not see it, and structured targets must
+~   rewrite it. Route the entries through one block.
+~> entry %b
+  br label %a
+}",
+        );
+    }
+
+    #[test]
+    fn an_edge_from_dead_code_makes_no_entry() {
+        check(
+            &RULE,
+            "
+func.func @f(%c: i1, %n: i32) {
+  cf.br ^h
+^h:
+  cf.br ^t
+^t:
+  cf.cond_br %c, ^h, ^o
+^x:
+  cf.br ^y
+^y:
+  cf.br ^t
+^o:
+  return
+}",
+        );
+    }
+
+    #[test]
+    fn terminators_that_crash_fix_irreducible() {
+        let branch = "br i1 %odd, label %ping, label %pong";
+        says(&RULE, &[(branch, "switch i1 %odd, label %ping [ i1 0, label %pong ]")], "run `lower-switch` first");
+        says(
+            &RULE,
+            &[(branch, "indirectbr ptr null, [label %ping, label %pong]")],
+            "`indirectbr` from %start to %pong.",
+        );
+        says(&RULE, &[("br label %pong", "switch i1 %odd, label %pong []")], "`switch` from %ping to %pong");
+        let inner = variant(&RULE, &[("br label %ping", "switch i1 %odd, label %ping []")]);
+        assert!(messages(&RULE, &inner).contains("irreducible") && !messages(&RULE, &inner).contains("crash"));
+    }
 }

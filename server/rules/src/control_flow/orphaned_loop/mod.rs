@@ -1,13 +1,13 @@
-use cyclens_graph::{CycleId, Node};
-use cyclens_syntax::{Language, NameId, OpId, Origin, Role, Tree, ValueId};
-use foldhash::{HashMap, HashSet};
+pub(crate) mod fix;
 
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::flow::Flow;
-use crate::values::folding::{self, Fate};
-use crate::values::{self, ValueGraph, branches};
-use crate::{Rule, Severity};
+use cyclens_db::{Findings, Rule, Severity};
+use cyclens_graph::{CycleId, Node};
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
+use cyclens_ir::values::folding::{self, Fate};
+use cyclens_ir::values::{self, ValueGraph, branches};
+use cyclens_syntax::{NameId, OpId, Origin, Role, Tree, ValueId};
+use foldhash::{HashMap, HashSet};
 
 pub static RULE: Rule = Rule {
     code: "orphaned-loop",
@@ -71,7 +71,7 @@ pub fn orphaned_loops(code: &Code, flow: &Flow) -> Vec<OrphanedLoop> {
         let mut entering = flow.outside_predecessors(cycle, flow.cycles.header(cycle));
         entering.all(|from| matches!(branches::terminator_name(tree, flow, from), "cf.cond_br" | "cf.switch"))
     };
-    if tree.language != Language::Mlir || !flow.cycles.ids().any(is_entered_by_choice) {
+    if !tree.language.has_dialects() || !flow.cycles.ids().any(is_entered_by_choice) {
         return Vec::new();
     }
     let sole_successor = |&block| branches::sole_successor(tree, tree.last_op(block)?);
@@ -166,7 +166,7 @@ impl Folded<'_> {
     }
 }
 
-pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     let tree = &code.tree;
     for orphan in orphaned_loops(code, flow) {
         let header = flow.cycles.header(orphan.cycle);
@@ -182,11 +182,73 @@ pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
             "This branch is on a constant and never goes to {head}, which has no other way in. `mlir-opt \
              --canonicalize` 19 and 22 fold it, merge {head} into {latch} {effect}. Branch straight to {} and delete \
              the loop.",
-            crate::wording::shortened(tree.spelling(orphan.taken)),
+            cyclens_ir::wording::shortened(tree.spelling(orphan.taken)),
         );
         let finding = findings.add(&RULE, tree.op_anchor(orphan.branch), message);
         finding.related(values::anchor(tree, orphan.argument), format!("{argument} goes round the loop at {head}"));
         let back_edge = tree[flow.edges_from(orphan.latch)[0].name].op;
         finding.related(tree.op_anchor(back_edge), format!("{latch} passes it back"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, quiet, says};
+
+    #[test]
+    fn what_it_says() {
+        check(
+            &RULE,
+            "
+func.func @count(%start: i32, %stop: i1) {
+  %skip = arith.constant true
+  %one = arith.constant 1 : i32
+  «cf.cond_br» %skip, ^done, ^test(%start : i32)
+~ This branch is on a constant and never goes to ^test, which has no other way in. `mlir-opt --canonicalize` 19 and 22
+~   fold it, merge ^test into ^step so that the next %i is computed from itself, and hang folding it. Branch straight
+~   to ^done and delete the loop.
+^test(‹%i›: i32):
+~> %i goes round the loop at ^test
+  cf.cond_br %stop, ^done, ^step
+^step:
+  %next = arith.addi %i, %one : i32
+  ‹cf.br› ^test(%next : i32)
+~> ^step passes it back
+^done:
+  return
+}",
+        );
+    }
+
+    #[test]
+    fn orphans_by_any_constant() {
+        let comparison = |predicate| {
+            format!("%m = arith.constant -1 : i32\n%skip = arith.cmpi {predicate}, %m, %one : i32\ncf.cond")
+        };
+        let not_constant = ("%skip = arith.constant true", "");
+        says(&RULE, &[not_constant, ("cf.cond_br %skip", &(comparison("slt") + "_br %skip"))], "hang");
+        quiet(&RULE, &[not_constant, ("cf.cond_br %skip", &(comparison("ult") + "_br %skip"))]);
+        quiet(&RULE, &[("true", "false")]);
+        let branch = "cf.cond_br %skip, ^done, ^test(%start : i32)";
+        says(
+            &RULE,
+            &[(branch, "cf.switch %one : i32, [default: ^test(%start : i32), -1: ^done, 1: ^done]")],
+            "to ^done",
+        );
+        quiet(&RULE, &[(branch, "cf.switch %one : i32, [default: ^test(%start : i32), -1: ^done]")]);
+    }
+
+    #[test]
+    fn orphans_by_what_the_latch_passes() {
+        quiet(&RULE, &[("addi %i, %one", "addi %i, %start")]);
+        quiet(&RULE, &[("cf.br ^test", "cf.cond_br %stop, ^done, ^test")]);
+        quiet(&RULE, &[("^done, ^test(%start : i32)", "^done, ^before\n^before:\ncf.br ^test(%start : i32)")]);
+        let latch = "^step:\n  %next = arith.addi %i, %one : i32\n  cf.br ^test(%next : i32)\n";
+        let latch_first = "^step:\ncf.br ^test(%next : i32)\n^test(%i: i32):\n%next = arith.ori %i, %i : i32";
+        says(&RULE, &[(latch, ""), ("^test(%i: i32):", latch_first)], "hang");
+        let unchanged = ("^test(%next", "^test(%i");
+        says(&RULE, &[unchanged, ("%next = arith.addi %i, %one", "acme.print %i")], "crash");
+        quiet(&RULE, &[unchanged, ("%next = arith.addi %i, %one", "acme.print %one")]);
     }
 }

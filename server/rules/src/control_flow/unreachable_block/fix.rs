@@ -1,24 +1,18 @@
 //! Deletes unreachable blocks, with their entries in phis.
 
-use cyclens_graph::{Graph, Node, Search};
-use cyclens_syntax::{BlockId, Language, Name, Opcode, Origin, RegionId, Role, Span, Tree};
-use foldhash::HashSet;
+use cyclens_graph::Node;
+use cyclens_ir::wording;
 
-use super::patch::Patch;
-use super::phis::{self, Phi};
-use super::{Fix, Site};
-use crate::flow::{Flow, sorted};
-use crate::navigation::locals::Local;
-use crate::navigation::occurrences::{addresses, definition_of};
-use crate::wording;
+use crate::fix::{Fix, Site};
+use crate::rewrite::deletion::Deletion;
 
 /// The marked blocks and, where that is more, all that are unreachable in their region.
-pub(super) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
+pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     let tree = &site.code.tree;
     let Some((flow, first)) = site.changeable_block() else { return Vec::new() };
     let is_marked = |&node: &Node| node == first || tree[flow.block(tree, node)].span.start < site.span.end;
     let marked = (first..flow.graph.nodes().end).take_while(is_marked);
-    let plan = |seeds: Vec<Node>| Deletion::plan(site, flow, &flow.search, &seeds);
+    let plan = |seeds: Vec<Node>| Deletion::plan(site.item, tree, flow, &flow.search, &seeds);
     let Some(some) = plan(marked.collect()) else { return Vec::new() };
     let all = plan(flow.graph.nodes().collect()).filter(|all| all.blocks.len() > some.blocks.len());
     let noun = if some.blocks.len() == 1 { "block" } else { "blocks" };
@@ -30,107 +24,92 @@ pub(super) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     std::iter::once(site.patch(title, move |patch| some.write(patch))).chain(all).collect()
 }
 
-pub(super) struct Deletion {
-    region: RegionId,
-    /// In the order of the text.
-    pub blocks: Vec<Node>,
-    /// Those of them whose address is taken. They keep their labels.
-    addressed: HashSet<Node>,
-    phis: Vec<Phi>,
-    /// Where debug records that stay name values that go.
-    mentions: Vec<Span>,
-}
+#[cfg(test)]
+mod tests {
+    use crate::testing::fixes::{check, not_offered, titles};
 
-impl Deletion {
-    /// Takes the seeds that `live` does not reach, and the dead blocks that edges and values tie to them. None if code
-    /// that stays needs one of their values, or if there is nothing to delete.
-    pub fn plan(site: &Site, flow: &Flow, live: &Search, seeds: &[Node]) -> Option<Deletion> {
-        let (tree, region) = (&site.code.tree, flow.region);
-        let uses: Vec<Use> = uses_across_blocks(tree, region).filter(|it| !live.reaches(it.definer)).collect();
-        let (mentions, needs): (Vec<&Use>, Vec<&Use>) = uses.iter().partition(|it| it.name.role == Role::Mention);
-        let edges = flow.edges.iter().map(|edge| (edge.from, edge.to));
-        let ties = edges.chain(needs.iter().map(|it| (it.user, it.definer))).flat_map(|(a, b)| [(a, b), (b, a)]);
-        let root = flow.graph.nodes().end;
-        let ties = ties.chain(seeds.iter().map(|&seed| (root, seed)));
-        let ties: Vec<_> = ties.filter(|&(from, to)| !live.reaches(from) && !live.reaches(to)).collect();
-        let doomed = Search::new(&Graph::from_edges(root as usize + 1, &ties), root);
-        if needs.iter().any(|it| doomed.reaches(it.definer) && !doomed.reaches(it.user)) {
-            return None;
-        }
-        let mut blocks = sorted(doomed.preorder()[1..].iter().copied());
-        if blocks.is_empty() || is_pinned(tree, flow, &blocks) {
-            return None;
-        }
-        let addressed = addressed(site, flow, &blocks);
-        // With its ops gone, a block that has no label would lose its number.
-        if addressed.iter().any(|&node| tree[flow.block(tree, node)].label.is_none()) {
-            return None;
-        }
-        let is_empty = |node| tree.ops_of(flow.block(tree, node)).all(|op| tree[op].opcode == Opcode::Unreachable);
-        blocks.retain(|&node| !(addressed.contains(&node) && is_empty(node)));
-        let targets = blocks.iter().flat_map(|&node| flow.graph.successors(node)).filter(|&&to| !doomed.reaches(to));
-        let phis = sorted(targets.copied()).into_iter().map(|node| phis::of_block(tree, flow.block(tree, node)));
-        let phis = phis.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
-        let mentions = mentions.iter().filter(|it| doomed.reaches(it.definer)).map(|it| it.name.span).collect();
-        (!blocks.is_empty()).then_some(Deletion { region, blocks, addressed, phis, mentions })
+    #[test]
+    fn a_deleted_block_leaves_its_phis_and_frees_its_numbers() {
+        check(
+            "Delete the unreachable block %2",
+            "
+-@resume = global ptr blockaddress(@f, %4)
++@resume = global ptr blockaddress(@f, %2)
+ define i32 @f(i32 %0) {
+-  br label %4
+-
+-2:                                                ; No predecessors!
+-  %3 = add i32 %0, 1
+-  br label %4
++  br label %2
+
+-4:                                                ; preds = %2, %1
+-  %5 = phi i32 [ %3, %2 ], [ %0, %1 ] ; joined
+-  ret i32 %5
++2:                                                ; preds = %1
++  %3 = phi i32 [ %0, %1 ] ; joined
++  ret i32 %3
+ }",
+        );
     }
 
-    pub fn write(self, patch: &mut Patch) {
-        let tree = patch.tree;
-        for node in &self.blocks {
-            let block = tree.blocks_of(self.region)[*node as usize];
-            if self.addressed.contains(node) { patch.empty_block(block) } else { patch.delete_block(block) }
-        }
-        for phi in &self.phis {
-            patch.delete_elements(&phi.entry_spans(), |index| {
-                self.blocks.binary_search(&phi.entries[index].from).is_ok()
-            });
-        }
-        patch.forget(&self.mentions);
+    #[test]
+    fn a_block_whose_address_is_taken_keeps_its_label() {
+        check(
+            "Delete the unreachable block %kept",
+            "
+ @resume = global ptr blockaddress(@f, %kept)
+ define void @f() {
+   br label %end
+ kept:
+-  fence acquire
+-  br label %end
++  unreachable
+ end:
+   ret void
+ }",
+        );
     }
-}
 
-/// A name in one block of a region for something that another defines, edges aside.
-struct Use<'a> {
-    name: &'a Name,
-    /// For a phi, the block that the value comes from.
-    user: Node,
-    definer: Node,
-}
+    #[test]
+    fn a_dead_edge_goes_with_the_dead_blocks_that_lead_to_it() {
+        check(
+            "Delete the unreachable blocks ^stale and ^older",
+            "
+ func.func @f() {
+   cf.br ^test
+-^stale:
+-  acme.use %late : i32
+-  cf.br ^step
+ ^test:
+   acme.work
+   cf.br ^step
+ ^step:
+   cf.br ^test
+-^older:
+-  %late = arith.constant 1 : i32
+-  cf.br ^stale
+ }",
+        );
+    }
 
-fn uses_across_blocks(tree: &Tree, region: RegionId) -> impl Iterator<Item = Use<'_>> {
-    let blocks = tree.blocks_of(region);
-    let node = move |block: BlockId| (tree[block].region == region).then_some(tree[block].index);
-    tree[region].names.indices().filter_map(move |index| {
-        let name = Some(&tree.names[index]).filter(|it| matches!(it.role, Role::Use | Role::Callee | Role::Mention))?;
-        let definer = match name.value().map(|value| tree[value].origin) {
-            Some(Origin::Result(op)) => node(tree[op].block),
-            Some(Origin::Argument(block)) => node(block),
-            Some(Origin::Parameter(_)) => None,
-            None => node(name.block()?),
-        }?;
-        let incoming = tree.names.get(index + 1).filter(|next| next.role == Role::Incoming).and_then(Name::block);
-        let holder = || blocks.partition_point(|&block| tree[block].span.start <= name.span.start).saturating_sub(1);
-        let user = incoming.and_then(node).unwrap_or_else(|| holder() as Node);
-        (user != definer).then_some(Use { name, user, definer })
-    })
-}
+    #[test]
+    fn unrelated_dead_blocks_can_go_at_once() {
+        let text = "define void @f() {\n  br label %b\na:\n  ret void\nb:\n  ret void\nc:\n  ret void\n}";
+        assert_eq!(titles(text)[..2], ["Delete the unreachable block %a", "Delete all 2 unreachable blocks"]);
+    }
 
-/// Whether a dialect needs one of some blocks although nothing branches to it.
-fn is_pinned(tree: &Tree, flow: &Flow, blocks: &[Node]) -> bool {
-    let is_structured = tree[flow.region].parent.is_some_and(|op| tree.op_name(op).starts_with("spirv.mlir."));
-    let mut ops = blocks.iter().flat_map(|&node| tree.ops_of(flow.block(tree, node)));
-    is_structured || ops.any(|op| tree.op_name(op) == "llvm.blocktag")
-}
-
-/// Those of some blocks that a `blockaddress` names, anywhere in the module.
-fn addressed(site: &Site, flow: &Flow, blocks: &[Node]) -> HashSet<Node> {
-    let (tree, module) = (&site.code.tree, site.item.snapshot.module_of(site.item));
-    let function = tree[flow.region].parent.filter(|_| tree.language == Language::Llvm);
-    let function = function.and_then(|op| definition_of(module, site.item, tree, op));
-    let labels: HashSet<u64> =
-        function.into_iter().flat_map(|it| addresses(module, it)).map(|(_, it)| it.key).collect();
-    let is_addressed =
-        |&node: &Node| Local::Block(flow.block(tree, node)).key(tree).is_some_and(|it| labels.contains(&it));
-    blocks.iter().copied().filter(is_addressed).collect()
+    #[test]
+    fn blocks_stay_where_deleting_them_could_break_the_function() {
+        let dead = "dead:\n  ret void\n";
+        not_offered("unreachable-block", &format!("define void @f() {{\n  %a = add i32 %b, 1\n  ret void\n{dead}}}"));
+        not_offered(
+            "unreachable-block",
+            &format!("define void @f(i32 %n) {{\n  ret void\n{dead}  uselistorder i32 %n, {{ 1, 0 }}\n}}"),
+        );
+        let calls = "define void @f() {\n  call void @f()\n  ret void\ndead:\n  call void @f()\n  ret void\n}";
+        not_offered("unreachable-block", &format!("{calls}\nuselistorder ptr @f, {{ 1, 0 }}"));
+        let selection = "spirv.mlir.selection {\n    spirv.Return\n  ^merge:\n    spirv.mlir.merge\n  }";
+        not_offered("unreachable-block", &format!("spirv.func @f() \"None\" {{\n  {selection}\n  spirv.Return\n}}"));
+    }
 }

@@ -1,9 +1,9 @@
-use cyclens_graph::Node;
+pub(crate) mod fix;
 
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::flow::Flow;
-use crate::{Rule, Severity};
+use cyclens_db::{Findings, Rule, Severity};
+use cyclens_graph::Node;
+use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
 
 pub static RULE: Rule = Rule {
     code: "unreachable-block",
@@ -25,7 +25,7 @@ forgotten:
 **Fix:** delete it, which the quick fix does along with its entries in phis, or branch to it."#,
 };
 
-pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     let dead: Vec<Node> = flow.graph.nodes().filter(|&node| !flow.search.reaches(node)).collect();
     for run in dead.chunk_by(|a, b| a + 1 == *b) {
         let span_of = |node| code.tree[flow.block(&code.tree, node)].span;
@@ -35,5 +35,33 @@ pub(super) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
             code.labels(flow, run.iter().copied())
         );
         findings.add(&RULE, span_of(run[0]).to(span_of(run[run.len() - 1])), message);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::check;
+
+    #[test]
+    fn neighbours_are_one_finding() {
+        check(
+            &RULE,
+            "
+func.func @f(%c: i1, %n: i32) {
+  cf.br ^h
+^h:
+  cf.br ^t
+^t:
+  cf.cond_br %c, ^h, ^o
+«^x:
+~ No path from the entry reaches ^x and ^y, so they never run. Delete them, or branch to them.
+  cf.br ^y
+^y:
+  cf.br ^t»
+^o:
+  return
+}",
+        );
     }
 }

@@ -1,10 +1,13 @@
+pub(crate) mod fix;
+
+use cyclens_db::{Findings, Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::values::{self, ValueGraph, branches};
+use cyclens_ir::wording;
 use cyclens_syntax::{BlockId, Language, OpId, Opcode, Origin, Role, Tree, ValueId};
 use foldhash::HashMap;
 
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::values::{self, ValueGraph, branches};
-use crate::{Rule, Severity, wording};
+use crate::data_flow::related::relate_cycle;
 
 pub static RULE: Rule = Rule {
     code: "dead-value-cycle",
@@ -140,7 +143,7 @@ fn is_pure(tree: &Tree, op: OpId) -> bool {
     is_pure && !tree[op].damaged && !tree[op].has_regions
 }
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     let Some(dead) = DeadValues::of(code) else { return };
     for DeadCycle { values } in dead.cycles() {
@@ -155,6 +158,54 @@ pub(super) fn check(code: &Code, findings: &mut Findings) {
                 format!("{names} feed each other, and nothing with an effect depends on them. Use one or delete them.")
             }
         };
-        values::relate_cycle(tree, findings.add(&RULE, values::anchor(tree, values[0]), message), &values[1..]);
+        relate_cycle(tree, findings.add(&RULE, values::anchor(tree, values[0]), message), &values[1..]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, messages, quiet, says};
+
+    #[test]
+    fn what_it_says() {
+        check(
+            &RULE,
+            "
+define void @poll(i1 %busy) {
+start:
+  br label %wait
+wait:
+  «%tries» = phi i32 [ 0, %start ], [ %more, %wait ]
+~ %tries and %more feed each other, and nothing with an effect depends on them. Use one or delete them.
+  ‹%more› = add i32 %tries, 1
+~> %more is on the cycle
+  br i1 %busy, label %wait, label %done
+done:
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn dead_values() {
+        quiet(&RULE, &[("ret void", "store i32 %more, ptr null\n  ret void")]);
+        quiet(&RULE, &[("br i1 %busy", "%go = icmp ult i32 %more, 9\n  br i1 %go")]);
+        quiet(&RULE, &[("add i32 %tries, 1", "call i32 @llvm.acme(i32 %tries)")]);
+        says(
+            &RULE,
+            &[("ret void", "#dbg_value(i32 %more, !{}, !{}, !{})\n  %twice = shl i32 %more, 1\n  ret void")],
+            "%tries and %more",
+        );
+        let mlir = |exit: &str| {
+            let text = format!(
+                "func.func @f(%c: i1, %n: i32) {{\ncf.br ^loop(%n : i32)\n^loop(%i: i32):\n%j = arith.addi %i, %n : i32\n\
+             cf.cond_br %c, ^loop(%j : i32), ^exit(%i : i32)\n^exit(%last: i32):\n{exit}\nreturn\n}}"
+            );
+            messages(&RULE, &text)
+        };
+        assert!(mlir("").contains("%i and %j feed each other"));
+        assert_eq!(mlir("acme.print %last"), "");
+        assert_eq!(mlir("acme.run {\nacme.yield\n} with %last"), "");
     }
 }

@@ -1,9 +1,9 @@
+pub(crate) mod fix;
+
+use cyclens_db::{Findings, Rule, Severity};
+use cyclens_ir::code::Code;
 use cyclens_syntax::LowNumber;
 use foldhash::HashSet;
-
-use crate::code::Code;
-use crate::finding::Findings;
-use crate::{Rule, Severity};
 
 pub static RULE: Rule = Rule {
     code: "misnumbered",
@@ -23,7 +23,7 @@ define i32 @next(i32 %0) {
 **Fix:** renumber the function, which the quick fix does, or give the value a name."#,
 };
 
-pub(super) fn check(code: &Code, findings: &mut Findings) {
+pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     let duplicates: HashSet<_> = tree.clashes.iter().map(|clash| clash.second).collect();
     for &LowNumber { name, next_free } in &tree.low_numbers {
@@ -35,5 +35,48 @@ pub(super) fn check(code: &Code, findings: &mut Findings) {
             );
             findings.add(&RULE, tree[name].span, message);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, check_codes};
+
+    #[test]
+    fn numbers_may_skip_but_not_fall() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c, i32 %n) {
+  add i32 1, 2
+  «%1» = add i32 1, 2
+~ %1 is numbered too low: the next free number here is %2, counting unnamed parameters, blocks and results. Renumber
+~   the function, or use a name.
+  ret void
+}",
+        );
+        check_codes(
+            "
+define void @f(i1 %c, i32 %n) {
+  call void @f(i1 %c, i32 0)
+  %1 = add i32 1, 2
+  %7 = add i32 %1, 2
+  br label %8
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn an_unknown_instruction_may_take_a_number() {
+        check_codes(
+            "
+define void @f(i1 %c, i32 %n) {
+  novel i32 %n
+  %1 = add i32 %2, 2
+  ret void
+}",
+        );
     }
 }

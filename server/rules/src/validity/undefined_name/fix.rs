@@ -1,16 +1,16 @@
 //! Offers the defined names that are closest to an undefined one.
 
-use cyclens_syntax::{Language, Name, NameKind, OpId, Opcode, Origin, RegionId, Role, Tree, Value, names};
+use cyclens_ir::wording;
+use cyclens_syntax::{Name, NameKind, OpId, Opcode, Origin, RegionId, Role, Tree, Value, names};
 use foldhash::HashSet;
 
-use super::{Fix, Site};
-use crate::edit::TextEdit;
-use crate::wording;
+use crate::fix::{Fix, Site};
+use crate::rewrite::edit::TextEdit;
 
 const MOST_OFFERED: usize = 3;
 const MOST_TYPOS: usize = 3;
 
-pub(super) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
+pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     let tree = &site.code.tree;
     let Some(name) = tree.name_at(site.span.start).map(|name| &tree[name]) else { return Vec::new() };
     let written = &tree[name.span];
@@ -30,7 +30,7 @@ pub(super) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
         defined.filter_map(|it| Some((close(it.spelling())?, 0, it.spelling().to_owned()))).collect();
     found.extend(locals(tree, name).into_iter().filter_map(|local| {
         let spelling = &tree[local.span];
-        let sigil = if (tree.language, local.kind) == (Language::Llvm, NameKind::Block) { "%" } else { "" };
+        let sigil = if local.kind == NameKind::Block && tree.language.numbers_locals() { "%" } else { "" };
         Some((close(spelling)?, local.span.start.abs_diff(name.span.start) as usize, format!("{sigil}{spelling}")))
     }));
     found.sort();
@@ -89,4 +89,34 @@ fn typos(typed: &str, defined: &str) -> Option<usize> {
         (a.len() - prefix - suffix <= LONGEST_DIFFERENCE).then(|| strsim::osa_distance(&middle(a), &middle(b)))?;
     let longer = a.len().max(b.len());
     (distance <= (longer / 3).clamp(1, MOST_TYPOS) && distance < longer).then_some(distance)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::fixes::{check, not_offered, titles};
+
+    #[test]
+    fn a_misspelt_name_gets_the_closest_of_its_kind() {
+        check(
+            "Change %lopo to %loop",
+            "
+ define void @f(i32 %lope) {
+-  br label %lopo
++  br label %loop
+ loop:
+   ret void
+ }",
+        );
+        let text =
+            "declare void @print()\ndeclare void @prints()\ndefine void @f() {\n  call void @Print()\n  ret void\n}";
+        assert_eq!(titles(text), ["Change @Print to @print", "Change @Print to @prints"]);
+    }
+
+    #[test]
+    fn nothing_far_off_or_out_of_scope_is_suggested() {
+        not_offered("undefined-name", "define i32 @f(i32 %count) {\n  ret i32 %total\n}");
+        not_offered("undefined-name", "define i32 @f(i32 %0) {\n  ret i32 %10\n}");
+        let inner = "scf.execute_region {\n    %value = acme.make : i32\n  }";
+        not_offered("undefined-name", &format!("func.func @f() {{\n  {inner}\n  return %valeu : i32\n}}"));
+    }
 }

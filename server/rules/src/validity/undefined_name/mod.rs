@@ -1,14 +1,13 @@
+pub(crate) mod fix;
+
 use std::sync::Arc;
 
+use cyclens_db::summary::Reference;
+use cyclens_db::{Findings, ItemRef, ItemSpan, Module, Rule, Severity};
+use cyclens_ir::code::Code;
+use cyclens_ir::wording;
 use cyclens_syntax::{Language, NameKind, Role, Span, names};
 use foldhash::HashMap;
-
-use crate::code::Code;
-use crate::finding::{Findings, Place};
-use crate::item::ItemRef;
-use crate::module::Module;
-use crate::summary::Reference;
-use crate::{Rule, Severity, wording};
 
 pub static RULE: Rule = Rule {
     code: "undefined-name",
@@ -34,11 +33,11 @@ loop:
 };
 
 /// The names that must be defined in their own function.
-pub(super) fn check_locals(code: &Code, findings: &mut Findings) {
+pub(crate) fn check_locals(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     let is_unresolved = |name: &&cyclens_syntax::Name| match name.kind {
         NameKind::Block => name.block().is_none() && name.role != Role::Address,
-        NameKind::Value => name.value().is_none() && tree.language == Language::Llvm,
+        NameKind::Value => name.value().is_none() && !tree.language.has_top_level_code(),
         _ => false,
     };
     for name in tree.names.iter().filter(is_unresolved) {
@@ -48,7 +47,7 @@ pub(super) fn check_locals(code: &Code, findings: &mut Findings) {
     }
 }
 
-pub(super) fn check_references(module: Module, item: ItemRef, findings: &mut Findings<Place>) {
+pub(crate) fn check_references(module: Module, item: ItemRef, findings: &mut Findings<ItemSpan>) {
     let language = module.snapshot.language;
     // A lost definition can have a million uses, which then share their message.
     let mut messages: HashMap<&str, Arc<str>> = HashMap::default();
@@ -77,7 +76,7 @@ pub(super) fn check_references(module: Module, item: ItemRef, findings: &mut Fin
 fn needs_definition(reference: &Reference, language: Language) -> bool {
     !reference.uncertain
         && match reference.kind {
-            NameKind::Global => language == Language::Llvm,
+            NameKind::Global => language.has_llvm_globals(),
             kind => !matches!(kind, NameKind::AttributeGroup | NameKind::Block),
         }
 }
@@ -96,4 +95,70 @@ fn message(kind: NameKind, spelling: &str, language: Language) -> String {
         _ => ("function or global", "in this module"),
     };
     format!("There is no {what} {name} {place}. Correct the name, or define it.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::fixtures::{check, check_codes};
+
+    #[test]
+    fn names_of_every_kind_are_reported_at_once() {
+        check(
+            &RULE,
+            "
+@g = global «%T» zeroinitializer, comdat(«$c»), !note «!9»
+~ There is no type %T in this module. Correct the name, or define it.
+~ There is no comdat $c in this module. Correct the name, or define it.
+~ There is no metadata node !9 in this module. Correct the name, or define it.
+define void @f(i1 %c, i32 %n) {
+  %a = add i32 «%b», 1
+~ There is no value %b in this function. Correct the name, or define it.
+  call void «@h»() #7
+~ There is no function or global @h in this module. Correct the name, or define it.
+  call void @llvm.trap()
+  br label «%a»
+~ There is no block %a in this function. Correct the name, or define it.
+}",
+        );
+        check(
+            &RULE,
+            "
+func.func @f(%c: i1, %n: i32) {
+  %a = acme.op «%b» {map = «#map»} : «!ty»
+~ There is no value %b in this region or one round it. Correct the name, or define it.
+~ There is no alias #map in this file. Correct the name, or define it.
+~ There is no alias !ty in this file. Correct the name, or define it.
+  func.call @elsewhere() : () -> ()
+  cf.br «^none»
+~ There is no block ^none in this region. Correct the name, or define it.
+}",
+        );
+    }
+
+    #[test]
+    fn an_alias_ends_with_its_chunk() {
+        check_codes(
+            "
+#map = affine_map<(i) -> (i)>
+func.func private @f()
+// -----
+func.func private @g(memref<4xf32, «#map»>)
+~ [undefined-name]",
+        );
+    }
+
+    #[test]
+    fn flow_rules_keep_quiet_where_a_label_is_unknown() {
+        check_codes(
+            "
+define void @f(i1 %c, i32 %n) {
+s:
+  br label «%lopo»
+~ [undefined-name]
+loop:
+  br label %loop
+}",
+        );
+    }
 }

@@ -1,16 +1,17 @@
 //! The guard in LLVM IR, where a phi tells edges apart only by the block that they come from.
 
 use cyclens_graph::Node;
+use cyclens_ir::flow::{Edge, Flow};
 use cyclens_syntax::{BlockId, Opcode, RegionId, Span, Tree, names};
 use foldhash::{HashMap, HashSet};
 
-use super::{FreshNames, MOST_VALUES, Routes};
-use crate::fixes::patch::{NewBlock, Patch};
-use crate::fixes::phis::{self, Phi};
-use crate::fixes::{layout, pred_comments};
-use crate::flow::{Edge, Flow};
+use super::fresh_names::FreshNames;
+use super::routes::{MOST_VALUES, Routes};
+use crate::rewrite::patch::{NewBlock, Patch};
+use crate::rewrite::phis::{self, Phi};
+use crate::rewrite::{layout, pred_comments};
 
-pub(super) fn can_redirect(tree: &Tree, flow: &Flow, edge: Edge) -> bool {
+pub(crate) fn can_redirect(tree: &Tree, flow: &Flow, edge: Edge) -> bool {
     match tree[tree[edge.name].op].opcode {
         Opcode::Br | Opcode::Switch | Opcode::CatchRet => true,
         // The later successors are an exception's pad, or labels that the assembly jumps to.
@@ -19,7 +20,7 @@ pub(super) fn can_redirect(tree: &Tree, flow: &Flow, edge: Edge) -> bool {
     }
 }
 
-pub(super) struct Guard {
+pub(crate) struct Guard {
     routes: Routes,
     /// For each entry.
     phis: Vec<Vec<Phi>>,

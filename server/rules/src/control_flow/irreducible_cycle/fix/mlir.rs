@@ -1,24 +1,25 @@
 //! The guard in MLIR, where each edge passes its own values. Only one entry's arguments are on their way at a time, so
 //! the entries share the guard's.
 
+use cyclens_ir::flow::{Edge, Flow};
 use cyclens_syntax::{BlockId, RegionId, Tree};
 use foldhash::HashMap;
 
-use super::{FreshNames, MOST_VALUES, Routes};
-use crate::fixes::branches::Dialect;
-use crate::fixes::layout::{self, BlockStyle};
-use crate::fixes::patch::{NewBlock, Patch};
-use crate::fixes::pred_comments;
-use crate::fixes::signature::{Signature, successor};
-use crate::flow::{Edge, Flow};
+use super::fresh_names::FreshNames;
+use super::routes::{MOST_VALUES, Routes};
+use crate::rewrite::branches::Dialect;
+use crate::rewrite::layout::{self, BlockStyle};
+use crate::rewrite::patch::{NewBlock, Patch};
+use crate::rewrite::pred_comments;
+use crate::rewrite::signature::{Signature, successor};
 
-pub(super) fn can_redirect(tree: &Tree, flow: &Flow, edge: Edge) -> bool {
+pub(crate) fn can_redirect(tree: &Tree, flow: &Flow, edge: Edge) -> bool {
     let op = tree[edge.name].op;
     let is_normal_edge = tree.op_name(op) == "llvm.invoke" && flow.edges_from(edge.from)[0] == edge;
     Dialect::of_branch(tree, op).is_some() || is_normal_edge
 }
 
-pub(super) struct Guard {
+pub(crate) struct Guard {
     routes: Routes,
     dialect: Dialect,
     /// The types of the guard's arguments, after the selector.

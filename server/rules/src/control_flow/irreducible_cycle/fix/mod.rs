@@ -8,28 +8,17 @@
 //! - The header is the guard's last successor, so the search that defines cycles keeps its order and every other cycle
 //!   keeps its blocks. Each use of the fix leaves at least one irreducible cycle fewer.
 
+mod fresh_names;
 mod llvm;
 mod mlir;
+mod routes;
 
-use cyclens_graph::{CycleId, Node};
-use cyclens_syntax::{Language, NameKind, Tree};
-use foldhash::{HashMap, HashSet};
+use cyclens_syntax::Language;
+use routes::Routes;
 
-use super::{Fix, Site};
-use crate::flow::{Edge, Flow};
+use crate::fix::{Fix, Site};
 
-/// The guard passes a value for each phi along each edge. Past this many nobody would want the result.
-const MOST_VALUES: usize = 1 << 18;
-
-/// What the guard takes over.
-struct Routes {
-    /// The header is last.
-    entries: Vec<Node>,
-    /// Each with the index of its entry, in the order of their blocks.
-    edges: Vec<(Edge, usize)>,
-}
-
-pub(super) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
+pub(crate) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
     let (code, tree) = (&site.code, &site.code.tree);
     let (flow, header) = site.changeable_block()?;
     let cycle = flow.cycles.innermost(header).filter(|&cycle| flow.cycles.header(cycle) == header && header != 0)?;
@@ -54,53 +43,105 @@ pub(super) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
     Some(fix)
 }
 
-impl Routes {
-    /// None if an edge that can be taken cannot be redirected.
-    fn new(flow: &Flow, cycle: CycleId, can_redirect: impl Fn(Edge) -> bool) -> Option<Routes> {
-        let header = flow.cycles.header(cycle);
-        let mut entries: Vec<Node> = flow.cycles.entries(cycle).collect();
-        entries.rotate_left(1);
-        let indices: HashMap<Node, usize> = entries.iter().copied().zip(0..).collect();
-        let mut edges = Vec::new();
-        for &edge in &flow.edges {
-            let Some(&entry) = indices.get(&edge.to) else { continue };
-            if edge.to != header && flow.cycles.contains(cycle, edge.from) {
-                continue;
-            }
-            if can_redirect(edge) {
-                edges.push((edge, entry));
-            } else if flow.search.reaches(edge.from) {
-                return None;
-            }
-        }
-        Some(Routes { entries, edges })
+#[cfg(test)]
+mod tests {
+    use crate::testing::fixes::{check, not_offered};
+
+    #[test]
+    fn a_conditional_branch_hands_its_condition_to_the_guard() {
+        check(
+            "Make the cycle reducible: route %right and %left through a guard block",
+            "
+ define i32 @f(i1 %c) {
+ start:
+-  br i1 %c, label %left, label %right ; which first
++  br label %guard ; which first
+
+-left:                                             ; preds = %right, %start
+-  %l = phi i32 [ 1, %start ], [ %r, %right ]
+-  br label %right
++left:                                             ; preds = %right, %guard
++  %l = phi i32 [ %guard.l, %guard ], [ %r, %right ]
++  br label %guard
++
++guard:                                            ; preds = %start, %left
++  %guard.entry = phi i1 [ %c, %start ], [ false, %left ]
++  %guard.l = phi i32 [ 1, %start ], [ poison, %left ]
++  %r = phi i32 [ 2, %start ], [ %l, %left ] ; carried
++  br i1 %guard.entry, label %left, label %right
+
+ ; The header.
+-right:                                            ; preds = %left, %start
+-  %r = phi i32 [ 2, %start ], [ %l, %left ] ; carried
++right:                                            ; preds = %guard
+   br i1 %c, label %left, label %done
+
+ done:                                             ; preds = %right
+   ret i32 %r
+ }",
+        );
     }
-}
 
-/// Gives out names, without a sigil, that an item does not use yet.
-struct FreshNames {
-    taken: HashSet<String>,
-    suffixes: HashMap<String, u32>,
-}
-
-impl FreshNames {
-    fn new(tree: &Tree) -> FreshNames {
-        let locals = tree.name_ids().filter(|&name| matches!(tree[name].kind, NameKind::Value | NameKind::Block));
-        FreshNames {
-            taken: locals.map(|name| tree.bare_name(name).into_owned()).collect(),
-            suffixes: HashMap::default(),
-        }
+    #[test]
+    fn a_switch_to_three_entries_needs_blocks_between() {
+        check(
+            "Make the cycle reducible: route %c, %a and %b through a guard block",
+            "
+ define void @f(i32 %guard) {
+-\tswitch i32 %guard, label %a [ i32 1, label %b i32 2, label %c ]
++\tswitch i32 %guard, label %guard1 [ i32 1, label %guard1.to.b i32 2, label %guard1.to.c ]
+ a:
+ \tbr label %b
+ b:
+-\tbr label %c
++\tbr label %guard1
++guard1.to.b:
++\tbr label %guard1
++guard1.to.c:
++\tbr label %guard1
++guard1:
++\t%guard1.entry = phi i32 [ 0, %0 ], [ 1, %guard1.to.b ], [ 2, %guard1.to.c ], [ 2, %b ]
++\tswitch i32 %guard1.entry, label %a [
++\t  i32 1, label %b
++\t  i32 2, label %c
++\t]
+ c:
+ \tbr label %a
+ }",
+        );
     }
 
-    /// `wish` starts with a letter. Characters that would need quotes are left out.
-    fn take(&mut self, wish: &str) -> String {
-        let stem: String = wish.chars().filter(|&c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_')).collect();
-        let suffix = self.suffixes.entry(stem.clone()).or_default();
-        let mut name = stem.clone();
-        while !self.taken.insert(name.clone()) {
-            *suffix += 1;
-            name = format!("{stem}{suffix}");
-        }
-        name
+    #[test]
+    fn mlir_entries_share_the_guards_arguments() {
+        check(
+            "Make the cycle reducible: route ^right and ^left through a guard block",
+            "
+ func.func @f(%c: i1, %n: i32, %x: f32) {
+-  cf.cond_br %c, ^left(%n : i32), ^right(%x, %n : f32, i32)
++  %to_left = arith.constant true
++  %to_right = arith.constant false
++  %unread = ub.poison : f32
++  cf.cond_br %c, ^guard(%to_left, %n, %unread : i1, i32, f32), ^guard(%to_right, %n, %x : i1, i32, f32)
+ ^left(%i: i32):
+-  cf.br ^right(%x, %i : f32, i32)
++  cf.br ^guard(%to_right, %i, %x : i1, i32, f32)
++^guard(%guard_entry: i1, %guard_0: i32, %guard_1: f32):
++  cf.cond_br %guard_entry, ^left(%guard_0 : i32), ^right(%guard_1, %guard_0 : f32, i32)
+ ^right(%y: f32, %j: i32):
+   cf.br ^left(%j : i32)
+ }",
+        );
+    }
+
+    #[test]
+    fn an_edge_that_cannot_be_redirected_rules_the_guard_out() {
+        let cycle = "a:\n  br label %b\nb:\n  br label %a\n}";
+        not_offered(
+            "irreducible-cycle",
+            &format!("define void @f(ptr %p) {{\n  indirectbr ptr %p, [label %a, label %b]\n{cycle}"),
+        );
+        let jump = "callbr void asm \"\", \"!i\"() to label %a [label %b]";
+        not_offered("irreducible-cycle", &format!("define void @f() {{\n  {jump}\n{cycle}"));
+        not_offered("irreducible-cycle", "func.func @f() {\n  acme.either ^a, ^b\n^a:\n  cf.br ^b\n^b:\n  cf.br ^a\n}");
     }
 }

@@ -5,7 +5,7 @@ use cyclens_syntax::{Language, NameKind, Opcode, Span, Token, TokenKind, Tree, l
 
 use super::words;
 
-pub(super) struct Place {
+pub(super) struct Expectation {
     /// The word or name that the cursor ends.
     pub typed: Span,
     /// Where its instruction begins.
@@ -30,14 +30,14 @@ pub(super) enum Wanted {
     Words(&'static str),
 }
 
-impl Place {
+impl Expectation {
     /// None in a comment, a string or a number.
-    pub fn at(tree: &Tree, offset: u32, in_body: bool) -> Option<Place> {
+    pub fn at(tree: &Tree, offset: u32, in_body: bool) -> Option<Expectation> {
         let line = line_start(&tree.text, offset as usize);
         let first_word = tree.text.get(line..offset as usize)?.trim_start();
         // An LLVM instruction may have begun on an earlier line, unless this one starts like a new instruction.
         let op = tree.op_at(offset - first_word.len() as u32).filter(|&op| !tree[op].has_regions);
-        let op = op.filter(|_| tree.language == Language::Llvm && first_word.starts_with(['[', ',']));
+        let op = op.filter(|_| !tree.language.has_dialects() && first_word.starts_with(['[', ',']));
         let statement = op.map_or(line, |op| line.min(tree[op].span.start as usize));
         let text = &tree.text[statement..offset as usize];
         let mut before: Vec<Token> = tokens(text, tree.language).collect();
@@ -49,7 +49,7 @@ impl Place {
             (_, Language::Llvm) => context.llvm(),
             (_, Language::Mlir) => context.mlir(),
         };
-        Some(Place {
+        Some(Expectation {
             typed: Span { start: offset - typed.len() as u32, end: offset },
             statement: statement as u32,
             wanted,

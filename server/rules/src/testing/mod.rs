@@ -1,10 +1,19 @@
-//! What the unit tests share.
+//! What the tests of this crate and of those above it share.
 
-use std::fmt::Write;
+#[cfg(test)]
+pub(crate) mod fixes;
+#[cfg(test)]
+pub(crate) mod fixtures;
+
 use std::sync::Arc;
 
-use crate::edit::TextEdit;
-use crate::{Control, Language, Rule, Settings, Snapshot};
+use cyclens_db::{Control, Rule, Settings, Snapshot};
+use cyclens_syntax::Language;
+
+use crate::diagnostic::Diagnostic;
+use crate::registry::CHECKS;
+use crate::report::Report;
+use crate::rewrite::edit::TextEdit;
 
 /// Reads a text in the language that it looks like.
 pub fn snapshot(text: &str) -> Snapshot {
@@ -12,33 +21,18 @@ pub fn snapshot(text: &str) -> Snapshot {
 }
 
 pub fn snapshot_with(text: &str, settings: Settings) -> Snapshot {
-    Snapshot::read(text.to_owned(), Language::from_text(text), Arc::new(settings), &Control::default()).unwrap()
+    Snapshot::read(text.to_owned(), Language::from_text(text), Arc::new(settings), &CHECKS, &Control::default())
+        .unwrap()
+}
+
+/// In the order of the text.
+pub fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
+    Report::new(snapshot).diagnostics()
 }
 
 /// Reads a text in which `‸` marks the cursor.
 pub fn snapshot_and_cursor(marked: &str) -> (Snapshot, usize) {
     (snapshot(&marked.replace('‸', "")), marked.find('‸').expect("a cursor"))
-}
-
-/// One rule's diagnostics, each as `line «marked text» message` with its related locations below.
-pub fn check(rule: &Rule, text: &str) -> String {
-    let place = |range: &std::ops::Range<usize>| {
-        let marked = &text[range.clone()];
-        let first_line = marked.lines().next().unwrap_or("");
-        format!(
-            "{} «{first_line}{}»",
-            text[..range.start].matches('\n').count() + 1,
-            if first_line == marked { "" } else { "…" }
-        )
-    };
-    let mut shown = String::new();
-    for diagnostic in snapshot(text).diagnostics().iter().filter(|diagnostic| diagnostic.rule == rule) {
-        writeln!(shown, "{} {}", place(&diagnostic.range), diagnostic.message).unwrap();
-        for related in &diagnostic.related {
-            writeln!(shown, "    {} {}", place(&related.range), related.message).unwrap();
-        }
-    }
-    shown
 }
 
 /// The example on a rule's page, after a comment that tells its language.
@@ -50,12 +44,8 @@ pub fn example(rule: &Rule) -> String {
 /// The code and line of every diagnostic.
 pub fn codes(text: &str) -> Vec<(&'static str, usize)> {
     let line = |offset: usize| text[..offset].matches('\n').count() + 1;
-    snapshot(text).diagnostics().iter().map(|diagnostic| (diagnostic.rule.code, line(diagnostic.range.start))).collect()
+    diagnostics(&snapshot(text)).iter().map(|diagnostic| (diagnostic.rule.code, line(diagnostic.range.start))).collect()
 }
-
-/// Every way in which each language can name something.
-pub const LLVM_NAMES: &str = include_str!("../../../tests/inputs/names.ll");
-pub const MLIR_NAMES: &str = include_str!("../../../tests/inputs/names.mlir");
 
 /// Reads a text, with the cursor where `‸` is in the first place that reads like `marked`.
 pub fn snapshot_at(text: &str, marked: &str) -> (Snapshot, usize) {

@@ -1,0 +1,23 @@
+//! What a layer above has run on every text as it is read, so that findings cost no second reading.
+
+use cyclens_ir::code::Code;
+
+use crate::finding::{Findings, ItemSpan};
+use crate::module::Module;
+use crate::snapshot::ItemRef;
+use crate::summary::Signature;
+
+pub struct Checks {
+    /// Runs on each item that is read.
+    pub item: fn(&Code, &mut Findings),
+    /// Checks one item's names against its module's. Runs when the item is edited, or the module's names change.
+    pub names: fn(Module, ItemRef, &mut Findings<ItemSpan>),
+    pub module: &'static [ModuleCheck],
+}
+
+/// A check that sees all the summaries of a module.
+pub struct ModuleCheck {
+    /// It runs again when this changes in some item, or when an item that it has a finding in is edited.
+    pub reads: Signature,
+    pub run: fn(Module, &mut Findings<ItemSpan>),
+}

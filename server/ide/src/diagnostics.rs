@@ -1,0 +1,34 @@
+//! The diagnostics of any text. A pass log shows a finding where it first appears, with the pass that brought it in.
+
+use cyclens_db::{Severity, Snapshot};
+use cyclens_passes::Log;
+use cyclens_rules::{Diagnostic, Report, Shown};
+
+/// In the order of the text.
+pub fn all(snapshot: &Snapshot) -> Vec<Diagnostic> {
+    report(snapshot).in_text_order().iter().map(diagnostic).collect()
+}
+
+/// At most `limit`, the most severe first and then in the order of the text, and the number left out.
+pub fn most_severe(snapshot: &Snapshot, limit: usize) -> (Vec<Diagnostic>, usize) {
+    let shown = report(snapshot).by_severity();
+    (shown.iter().take(limit).map(diagnostic).collect(), shown.len().saturating_sub(limit))
+}
+
+/// Where the first error that is shown starts.
+pub fn first_error(snapshot: &Snapshot) -> Option<usize> {
+    let shown = report(snapshot).by_severity();
+    shown.first().filter(|it| it.severity == Severity::Error).map(|it| it.item.range(it.span).start)
+}
+
+fn report(snapshot: &Snapshot) -> Report<'_> {
+    if snapshot.is_log() { Log::of(snapshot).report(snapshot) } else { Report::new(snapshot) }
+}
+
+fn diagnostic(shown: &Shown) -> Diagnostic {
+    let (mut diagnostic, snapshot) = (shown.diagnostic(), shown.item.snapshot);
+    if snapshot.is_log() {
+        diagnostic.related.extend(Log::of(snapshot).origin(shown));
+    }
+    diagnostic
+}

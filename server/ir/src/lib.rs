@@ -1,0 +1,19 @@
+//! What the code of one item means: its control flow, nesting and values. Internal to Cyclens: no stable interface.
+//!
+//! This crate knows no document and no other item. Spans are relative to the item.
+
+pub mod code;
+pub mod cursor;
+mod demangling;
+pub mod flow;
+pub mod function_cycles;
+pub mod locals;
+mod loop_ops;
+pub mod markdown;
+pub mod nesting;
+pub mod pdl;
+pub mod values;
+pub mod wording;
+
+pub use demangling::demangled;
+pub use loop_ops::LoopOps;
