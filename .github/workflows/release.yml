@@ -8,14 +8,18 @@ on:
 permissions:
   contents: read
 
+env:
+  # The oldest glibc that the Linux builds run on, whatever the runner has. It is VS Code's own minimum.
+  GLIBC: "2.28"
+
 jobs:
   build:
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { platform: linux-x64, runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { platform: linux-arm64, runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { platform: linux-x64, runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { platform: darwin-arm64, runner: macos-15, target: aarch64-apple-darwin }
           - { platform: darwin-x64, runner: macos-15, target: x86_64-apple-darwin, cross: true }
           - { platform: win32-x64, runner: windows-2022, target: x86_64-pc-windows-msvc, suffix: .exe }
@@ -32,10 +36,21 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      - name: Install Rust
+        run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
       - name: Build the program
+        if: runner.os != 'Linux'
+        run: cargo +stable build --locked --release --target "$TARGET"
+      - name: Build the program for the oldest glibc
+        if: runner.os == 'Linux'
         run: |
-          rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-          cargo +stable build --locked --release --target "$TARGET"
+          python3 -m venv "$RUNNER_TEMP/zig"
+          export PATH="$RUNNER_TEMP/zig/bin:$PATH"
+          pip install cargo-zigbuild==0.24.1 ziglang==0.17.1
+          cargo +stable zigbuild --locked --release --target "$TARGET.$GLIBC"
+          needed=$(objdump -T "target/$TARGET/release/$PROGRAM" | grep -oP 'GLIBC_\K[0-9.]+' | sort -V | tail -n 1)
+          echo "The program needs glibc $needed."
+          printf '%s\n' "$needed" "$GLIBC" | sort --check --version-sort
       - name: Check the examples with it
         if: ${{ !matrix.cross }}
         run: '"target/$TARGET/release/$PROGRAM" check examples'
@@ -53,7 +68,7 @@ jobs:
   publish:
     if: startsWith(github.ref, 'refs/tags/')
     needs: build
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
