@@ -185,6 +185,33 @@ fn a_link_to_the_input_is_not_overwritten() {
 }
 
 #[test]
+fn a_failure_to_write_one_part_changes_no_file() {
+    let scratch = Scratch::new();
+    scratch.write("a.ll", example("kernels.ll"));
+    scratch.write("out_0.ll", "earlier");
+    scratch.write("out_1.ll/mine", "");
+    let run = cyclens(&["split", "a.ll", "-o", "out"]).folder(scratch.path()).run().expect_exit(2);
+    assert!(run.stderr.contains("cannot write out_1.ll: it is not a regular file"), "{}", run.stderr);
+    assert_eq!((scratch.read("out_0.ll"), fs::read_dir(scratch.path()).unwrap().count()), ("earlier".into(), 3));
+}
+
+#[test]
+fn parts_of_an_earlier_split_are_named_and_kept() {
+    let scratch = Scratch::new();
+    scratch.write("a.ll", example("kernels.ll"));
+    for name in ["out_0.ll", "out_3.ll", "out_10.ll", "out_04.ll", "about_5.ll", "mine.ll"] {
+        scratch.write(&format!("parts/{name}"), "earlier");
+    }
+    std::os::unix::fs::symlink("mine.ll", scratch.path().join("parts/out_1.ll")).unwrap();
+    let run = cyclens(&["split", "a.ll", "-o", "parts/out"]).folder(scratch.path()).run().expect_success();
+    assert!(run.stderr.contains("left as they were: parts/out_3.ll and parts/out_10.ll\n"), "{}", run.stderr);
+    assert_eq!(scratch.read("parts/out_3.ll"), "earlier");
+    assert!(scratch.read("parts/out_0.ll").contains("define") && scratch.read("parts/mine.ll").contains("define"));
+    let permissions = |name| scratch.path().join(name).metadata().unwrap().permissions();
+    assert_eq!(permissions("parts/out_2.ll"), permissions("a.ll"));
+}
+
+#[test]
 fn a_lens_shows_its_part_in_any_client_by_the_category_set() {
     let mut client = Client::with_settings(json!({"split": {"by": "module-id"}}));
     let uri = client.open("kernels.ll", &example("kernels.ll"));

@@ -8,6 +8,7 @@ mod graph;
 mod input;
 mod lines;
 mod output;
+mod part_files;
 mod passes;
 mod source;
 mod split;

@@ -1,7 +1,6 @@
 //! `cyclens split`.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,9 +12,9 @@ use cyclens_split::Split;
 use same_file::Handle;
 use serde_json::json;
 
-use super::input;
 use super::output::{self, Format};
 use super::source::{Reading, Source};
+use super::{input, part_files};
 use crate::printable::printable;
 use crate::split_report::{self, PartRow};
 
@@ -96,18 +95,20 @@ impl Args {
         if let Some(line) = source.first_error_line() {
             bail!("it has an error on line {line}, so the parts would be wrong; `cyclens check` shows it");
         }
-        let path = |part: usize| PathBuf::from([prefix, format!("_{part}.ll").as_ref()].join(OsStr::new("")));
-        let paths: Vec<PathBuf> = (0..split.categories().len()).map(path).collect();
+        let paths: Vec<PathBuf> = (0..split.categories().len()).map(|part| part_files::path(prefix, part)).collect();
         // A pipe is not opened again: that would wait for a new writer.
         let handle = |path: &PathBuf| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
         let input = if input::is_stdin(&self.file) { Handle::stdin().ok() } else { handle(&self.file) };
         if let Some(path) = paths.iter().find(|path| input.is_some() && handle(path) == input) {
             bail!("{} is the input, and would be overwritten; choose another prefix", path.display());
         }
-        for (path, text) in paths.iter().zip(split.texts()?) {
-            fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        part_files::write(paths.iter().zip(split.texts()?))?;
+        let listed = |paths: &[PathBuf]| wording::list(paths.iter(), |path| path.display().to_string());
+        output::note(&format!("wrote {}", listed(&paths)));
+        let stale = part_files::others(prefix, paths.len());
+        if !stale.is_empty() {
+            output::warn(&format!("not parts of this split, and left as they were: {}", listed(&stale)));
         }
-        output::note(&format!("wrote {}", wording::list(paths.iter(), |path| path.display().to_string())));
         Ok(())
     }
 }
