@@ -93,6 +93,9 @@ impl Args {
             let name = input::name(Path::new(&*report.path));
             output::warn(&format!("{name} has bytes that do not decode; each was read as U+FFFD"));
         }
+        if self.format == Format::Sarif {
+            sarif::left_out(findings(&reports).count()).inspect(|sentence| output::warn(sentence));
+        }
         troubles.iter().for_each(output::report);
         if self.format == Format::Text && is_heard && !reports.is_empty() {
             _ = writeln!(io::stderr(), "{}", summary(&reports));

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use cyclens_db::{Rule, Severity};
+use cyclens_ir::wording;
 use cyclens_rules::RULES;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
@@ -16,20 +17,37 @@ use crate::cli::explain;
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-/// Results are written one by one and with no JSON tree, since there can be 100,000.
+/// GitHub refuses a run with more.
+const MOST_RESULTS: usize = 25_000;
+/// GitHub's limit on a description, in characters.
+const LONGEST_DESCRIPTION: usize = 1024;
+
+/// The sentence that tells of findings past the limit, if there are any.
+pub fn left_out(total: usize) -> Option<String> {
+    let count = wording::count(total.checked_sub(MOST_RESULTS).filter(|&count| count > 0)?, "finding");
+    Some(format!("{count} left out: SARIF holds the {MOST_RESULTS} most severe, and `--format json` all of them"))
+}
+
+/// Results are written one by one and with no JSON tree, since there are many.
 pub fn write<'a>(
     out: &mut impl Write,
     findings: impl Iterator<Item = &'a Finding>,
     troubles: &[anyhow::Error],
 ) -> io::Result<()> {
+    let mut kept: Vec<(usize, &Finding)> = findings.enumerate().collect();
+    let omission = left_out(kept.len()).map(|text| json!({"level": "warning", "message": message(&text)}));
+    kept.sort_by_key(|(_, finding)| finding.severity);
+    kept.truncate(MOST_RESULTS);
+    kept.sort_by_key(|&(order, _)| order);
+
     let rules: Vec<Value> = RULES.iter().map(|&it| rule(it)).collect();
     let tool = json!({"driver": {"name": "cyclens", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
     let notification = |trouble| json!({"level": "error", "message": message(&format!("{trouble:#}"))});
-    let notifications: Vec<Value> = troubles.iter().map(notification).collect();
+    let notifications: Vec<Value> = troubles.iter().map(notification).chain(omission).collect();
     let invocation = json!({"executionSuccessful": troubles.is_empty(), "toolExecutionNotifications": notifications});
     write!(out, r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"tool":{tool},"invocations":[{invocation}],"#)?;
     write!(out, r#""columnKind":"unicodeCodePoints","newlineSequences":["\r\n","\n","\r"],"results":["#)?;
-    for (index, finding) in findings.enumerate() {
+    for (index, (_, finding)) in kept.into_iter().enumerate() {
         out.write_all(if index == 0 { b"" } else { b"," })?;
         serde_json::to_writer(&mut *out, &SarifResult::new(finding, &uri(&finding.path)))?;
     }
@@ -41,9 +59,24 @@ fn rule(rule: &Rule) -> Value {
     json!({
         "id": rule.code,
         "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": description(&page)},
         "help": {"text": page, "markdown": page},
         "defaultConfiguration": {"level": level(rule.severity)},
     })
+}
+
+/// The paragraphs that open a rule's page, as far as they are prose and fit.
+fn description(page: &str) -> String {
+    let mut text = String::new();
+    for paragraph in
+        page.split("\n\n").take_while(|paragraph| !paragraph.starts_with(['|', '-']) && !paragraph.contains("```"))
+    {
+        if text.len() + paragraph.len() > LONGEST_DESCRIPTION {
+            break;
+        }
+        text.extend([&paragraph.replace('\n', " ").replace("**", ""), " "]);
+    }
+    text.trim_end().to_owned()
 }
 
 fn level(severity: Severity) -> &'static str {
