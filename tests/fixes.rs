@@ -197,7 +197,7 @@ fn a_client_that_resolves_gets_the_edit_late_and_never_a_stale_one() {
 
 #[test]
 fn a_client_without_literals_gets_a_command() {
-    let mut client = Client::initialize(json!({}), Value::Null);
+    let mut client = Client::initialize(json!({"workspace": {"applyEdit": true}}), Value::Null);
     let (uri, command) = first_action(&mut client, STALE);
     run_command(&mut client, &uri, &command);
     assert_eq!(client.text(&uri), TIDY);

@@ -26,12 +26,12 @@ pub fn of_server(client: &ClientSupport) -> ServerCapabilities {
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         folding_range_provider: Some(true.into()),
-        rename_provider: Some(match client.text(|it| it.rename.as_ref()?.prepare_support) {
-            Some(true) => OneOf::Right(RenameOptions {
+        rename_provider: Some(match client.prepare_rename {
+            true => OneOf::Right(RenameOptions {
                 prepare_provider: Some(true),
                 work_done_progress_options: Default::default(),
             }),
-            _ => OneOf::Left(true),
+            false => OneOf::Left(true),
         }),
         completion_provider: Some(CompletionOptions {
             trigger_characters: Some(editing::SIGILS.map(String::from).into()),

@@ -15,7 +15,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     let (service, socket) = router::service();
     // Freeing large documents would only delay the exit.
     let mut service = ManuallyDrop::new(service);
-    let exit_code = transport::serve(&mut service, socket);
+    let exit_code = transport::serve(&mut service, socket, router::admit);
     service.inner().shown.remove_files();
     Ok(exit_code?)
 }

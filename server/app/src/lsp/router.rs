@@ -2,8 +2,8 @@
 
 use cyclens_passes::Direction;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
-use tower_lsp::jsonrpc::{Error, Result};
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Request, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
@@ -22,13 +22,22 @@ pub fn service() -> (LspService<Server>, ClientSocket) {
         .finish()
 }
 
+/// Takes the capabilities out of `initialize`, with all else that we do not read: tower-lsp would refuse the whole
+/// request for one value that it does not know.
+pub fn admit(server: &Server, request: Request) -> Request {
+    let params = request.params().filter(|params| request.method() == "initialize" && params.is_object());
+    let Some((params, id)) = params.zip(request.id()) else { return request };
+    server.learn_support(&params["capabilities"]);
+    let kept = json!({"capabilities": {}, "initializationOptions": params["initializationOptions"]});
+    Request::build("initialize").id(id.clone()).params(kept).finish()
+}
+
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let support = self.learn_support(params.capabilities);
         settings::initialize(self, params.initialization_options.unwrap_or_default());
         Ok(InitializeResult {
-            capabilities: capabilities::of_server(support),
+            capabilities: capabilities::of_server(self.support()),
             server_info: Some(ServerInfo { name: "cyclens".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
         })
     }
@@ -175,9 +184,6 @@ fn arguments<T: DeserializeOwned>(params: &ExecuteCommandParams) -> Result<T> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-    use tower_lsp::jsonrpc::Request;
-
     use super::*;
     use crate::lsp::transport::call;
 

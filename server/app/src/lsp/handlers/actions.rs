@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use super::diagnostics;
+use super::diagnostics::Converter;
 use super::editing::{refused, workspace_edit};
 use crate::lsp::commands;
 use crate::lsp::state::{ClientSupport, Server, View, failure};
@@ -25,37 +25,17 @@ pub struct Ticket {
     title: String,
 }
 
-#[derive(Clone, Copy)]
-struct Abilities {
-    /// Without them, an action is a bare command.
-    literals: bool,
-    resolves_edits: bool,
-    applies_edits: bool,
-}
-
-impl Abilities {
-    fn of(client: &ClientSupport) -> Abilities {
-        let resolved = client.text(|it| Some(&it.code_action.as_ref()?.resolve_support.as_ref()?.properties));
-        Abilities {
-            literals: client.text(|it| it.code_action.as_ref()?.code_action_literal_support.as_ref()).is_some(),
-            resolves_edits: resolved.is_some_and(|properties| properties.iter().any(|it| it == "edit"))
-                && client.text(|it| it.code_action.as_ref()?.data_support) == Some(true),
-            applies_edits: client.all.workspace.as_ref().and_then(|it| it.apply_edit) == Some(true),
-        }
-    }
-}
-
 pub fn capability(client: &ClientSupport) -> CodeActionProviderCapability {
     let options = CodeActionOptions {
         code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, RENUMBER]),
         resolve_provider: Some(true),
         ..CodeActionOptions::default()
     };
-    if Abilities::of(client).literals { options.into() } else { true.into() }
+    if client.action_literals { options.into() } else { true.into() }
 }
 
 pub async fn actions(server: &Server, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-    let (client, range, context) = (Abilities::of(server.support()), params.range, params.context);
+    let (range, context) = (params.range, params.context);
     let answer = move |view: &View| {
         let mut found =
             if is_wanted(&context, &CodeActionKind::QUICKFIX) { quick_fixes(view, range) } else { Vec::new() };
@@ -64,7 +44,7 @@ pub async fn actions(server: &Server, params: CodeActionParams) -> Result<Option
             found.extend(renumbering(&view.snapshot, view.offset(range.start)).filter(is_new));
         }
         let wanted = found.into_iter().take_while(|_| view.check().is_ok());
-        Ok(Some(wanted.filter_map(|fix| action(view, client, range, fix)).collect()))
+        Ok(Some(wanted.filter_map(|fix| action(view, range, fix)).collect()))
     };
     server.read_long(&params.text_document.uri, answer).await
 }
@@ -88,17 +68,18 @@ fn quick_fixes(view: &View, range: Range) -> Vec<Fix<'_>> {
     if found.is_empty() { cyclens_rules::quick_fixes(&view.snapshot, view.offsets(lines)) } else { found }
 }
 
-fn action(view: &View, client: Abilities, range: Range, fix: Fix) -> Option<CodeActionOrCommand> {
+fn action(view: &View, range: Range, fix: Fix) -> Option<CodeActionOrCommand> {
+    let client = &view.client;
     let ticket = json!(Ticket { uri: view.uri.clone(), version: view.version, range, title: fix.title.clone() });
     let command = Command::new(fix.title.clone(), commands::APPLY_FIX.into(), Some(vec![ticket.clone()]));
-    if !client.literals {
-        return Some(command.into());
+    if !client.action_literals {
+        return client.applies_edits.then(|| command.into());
     }
     let mut action = CodeAction {
         title: fix.title.clone(),
         kind: Some(if fix.diagnostic.is_some() { CodeActionKind::QUICKFIX } else { RENUMBER }),
-        diagnostics: fix.diagnostic.as_ref().map(|it| vec![diagnostics::convert(it, view, &view.uri)]),
-        is_preferred: fix.is_preferred.then_some(true),
+        diagnostics: fix.diagnostic.as_ref().map(|it| vec![Converter::of(view).finding(it)]),
+        is_preferred: (fix.is_preferred && client.preferred_actions).then_some(true),
         ..CodeAction::default()
     };
     if client.resolves_edits && fix.cost > 0 {
@@ -118,6 +99,9 @@ pub async fn resolve(server: &Server, action: CodeAction) -> Result<CodeAction> 
 }
 
 pub async fn apply(server: &Server, (ticket,): (Ticket,)) -> Result<Option<Value>> {
+    if !server.support().applies_edits {
+        return Err(failure("This editor does not take edits from a command: it lacks `workspace/applyEdit`."));
+    }
     let (edit, client) = (redeem(server, ticket).await?, server.client.clone());
     tokio::spawn(async move { client.apply_edit(edit).await });
     Ok(None)

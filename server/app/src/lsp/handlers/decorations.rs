@@ -3,6 +3,7 @@
 use cyclens_ide::colours::{self, Colour};
 use cyclens_ide::navigation::cycle_roles::CycleRoles;
 use cyclens_ide::navigation::hints;
+use serde_json::Value;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
@@ -48,23 +49,30 @@ struct Legend {
     types: Vec<SemanticTokenType>,
     /// For each row of `TOKEN_TYPES`, its index in `types`.
     indices: Vec<Option<u32>>,
+    modifiers: Vec<SemanticTokenModifier>,
 }
 
 impl Legend {
     fn new(client: &ClientSupport) -> Legend {
-        let known = client.text(|it| Some(&it.semantic_tokens.as_ref()?.token_types));
-        let is_known =
-            |choice: &SemanticTokenType| known.is_none_or(|known| known.is_empty() || known.contains(choice));
         let mut types: Vec<SemanticTokenType> = Vec::new();
         let index = |(_, choices): &(Colour, &[&'static str])| {
-            let choice = choices.iter().map(|&name| SemanticTokenType::new(name)).find(is_known)?;
+            let choice = choices
+                .iter()
+                .find(|name| is_known(&client.token_types, name))
+                .map(|name| SemanticTokenType::new(name))?;
             if !types.contains(&choice) {
                 types.push(choice.clone());
             }
             types.iter().position(|it| *it == choice).map(|index| index as u32)
         };
         let indices = TOKEN_TYPES.iter().map(index).collect();
-        Legend { types, indices }
+        let mut modifiers = vec![SemanticTokenModifier::DEFINITION, SemanticTokenModifier::STATIC];
+        modifiers.retain(|modifier| is_known(&client.token_modifiers, modifier.as_str()));
+        Legend { types, indices, modifiers }
+    }
+
+    fn bit(&self, modifier: SemanticTokenModifier, is_set: bool) -> u32 {
+        self.modifiers.iter().position(|it| *it == modifier).map_or(0, |index| u32::from(is_set) << index)
     }
 
     fn index(&self, colour: Colour) -> Option<u32> {
@@ -72,15 +80,18 @@ impl Legend {
     }
 }
 
+fn is_known(known: &Option<Vec<Value>>, name: &str) -> bool {
+    known.as_ref().is_none_or(|known| known.iter().any(|it| it == name))
+}
+
 /// A client that can ask for both takes a full answer as final, and that is cut short in a large text. So it is
 /// offered ranges only.
 pub fn token_capabilities(client: &ClientSupport) -> SemanticTokensServerCapabilities {
-    let asks_ranges = client.text(|it| it.semantic_tokens.as_ref()?.requests.range) == Some(true);
-    let token_modifiers = vec![SemanticTokenModifier::DEFINITION, SemanticTokenModifier::STATIC];
+    let legend = Legend::new(client);
     SemanticTokensOptions {
-        legend: SemanticTokensLegend { token_types: Legend::new(client).types, token_modifiers },
+        legend: SemanticTokensLegend { token_types: legend.types, token_modifiers: legend.modifiers },
         range: Some(true),
-        full: Some(SemanticTokensFullOptions::Bool(!asks_ranges)),
+        full: Some(SemanticTokensFullOptions::Bool(!client.token_ranges)),
         ..SemanticTokensOptions::default()
     }
     .into()
@@ -101,7 +112,8 @@ pub async fn tokens(server: &Server, uri: Url, range: Option<Range>) -> Result<S
                 delta_start: start.character - if start.line == before.line { before.character } else { 0 },
                 length: end.character - start.character,
                 token_type,
-                token_modifiers_bitset: u32::from(token.is_definition) | u32::from(token.colour == Colour::Global) << 1,
+                token_modifiers_bitset: legend.bit(SemanticTokenModifier::DEFINITION, token.is_definition)
+                    | legend.bit(SemanticTokenModifier::STATIC, token.colour == Colour::Global),
             })
         };
         Ok(SemanticTokens { result_id: None, data: coloured.into_iter().filter_map(encode).collect() })

@@ -5,48 +5,61 @@ use cyclens_ide::diagnostics::most_severe;
 use cyclens_ir::wording;
 use tower_lsp::lsp_types::*;
 
-use crate::lsp::state::Positions;
+use crate::lsp::state::{ClientSupport, Positions, View};
 
 /// More than this slow editors down and help nobody.
 const MOST_PUBLISHED: usize = 1000;
 
-/// The most severe first, then one that counts those left out.
-pub fn to_publish(snapshot: &Snapshot, positions: &Positions, uri: &Url, verifier: &[Diagnostic]) -> Vec<Diagnostic> {
-    let (found, mut left_out) = most_severe(snapshot, MOST_PUBLISHED);
-    let mut published: Vec<_> = found.iter().map(|found| convert(found, positions, uri)).collect();
-    if !verifier.is_empty() {
-        let own_errors = &published[..found.partition_point(|found| found.severity == Severity::Error)];
-        let is_new = |message: &&Diagnostic| own_errors.iter().all(|own| own.range.start != message.range.start);
-        let merged: Vec<_> = verifier.iter().filter(is_new).cloned().collect();
-        published.extend(merged);
-        published.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.range.start));
-        left_out += published.len().saturating_sub(MOST_PUBLISHED);
-        published.truncate(MOST_PUBLISHED);
-    }
-    if left_out > 0 {
-        let more = wording::count(left_out, "more finding");
-        let message = format!("{more} not shown. `cyclens check --format json` lists them all.");
-        published.push(remark(Range::default(), DiagnosticSeverity::INFORMATION, message));
-    }
-    published
+pub struct Converter<'a> {
+    pub uri: &'a Url,
+    pub positions: &'a Positions,
+    pub client: &'a ClientSupport,
 }
 
-pub fn convert(found: &cyclens_rules::Diagnostic, positions: &Positions, uri: &Url) -> Diagnostic {
-    let severity = match found.severity {
-        Severity::Error => DiagnosticSeverity::ERROR,
-        Severity::Warning => DiagnosticSeverity::WARNING,
-        Severity::Info => DiagnosticSeverity::INFORMATION,
-        Severity::Hint => DiagnosticSeverity::HINT,
-    };
-    let related = found.related.iter().map(|related| DiagnosticRelatedInformation {
-        location: Location::new(uri.clone(), positions.range(related.range.clone())),
-        message: related.message.clone(),
-    });
-    Diagnostic {
-        code: Some(NumberOrString::String(found.rule.code.into())),
-        related_information: (!found.related.is_empty()).then(|| related.collect()),
-        tags: found.rule.is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
-        ..remark(positions.range(found.range.clone()), severity, found.message.to_string())
+impl Converter<'_> {
+    pub fn of(view: &View) -> Converter<'_> {
+        Converter { uri: &view.uri, positions: view, client: &view.client }
+    }
+
+    /// The most severe first, then one that counts those left out.
+    pub fn to_publish(&self, snapshot: &Snapshot, verifier: &[Diagnostic]) -> Vec<Diagnostic> {
+        let (found, mut left_out) = most_severe(snapshot, MOST_PUBLISHED);
+        let mut published: Vec<_> = found.iter().map(|found| self.finding(found)).collect();
+        if !verifier.is_empty() {
+            let own_errors = &published[..found.partition_point(|found| found.severity == Severity::Error)];
+            let is_new = |message: &&Diagnostic| own_errors.iter().all(|own| own.range.start != message.range.start);
+            let merged: Vec<_> = verifier.iter().filter(is_new).cloned().collect();
+            published.extend(merged);
+            published.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.range.start));
+            left_out += published.len().saturating_sub(MOST_PUBLISHED);
+            published.truncate(MOST_PUBLISHED);
+        }
+        if left_out > 0 {
+            let more = wording::count(left_out, "more finding");
+            let message = format!("{more} not shown. `cyclens check --format json` lists them all.");
+            published.push(remark(Range::default(), DiagnosticSeverity::INFORMATION, message));
+        }
+        published
+    }
+
+    pub fn finding(&self, found: &cyclens_rules::Diagnostic) -> Diagnostic {
+        let severity = match found.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Info => DiagnosticSeverity::INFORMATION,
+            Severity::Hint => DiagnosticSeverity::HINT,
+        };
+        let related = found.related.iter().map(|related| DiagnosticRelatedInformation {
+            location: Location::new(self.uri.clone(), self.positions.range(related.range.clone())),
+            message: related.message.clone(),
+        });
+        Diagnostic {
+            code: Some(NumberOrString::String(found.rule.code.into())),
+            related_information: (self.client.related_information && !found.related.is_empty())
+                .then(|| related.collect()),
+            tags: (self.client.faded_diagnostics && found.rule.is_faded).then(|| vec![DiagnosticTag::UNNECESSARY]),
+            ..remark(self.positions.range(found.range.clone()), severity, found.message.to_string())
+        }
     }
 }
 

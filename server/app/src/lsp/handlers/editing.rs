@@ -4,6 +4,7 @@ use cyclens_ide::completion::{self, Suggestion, SuggestionKind};
 use cyclens_ide::navigation::outline::EntryKind;
 use cyclens_ide::rename;
 use cyclens_rules::rewrite::edit::{self, Refusal};
+use serde_json::json;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
@@ -31,10 +32,10 @@ pub async fn rename(server: &Server, params: RenameParams) -> Result<Option<Work
 pub async fn completion(server: &Server, at: TextDocumentPositionParams) -> Result<Option<CompletionResponse>> {
     let answer = move |view: &View| {
         let Some(found) = completion::complete(&view.snapshot, view.offset(at.position)) else { return Ok(None) };
-        let range = view.range(found.range);
+        let (range, kinds) = (view.range(found.range), &view.client.completion_kinds);
         let item = |(index, Suggestion { text, kind, detail })| CompletionItem {
             label: text.clone(),
-            kind: Some(item_kind(kind)),
+            kind: Some(item_kind(kind)).filter(|kind| kinds.is_empty() || kinds.contains(&json!(kind))),
             detail,
             sort_text: Some(format!("{index:04}")),
             text_edit: Some(TextEdit::new(range, text).into()),
@@ -48,7 +49,7 @@ pub async fn completion(server: &Server, at: TextDocumentPositionParams) -> Resu
 
 pub fn workspace_edit(view: &View, edits: Vec<edit::TextEdit>) -> WorkspaceEdit {
     let edits = edits.into_iter().map(|edit| TextEdit::new(view.range(edit.range), edit.text));
-    if !view.takes_versioned_edits {
+    if !view.client.versioned_edits {
         return WorkspaceEdit::new([(view.uri.clone(), edits.collect())].into());
     }
     let text_document = OptionalVersionedTextDocumentIdentifier::new(view.uri.clone(), view.version);

@@ -8,10 +8,9 @@ use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Text
 use crate::lsp::state::{Server, View};
 
 pub async fn hover(server: &Server, params: TextDocumentPositionParams) -> Result<Option<Hover>> {
-    let takes_markdown = server.support().markdown_hover;
     let answer = move |view: &View| {
         Ok(hover::hover(&view.snapshot, view.offset(params.position)).map(|hover| Hover {
-            contents: HoverContents::Markup(match takes_markdown {
+            contents: HoverContents::Markup(match view.client.markdown_hover {
                 true => MarkupContent { kind: MarkupKind::Markdown, value: hover.markdown },
                 false => MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&hover.markdown) },
             }),

@@ -10,11 +10,10 @@ use super::outline::symbol_kind;
 use crate::lsp::state::{Server, View, cancelled};
 
 pub async fn definition(server: &Server, at: TextDocumentPositionParams) -> Result<Option<GotoDefinitionResponse>> {
-    let takes_links = server.support().text(|it| it.definition?.link_support) == Some(true);
     let answer = move |view: &View| {
         let Some(jump) = navigation::definition(&view.snapshot, view.offset(at.position)) else { return Ok(None) };
         let Location { uri, range } = view.location(jump.to);
-        Ok(Some(if takes_links {
+        Ok(Some(if view.client.definition_links {
             GotoDefinitionResponse::Link(vec![LocationLink {
                 origin_selection_range: Some(view.range(jump.from)),
                 target_uri: uri,

@@ -12,13 +12,12 @@ const MOST_WORKSPACE_SYMBOLS: usize = 256;
 const MOST_FOLDS: usize = 20_000;
 
 pub async fn document_symbols(server: &Server, uri: Url) -> Result<Option<DocumentSymbolResponse>> {
-    let nests = server.support().text(|it| it.document_symbol.as_ref()?.hierarchical_document_symbol_support);
     let answer = move |view: &View| {
         let entries = outline::outline(&view.snapshot, &view.control).map_err(cancelled)?;
         let listed = |entry: &Entry| flat(view, entry, entry.range.clone(), entry.parent.map(|it| &entries[it]));
-        Ok(Some(match nests {
-            Some(true) => DocumentSymbolResponse::Nested(nested(view, entries)),
-            _ => DocumentSymbolResponse::Flat(entries.iter().map(listed).collect()),
+        Ok(Some(match view.client.nested_symbols {
+            true => DocumentSymbolResponse::Nested(nested(view, entries)),
+            false => DocumentSymbolResponse::Flat(entries.iter().map(listed).collect()),
         }))
     };
     server.read_long(&uri, answer).await
@@ -45,8 +44,7 @@ pub async fn workspace_symbols(server: &Server, query: String) -> Result<Option<
 }
 
 pub async fn folding_ranges(server: &Server, uri: Url) -> Result<Option<Vec<FoldingRange>>> {
-    let limit = server.support().text(|it| it.folding_range.as_ref()?.range_limit);
-    let most = limit.map_or(MOST_FOLDS, |limit| limit as usize);
+    let most = server.support().most_folds.unwrap_or(MOST_FOLDS);
     let answer = move |view: &View| {
         let folds = folding::folds(&view.snapshot, most, &view.control).map_err(cancelled)?;
         let line = |offset: usize| view.rope.byte_to_line(offset) as u32;

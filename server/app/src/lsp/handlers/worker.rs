@@ -7,7 +7,7 @@ use cyclens_db::Cancelled;
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, MessageType, PublishDiagnosticsParams, Range, Url};
 
-use super::diagnostics;
+use super::diagnostics::{self, Converter};
 use super::progress::Loading;
 use crate::lsp::state::{OpenDocument, Positions, Server, Version};
 use crate::lsp::transport;
@@ -50,7 +50,8 @@ fn analyse(server: &Server, uri: &Url, newest: &Version) -> Result<Vec<Diagnosti
     let snapshot = newest.revision.snapshot(&newest.control)?;
     newest.control.check()?;
     let positions = Positions { rope: newest.revision.rope.clone(), encoding: server.support().encoding };
-    Ok(diagnostics::to_publish(&snapshot, &positions, uri, &newest.verifier_messages))
+    Ok(Converter { uri, positions: &positions, client: server.support() }
+        .to_publish(&snapshot, &newest.verifier_messages))
 }
 
 /// No diagnostics at all would say that the file is clean.

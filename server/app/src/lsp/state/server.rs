@@ -3,8 +3,8 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use serde_json::Value;
 use tower_lsp::Client;
-use tower_lsp::lsp_types::ClientCapabilities;
 
 use super::client::ClientSupport;
 use super::documents::Documents;
@@ -21,7 +21,7 @@ pub struct State {
     pub documents: Documents,
     configuration: Mutex<Configuration>,
     pub shown: ShownFiles,
-    support: OnceLock<ClientSupport>,
+    support: OnceLock<Arc<ClientSupport>>,
 }
 
 impl Server {
@@ -34,12 +34,12 @@ impl Server {
         self.configuration.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn learn_support(&self, capabilities: ClientCapabilities) -> &ClientSupport {
-        self.support.get_or_init(|| ClientSupport::new(capabilities))
+    pub fn learn_support(&self, capabilities: &Value) {
+        self.support.get_or_init(|| Arc::new(ClientSupport::new(capabilities)));
     }
 
-    pub fn support(&self) -> &ClientSupport {
-        self.support.get_or_init(ClientSupport::default)
+    pub fn support(&self) -> &Arc<ClientSupport> {
+        self.support.get_or_init(Arc::default)
     }
 }
 

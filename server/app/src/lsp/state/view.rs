@@ -9,6 +9,7 @@ use serde_json::value::to_raw_value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Location, Url};
 
+use super::client::ClientSupport;
 use super::positions::Positions;
 use super::server::Server;
 use crate::lsp::transport;
@@ -20,8 +21,7 @@ const COSTLY_BYTES: usize = 8 << 20;
 pub struct View {
     pub uri: Url,
     pub version: i32,
-    /// The client refuses an edit that names an older version.
-    pub takes_versioned_edits: bool,
+    pub client: Arc<ClientSupport>,
     pub snapshot: Arc<Snapshot>,
     /// Cancelled by `$/cancelRequest`.
     pub control: Control,
@@ -63,16 +63,15 @@ impl Server {
         F: FnOnce(&View) -> Result<T> + Send + 'static,
     {
         let guard = CancelOnDrop(Control::default());
-        let (uri, control, encoding) = (uri.clone(), guard.0.clone(), self.support().encoding);
-        let takes_versioned_edits = self.support().versioned_edits;
+        let (uri, control, client) = (uri.clone(), guard.0.clone(), self.support().clone());
         let newest = self.documents.get(&uri).map(|document| document.newest());
         let work = tokio::task::spawn_blocking(move || {
             let newest = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
             let revision = newest.revision;
             let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { &control };
             let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
-            let positions = Positions { rope: revision.rope.clone(), encoding };
-            let view = View { uri, version: newest.version, takes_versioned_edits, snapshot, control, positions };
+            let positions = Positions { rope: revision.rope.clone(), encoding: client.encoding };
+            let view = View { uri, version: newest.version, client, snapshot, control, positions };
             view.check()?;
             answer(&view)
         });

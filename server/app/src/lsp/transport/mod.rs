@@ -29,8 +29,12 @@ use frames::{Incoming, Reader};
 /// How long requests that are still running may hold up the end of the server.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// Serves until `exit` or the end of the input.
-pub fn serve<S: LanguageServer>(service: &mut LspService<S>, socket: ClientSocket) -> io::Result<ExitCode> {
+/// Serves until `exit` or the end of the input. Each request passes through `admit` before tower-lsp reads it.
+pub fn serve<S: LanguageServer>(
+    service: &mut LspService<S>,
+    socket: ClientSocket,
+    admit: fn(&S, Request) -> Request,
+) -> io::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();
     let _inside_runtime = handle.enter();
@@ -58,6 +62,7 @@ pub fn serve<S: LanguageServer>(service: &mut LspService<S>, socket: ClientSocke
                 if request.method() == "shutdown" {
                     exit_code = ExitCode::SUCCESS;
                 }
+                let request = admit(service.inner(), request);
                 let mut reply = Box::pin(call(service, request));
                 match reply.as_mut().now_or_never() {
                     Some(None) => {}
