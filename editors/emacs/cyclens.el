@@ -3,7 +3,8 @@
 ;;; Commentary:
 
 ;; Load this file from your init file, with `cyclens' on the PATH.
-;; It uses LLVM's `llvm-mode' and `mlir-mode' where they are installed, and plain modes of its own elsewhere.
+;; It uses LLVM's `llvm-mode', `llvm-mir-mode' and `mlir-mode' where they are installed, and plain modes of its own
+;; elsewhere.
 
 ;;; Code:
 
@@ -15,6 +16,13 @@
   (modify-syntax-entry ?\; "<")
   (modify-syntax-entry ?\n ">"))
 
+(define-derived-mode cyclens-mir-mode prog-mode "MIR"
+  "A plain mode for Machine IR."
+  (setq-local comment-start "; ")
+  (modify-syntax-entry ?\; "<")
+  (modify-syntax-entry ?# "<")
+  (modify-syntax-entry ?\n ">"))
+
 (define-derived-mode cyclens-mlir-mode prog-mode "MLIR"
   "A plain mode for MLIR."
   (setq-local comment-start "// ")
@@ -23,12 +31,16 @@
 
 (pcase-dolist (`(,id ,official ,plain ,files ,banner)
                '(("llvm" llvm-mode cyclens-llvm-mode
-                  "\\.\\(ll\\|llir\\)\\'" "\\(; \\)?\\*\\*\\* IR Dump ")
+                  "\\.\\(ll\\|llir\\)\\'" "\\([;#] \\)?\\*\\*\\* IR Dump ")
+                 ("llvm-mir" llvm-mir-mode cyclens-mir-mode
+                  "\\.mir\\'" "# Machine code for function ")
                  ("mlir" mlir-mode cyclens-mlir-mode
                   "\\.\\(mlir\\|ttir\\|ttgir\\|fir\\|cir\\)\\'" "// [-/*]+ IR Dump ")))
   (let ((mode (if (require official nil t) official plain)))
     (add-to-list 'auto-mode-alist (cons files mode))
     (add-to-list 'magic-mode-alist (cons banner mode))
+    ;; A compiler may print its command line or warnings before a log's first banner.
+    (add-to-list 'magic-fallback-mode-alist (cons (concat "\\(.*\n\\)*?" banner) mode))
     (add-to-list 'eglot-server-programs `((,mode :language-id ,id) "cyclens" "lsp"))
     (add-hook (intern (format "%s-hook" mode)) #'eglot-ensure)))
 

@@ -1,24 +1,37 @@
 -- Cyclens for Neovim 0.12 or later. Copy this file to ~/.config/nvim/plugin/, with `cyclens` on the PATH.
 
+local function head(buffer)
+  return buffer and vim.api.nvim_buf_get_lines(buffer, 0, 200, false) or {}
+end
+
+-- A compiler may print its command line or warnings before a log's first banner.
+local function log_type(_, buffer)
+  for _, line in ipairs(head(buffer)) do
+    if line:find("^[;#]? ?%*%*%* IR Dump ") then return "llvm" end
+    if line:find("^// [-/*]+ IR Dump ") then return "mlir" end
+  end
+end
+
+-- rustc's .mir is another language, which has no YAML document.
+local function mir_type(_, buffer)
+  local first = vim.iter(head(buffer)):find(function(line) return line:find("%S") end) or ""
+  if not (first:find("^//") or first:find("^fn ")) then return "mir" end
+end
+
 -- Left to itself, Neovim takes a .ll file that starts with `define` for a LifeLines report.
 vim.filetype.add({
-  extension = { ll = "llvm", llir = "llvm", mlir = "mlir", ttir = "mlir", ttgir = "mlir", fir = "mlir", cir = "mlir" },
-  -- A pass log may have any name.
-  pattern = {
-    [".*"] = {
-      function(_, buffer)
-        local first = buffer and vim.api.nvim_buf_get_lines(buffer, 0, 1, false)[1] or ""
-        if first:find("^;? ?%*%*%* IR Dump ") then return "llvm" end
-        if first:find("^// [-/*]+ IR Dump ") then return "mlir" end
-      end,
-      { priority = -math.huge },
-    },
+  extension = {
+    ll = "llvm", llir = "llvm", mir = mir_type,
+    mlir = "mlir", ttir = "mlir", ttgir = "mlir", fir = "mlir", cir = "mlir",
   },
+  -- A pass log may have any name. Neovim has a type of its own for .txt.
+  pattern = { [".*"] = { log_type, { priority = -math.huge } }, [".*%.txt"] = log_type },
 })
 
 vim.lsp.config("cyclens", {
   cmd = { "cyclens", "lsp" },
-  filetypes = { "llvm", "mlir" },
+  filetypes = { "llvm", "mlir", "mir" },
+  get_language_id = function(_, filetype) return filetype == "mir" and "llvm-mir" or filetype end,
   settings = {
     cyclens = {
       -- Such as ["endless-cycle"] = "off".
