@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cyclens_ir::code::Code;
-use cyclens_syntax::{Boundary, Text};
+use cyclens_syntax::{Boundary, Language, Text};
 
 use crate::cache::Cache;
 use crate::finding::{Finding, Findings};
@@ -13,6 +13,8 @@ use crate::summary::Summary;
 /// A function, or a bounded run of other top-level lines. Spans are relative to it, so no edit elsewhere touches it.
 pub struct Item {
     pub text: Text,
+    /// Not always the snapshot's: a `.mir` file or a back end's log holds both LLVM IR and Machine IR.
+    pub language: Language,
     /// The separator or banner that it starts with.
     pub boundary: Option<Boundary>,
     pub summary: Summary,
@@ -30,6 +32,7 @@ impl Item {
         let tree = &code.tree;
         Item {
             text: tree.text.clone(),
+            language: tree.language,
             boundary: tree.boundary,
             summary: Summary::new(code),
             findings: Findings::collect(|findings| check(code, findings)).into(),

@@ -99,6 +99,11 @@ impl<'a> ItemRef<'a> {
         self.start + self.text.len()
     }
 
+    /// False for the IR of a `.mir` file, which is only there for the machine functions to refer to.
+    pub fn is_subject(self) -> bool {
+        self.language.is_machine_level() || !self.snapshot.language.is_machine_level()
+    }
+
     /// The item in full. Unless it was edited or asked for lately, this reads it again, which costs a keystroke.
     pub fn code(self) -> Arc<Code> {
         self.snapshot.recent.get(self.item).unwrap_or_else(|| {

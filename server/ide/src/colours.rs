@@ -157,6 +157,9 @@ fn token_colour(tree: &Tree, token: Token) -> Option<Colour> {
         TokenKind::Label => Colour::Property,
         TokenKind::Percent => Colour::Value,
         TokenKind::At => Colour::Global,
+        TokenKind::Dollar if tree.language.is_machine_level() => Colour::Parameter,
+        // Flags, register classes and YAML keys, which a grammar tells apart better.
+        TokenKind::Word if tree.language.is_machine_level() => return None,
         TokenKind::Bang if !knows_words => Colour::Type,
         TokenKind::Bang | TokenKind::Hash | TokenKind::Dollar | TokenKind::Caret => Colour::Annotation,
         TokenKind::Word if knows_words && (is_type_word(word) || matches!(word, "void" | "label" | "metadata")) => {

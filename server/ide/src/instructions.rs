@@ -80,6 +80,6 @@ pub(crate) fn account(opcode: Opcode) -> Option<&'static str> {
         CleanupPad => "Begins code that runs as an exception passes through, and gives a token that stands for it.",
         DebugRecord => "Tells a debugger about a source variable or label from here on. It runs no code.",
         UseListOrder => "Records the order of a value's uses in memory. It does not change what the code means.",
-        Unknown | Entity | Dialect => return None,
+        Unknown | Entity | Dialect | Machine | SuccessorList => return None,
     })
 }

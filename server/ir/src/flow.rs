@@ -23,7 +23,7 @@ pub struct Flow {
 pub struct Edge {
     pub from: Node,
     pub to: Node,
-    /// The branch's mention of the target. Its `op` is the branch.
+    /// The branch's mention of the target. Its `op` is the branch. For a fall-through, the target's label.
     pub name: NameId,
 }
 
@@ -59,6 +59,13 @@ impl Flow {
 
     fn new(tree: &Tree, region: RegionId, mut edges: Vec<Edge>, is_sound: bool) -> Flow {
         let blocks = tree.blocks_of(region);
+        let named = edges.len();
+        edges.extend(blocks.windows(2).filter(|pair| tree[pair[0]].falls_through).filter_map(|pair| {
+            Some(Edge { from: tree[pair[0]].index, to: tree[pair[1]].index, name: tree[pair[1]].label? })
+        }));
+        if edges.len() > named {
+            edges.sort_by_key(|edge| edge.from);
+        }
         for branch in edges.chunk_by_mut(|a, b| a.from == b.from) {
             // `catchswitch` writes its unwind destination last, but it is the first successor.
             let op = &tree[tree[branch[0].name].op];
@@ -135,10 +142,11 @@ pub fn sorted(nodes: impl IntoIterator<Item = Node>) -> Vec<Node> {
 }
 
 /// Whether a block surely does not end as it must. Only a dialect knows its terminators, so an MLIR block counts only
-/// if it is empty; nor does an LLVM instruction that we do not know.
+/// if it is empty; nor does an LLVM instruction that we do not know. A machine block needs none.
 pub fn lacks_terminator(tree: &Tree, block: BlockId) -> bool {
-    tree.last_op(block).is_none_or(|op| {
-        let opcode = tree[op].opcode;
-        !opcode.is_terminator() && !matches!(opcode, Opcode::Unknown | Opcode::Dialect | Opcode::UseListOrder)
-    })
+    !tree.language.is_machine_level()
+        && tree.last_op(block).is_none_or(|op| {
+            let opcode = tree[op].opcode;
+            !opcode.is_terminator() && !matches!(opcode, Opcode::Unknown | Opcode::Dialect | Opcode::UseListOrder)
+        })
 }

@@ -43,7 +43,7 @@ impl<'a> Printed<'a> {
             whole_modules: Vec::new(),
         };
         let end = match language {
-            Language::Llvm => printed.read_llvm(module, is_last),
+            Language::Llvm | Language::Mir => printed.read_llvm(module, is_last),
             Language::Mlir => printed.read_mlir(module),
         };
         printed.others.retain(|found| found.offset() < end);

@@ -93,7 +93,7 @@ impl SnapshotQuery for OrdersGlobalUses {
             item.summary.references.iter().any(|it| it.role == Role::Mention) && item.text.contains("uselistorder")
         };
         match snapshot.language {
-            Language::Llvm => snapshot.items().any(orders_global),
+            Language::Llvm | Language::Mir => snapshot.items().any(orders_global),
             Language::Mlir => false,
         }
     }

@@ -19,6 +19,6 @@ pub mod validity;
 pub use diagnostic::{Diagnostic, Related};
 pub use fix::Fix;
 pub use quick_fixes::quick_fixes;
-pub use registry::{CHECKS, RULES, find};
+pub use registry::{CHECKS, MACHINE_RULES, RULES, find};
 pub use report::{Report, Shown};
 pub use validity::misnumbered::fix::renumbering;

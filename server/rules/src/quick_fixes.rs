@@ -36,8 +36,12 @@ pub fn quick_fixes(snapshot: &Snapshot, range: Range<usize>) -> Vec<Fix<'_>> {
     diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     let sites: Vec<Site> =
         diagnostics.into_iter().take(MOST_FINDINGS).filter_map(|it| Site::new(snapshot, it)).collect();
+    // Machine IR names the blocks and values of its IR, which a fix would leave behind.
+    let may_mend =
+        |site: &&Site| !snapshot.language.is_machine_level() || site.diagnostic.rule == &undefined_name::RULE;
     let mending = sites
         .iter()
+        .filter(may_mend)
         .filter_map(|site| OFFERS.iter().find(|(rule, _)| *rule == site.diagnostic.rule).map(|(_, offer)| offer(site)));
     let mut titles = HashSet::default();
     mending

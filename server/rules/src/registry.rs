@@ -4,6 +4,7 @@ use cyclens_db::summary::Signature;
 use cyclens_db::{Checks, Findings, ItemRef, ItemSpan, Module, ModuleCheck, Rule};
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
+use cyclens_syntax::Language;
 
 use crate::control_flow::*;
 use crate::data_flow::*;
@@ -40,8 +41,11 @@ pub static RULES: &[&Rule] = &[
     &dead_value_cycle::RULE,
 ];
 
+type ItemCheck = fn(&Code, &mut Findings);
+type FlowCheck = fn(&Code, &Flow, &mut Findings);
+
 /// Checks that see a whole item, damaged ops and all.
-const ITEM_CHECKS: &[fn(&Code, &mut Findings)] = &[
+const ITEM_CHECKS: &[ItemCheck] = &[
     syntax_error::check,
     undefined_name::check_locals,
     duplicate_name::check_locals,
@@ -57,7 +61,7 @@ const ITEM_CHECKS: &[fn(&Code, &mut Findings)] = &[
 ];
 
 /// Checks that see one region's flow, and only if it is sound.
-const FLOW_CHECKS: &[fn(&Code, &Flow, &mut Findings)] = &[
+const FLOW_CHECKS: &[FlowCheck] = &[
     branch_to_entry::check,
     irreducible_cycle::check,
     unreachable_block::check,
@@ -66,6 +70,23 @@ const FLOW_CHECKS: &[fn(&Code, &Flow, &mut Findings)] = &[
     canonicalize_loop::check,
     orphaned_loop::check,
 ];
+
+/// The rules that read Machine IR. All others read only the IR beside it.
+pub static MACHINE_RULES: &[&Rule] = &[
+    &syntax_error::RULE,
+    &undefined_name::RULE,
+    &duplicate_name::RULE,
+    &irreducible_cycle::RULE,
+    &unreachable_block::RULE,
+    &dead_edge_into_cycle::RULE,
+    &endless_cycle::RULE,
+];
+
+const MACHINE_ITEM_CHECKS: &[ItemCheck] =
+    &[syntax_error::check, undefined_name::check_locals, duplicate_name::check_locals];
+
+const MACHINE_FLOW_CHECKS: &[FlowCheck] =
+    &[irreducible_cycle::check, unreachable_block::check, dead_edge_into_cycle::check, endless_cycle::check];
 
 const MODULE_CHECKS: &[ModuleCheck] = &[
     ModuleCheck { reads: Signature::Definitions, run: syntax_error::check_module_braces },
@@ -80,9 +101,13 @@ pub fn find(code: &str) -> Option<&'static Rule> {
 }
 
 fn check_item(code: &Code, findings: &mut Findings) {
-    ITEM_CHECKS.iter().for_each(|check| check(code, findings));
+    let (item_checks, flow_checks) = match code.tree.language {
+        Language::Llvm | Language::Mlir => (ITEM_CHECKS, FLOW_CHECKS),
+        Language::Mir => (MACHINE_ITEM_CHECKS, MACHINE_FLOW_CHECKS),
+    };
+    item_checks.iter().for_each(|check| check(code, findings));
     for flow in code.flows().filter(|flow| flow.is_sound) {
-        FLOW_CHECKS.iter().for_each(|check| check(code, flow, findings));
+        flow_checks.iter().for_each(|check| check(code, flow, findings));
     }
 }
 

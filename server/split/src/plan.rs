@@ -45,6 +45,7 @@ impl ModuleQuery for PlanBy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     Mlir,
+    Mir,
     SeveralModules,
     NoKernel,
     TooTangled,
@@ -54,6 +55,7 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Refusal::Mlir => "this is MLIR, and only LLVM IR can be split; `mlir-translate --mlir-to-llvmir` makes it",
+            Refusal::Mir => "this is Machine IR, and only LLVM IR can be split",
             Refusal::SeveralModules => "this is a pass log or several modules, and only one module can be split",
             Refusal::NoKernel => {
                 "this module defines no kernel (`spir_kernel`, `ptx_kernel` or `amdgpu_kernel`), so it has no parts"
@@ -96,6 +98,7 @@ impl<'a> Split<'a> {
         match snapshot.language {
             Language::Llvm => {}
             Language::Mlir => return Err(Refusal::Mlir),
+            Language::Mir => return Err(Refusal::Mir),
         }
         if snapshot.is_log() || snapshot.modules().len() > 1 {
             return Err(Refusal::SeveralModules);

@@ -92,13 +92,12 @@ fn pass_and_unit(subject: &str) -> (&str, Option<&str>) {
 /// What follows a banner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contents {
-    /// Whole functions, or a module.
+    /// Whole functions, of IR or Machine IR, or a module.
     Ir,
-    /// The blocks of one loop.
+    /// The blocks of one loop or region.
     Fragment,
     /// `-print-changed=diff`: blocks with `+` and `-` before their lines.
     Difference,
-    MachineIr,
 }
 
 impl Contents {
@@ -106,7 +105,7 @@ impl Contents {
     pub fn of(body: &str, language: Language) -> Contents {
         let first = line_head(body.trim_start_matches(['\n', '\r']), 0);
         match language {
-            Language::Llvm => Contents::of_llvm(first),
+            Language::Llvm | Language::Mir => Contents::of_llvm(first),
             Language::Mlir => Contents::Ir,
         }
     }
@@ -114,13 +113,21 @@ impl Contents {
     fn of_llvm(first: &str) -> Contents {
         let is_marked = |line: &str| line.trim().is_empty() || line.contains(':') && !line.starts_with(" (");
         match first.as_bytes().first() {
-            Some(b'#') if first.starts_with("# Machine code for function") => Contents::MachineIr,
             Some(b';') if first.starts_with("; Preheader:") || first.starts_with("; Loop:") => Contents::Fragment,
             Some(b'+' | b'-' | 0x1B) => Contents::Difference,
             Some(b' ') if is_marked(first) && !first.starts_with("  ") => Contents::Difference,
+            _ if is_in_a_block(first) => Contents::Fragment,
             _ => Contents::Ir,
         }
     }
+}
+
+/// Whether a line is a label, or an instruction of an entry block that has none.
+fn is_in_a_block(line: &str) -> bool {
+    let code = line.split(" ;").next().unwrap_or(line).trim_end();
+    let is_label = code.ends_with(':') && (code.starts_with('"') || !code.contains(' '));
+    is_label
+        || ["  %", "  br ", "  call ", "  tail ", "  store ", "  switch "].iter().any(|start| line.starts_with(start))
 }
 
 /// The start of each banner's line, and the language of its snapshot. `text` starts a line.

@@ -21,14 +21,14 @@ pub enum BoundaryKind {
 /// What the line that `head` starts is, if it is a boundary.
 pub fn boundary_kind(head: &str, language: Language) -> Option<BoundaryKind> {
     let is_banner = match language {
-        Language::Llvm => {
+        Language::Llvm | Language::Mir => {
             let text = head.strip_prefix("; ").or_else(|| head.strip_prefix("# ")).unwrap_or(head);
             ["*** IR ", "*** Dump of IR ", "*** Dump of Module IR "].iter().any(|start| text.starts_with(start))
         }
         Language::Mlir => ["// -----// IR Dump", "// *** IR Dump"].iter().any(|start| head.starts_with(start)),
     };
     let is_separator = match language {
-        Language::Llvm => head
+        Language::Llvm | Language::Mir => head
             .strip_prefix(";--- ")
             .is_some_and(|name| name.trim_end().ends_with(".ll") && !name.trim_end().contains(' ')),
         Language::Mlir => head.strip_prefix("// -----").is_some_and(|rest| !rest.contains("---")),

@@ -104,7 +104,7 @@ impl Builder {
         let id = BlockId::new(self.tree.blocks.len());
         let index = (self.open_blocks.len() - region.first_block) as u32;
         let ops = IdRange::<OpId>::empty_at(self.tree.ops.len());
-        self.tree.blocks.push(Block { span, region: region.id, index, label, number: None, ops });
+        self.tree.blocks.push(Block { span, region: region.id, index, label, number: None, falls_through: false, ops });
         self.open_blocks.push(id);
         region.block = Some(id);
         id
@@ -175,7 +175,7 @@ impl Builder {
     }
 
     /// Ends the item before `stop`, the first token that is not its own. `last` is the end of its last token.
-    pub fn finish(mut self, text: &Text, lexer: &Lexer, last: u32, stop: Token) -> Tree {
+    pub fn finish(self, text: &Text, lexer: &Lexer, last: u32, stop: Token) -> Tree {
         let (start, last) = (stop.span.start as usize, last as usize);
         let length = match stop.kind {
             TokenKind::End => text.len(),
@@ -183,7 +183,12 @@ impl Builder {
             _ => end_of_trailing_comments(&text[..start], last, self.tree.language),
         };
         let looked_at = start + line_head(text, start).len();
-        self.tree.horizon = looked_at.max(lexer.searched_to).max(stop.span.end as usize) + 1;
+        self.finish_at(text, length, looked_at.max(lexer.searched_to).max(stop.span.end as usize) + 1)
+    }
+
+    /// Ends the item after `length` bytes.
+    pub fn finish_at(mut self, text: &Text, length: usize, horizon: usize) -> Tree {
+        self.tree.horizon = horizon;
         self.tree.text = text.slice(0..length);
         self.tree.directives = directives::read(&self.tree.text, self.tree.language);
         self.assign_functions();

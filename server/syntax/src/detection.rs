@@ -2,6 +2,7 @@
 
 use crate::banner::banners;
 use crate::language::Language;
+use crate::mir;
 use crate::mlir;
 
 impl Language {
@@ -23,7 +24,13 @@ impl Language {
 
 fn language_of_line(line: &str) -> Option<Language> {
     const LLVM: [&str; 7] = [";", "define ", "declare ", "target ", "source_filename", "module asm", "@"];
+    if mir::is_telling(line) {
+        return Some(Language::Mir);
+    }
     let line = line.trim_start();
+    if line.starts_with("# ") {
+        return None;
+    }
     if line.contains(" = type ") || LLVM.iter().any(|start| line.starts_with(start)) {
         return Some(Language::Llvm);
     }

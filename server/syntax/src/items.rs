@@ -2,16 +2,19 @@
 
 use crate::language::Language;
 use crate::llvm;
+use crate::mir;
 use crate::mlir;
 use crate::text::{Text, line_head, next_line};
 use crate::tree::Tree;
 
 /// Reads the item that `text` starts with. The tree's own text is the part of `text` that belongs to it.
 ///
-/// Reading that part alone gives the same tree.
+/// Reading that part alone gives the same tree. `language` is that of the whole text: a log of LLVM IR may hold
+/// machine functions, and a `.mir` file LLVM IR.
 pub fn read_item(text: &Text, language: Language) -> Tree {
     match language {
-        Language::Llvm => llvm::read_item(text),
+        Language::Llvm => mir::dump::read_item(text).unwrap_or_else(|| llvm::read_item(text)),
+        Language::Mir => mir::read_item(text),
         Language::Mlir => mlir::read_item(text),
     }
 }
@@ -22,7 +25,8 @@ pub fn guess_item_start(text: &str, from: usize, language: Language) -> usize {
     while line < text.len() {
         let head = line_head(text, line).trim_start();
         let likely = match language {
-            Language::Llvm => llvm::begins_item(head),
+            Language::Llvm => llvm::begins_item(head) || head.starts_with("# *** IR Dump "),
+            Language::Mir => mir::begins_item(head),
             Language::Mlir => mlir::begins_item(head),
         };
         if likely {
@@ -39,8 +43,7 @@ mod tests {
 
     #[test]
     fn what_is_not_ir_is_skipped_up_to_the_next_banner() {
-        let bodies =
-            ["\n; Preheader:\n  call void @f()\n", "# Machine code for function f:\n  CALL @g\n", " \n-  ret void\n"];
+        let bodies = ["\n; Preheader:\n  call void @f()\n", "head:\n  call void @f()\n", " \n-  ret void\n"];
         for body in bodies {
             let first = format!("; *** IR Dump After A on f ***\n{body}define void @quoted() {{\n");
             let tree = read_item(&Text::from(format!("{first}; *** IR Dump After B on f ***\n")), Language::Llvm);

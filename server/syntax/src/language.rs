@@ -4,6 +4,8 @@
 pub enum Language {
     Llvm,
     Mlir,
+    /// Machine IR. The LLVM IR inside such a text is read as items in [`Language::Llvm`].
+    Mir,
 }
 
 impl Language {
@@ -11,13 +13,14 @@ impl Language {
         match extension.to_ascii_lowercase().as_str() {
             "ll" | "llir" => Some(Language::Llvm),
             "mlir" | "ttir" | "ttgir" | "fir" | "cir" => Some(Language::Mlir),
+            "mir" => Some(Language::Mir),
             _ => None,
         }
     }
 
     pub fn comment_marker(self) -> &'static str {
         match self {
-            Language::Llvm => ";",
+            Language::Llvm | Language::Mir => ";",
             Language::Mlir => "//",
         }
     }
@@ -27,13 +30,14 @@ impl Language {
         match self {
             Language::Llvm => "llvm",
             Language::Mlir => "mlir",
+            Language::Mir => "mir",
         }
     }
 
     /// Its ops are open-ended. Any may hold regions, end a block, or decide where its symbols are looked up.
     pub fn has_dialects(self) -> bool {
         match self {
-            Language::Llvm => false,
+            Language::Llvm | Language::Mir => false,
             Language::Mlir => true,
         }
     }
@@ -41,7 +45,7 @@ impl Language {
     /// Values and loops may stand outside any function, and an item may use another's values.
     pub fn has_top_level_code(self) -> bool {
         match self {
-            Language::Llvm => false,
+            Language::Llvm | Language::Mir => false,
             Language::Mlir => true,
         }
     }
@@ -50,14 +54,22 @@ impl Language {
     pub fn numbers_locals(self) -> bool {
         match self {
             Language::Llvm => true,
-            Language::Mlir => false,
+            Language::Mlir | Language::Mir => false,
+        }
+    }
+
+    /// Its code is a target's instructions, and may name the blocks, values and functions of the IR beside it.
+    pub fn is_machine_level(self) -> bool {
+        match self {
+            Language::Llvm | Language::Mlir => false,
+            Language::Mir => true,
         }
     }
 
     /// Its globals are those of an LLVM module, with initializers, comdats, intrinsics and metadata.
     pub fn has_llvm_globals(self) -> bool {
         match self {
-            Language::Llvm => true,
+            Language::Llvm | Language::Mir => true,
             Language::Mlir => false,
         }
     }

@@ -1,4 +1,4 @@
-//! Error-tolerant readers that turn LLVM IR and MLIR into one model. Internal to Cyclens: no stable interface.
+//! Error-tolerant readers that turn LLVM IR, MLIR and Machine IR into one model. Internal to Cyclens: no stable interface.
 //!
 //! A document is read as a sequence of *items*: a function, or a bounded run of other top-level lines.
 //! [`read_item`] starts at any item boundary with no state, so items can be read in parallel and read again
@@ -13,6 +13,7 @@ mod items;
 mod language;
 mod lexer;
 pub mod llvm;
+mod mir;
 pub mod mlir;
 mod model;
 pub mod names;

@@ -265,7 +265,7 @@ impl<'a> Tokens<'a> {
     fn opens(&self, token: Token) -> bool {
         match (token.kind, self.phrase.language) {
             (TokenKind::OpenParen | TokenKind::OpenSquare | TokenKind::OpenBrace, _) => true,
-            (TokenKind::Less, Language::Llvm) => true,
+            (TokenKind::Less, Language::Llvm | Language::Mir) => true,
             (TokenKind::Less, Language::Mlir) => !compares(self.phrase.text, token.span),
             _ => false,
         }
@@ -279,6 +279,7 @@ impl Iterator for Tokens<'_> {
         let token = match self.phrase.language {
             Language::Llvm => self.lexer.llvm_token(),
             Language::Mlir => self.lexer.mlir_token(),
+            Language::Mir => self.lexer.mir_token(),
         };
         let base = self.phrase.span.start;
         let span = Span { start: base + token.span.start, end: base + token.span.end };

@@ -184,8 +184,8 @@ impl Tree {
     /// A block as a branch would name it: `%loop`, `^bb1`.
     pub fn block_reference(&self, block: BlockId) -> String {
         match (self.language, self[block].label) {
-            (Language::Llvm, Some(label)) => format!("%{}", self.spelling(label)),
-            (Language::Llvm, None) => format!("%{}", self.block_name(block)),
+            (Language::Llvm | Language::Mir, Some(label)) => format!("%{}", self.spelling(label)),
+            (Language::Llvm | Language::Mir, None) => format!("%{}", self.block_name(block)),
             (Language::Mlir, Some(label)) => self.spelling(label).to_owned(),
             (Language::Mlir, None) => "the entry block".to_owned(),
         }

@@ -46,7 +46,7 @@ impl Args {
                 || defined.any(|definition| is_wanted(&names::bare(item.text_at(definition.name), language)))
         };
         let is_listed = |function: &FunctionCycles| is_wanted(&function.name);
-        let items = source.snapshot.items().filter(defines_wanted);
+        let items = source.snapshot.items().filter(|item| item.is_subject()).filter(defines_wanted);
         let is_found = || items.clone().any(|item| function_cycles::functions(&item.code()).iter().any(is_listed));
         self.wanted.require(is_found, &self.file, language)?;
         source.warn_of_errors(&self.file);

@@ -73,7 +73,8 @@ impl Args {
 
     fn functions(&self, snapshot: &Snapshot) -> Result<Vec<Picture>> {
         let is_wanted = |function: &Defined| self.wanted.takes(&function.bare_name(), snapshot.language);
-        let functions = snapshot.modules().flat_map(|module| module.functions()).filter(is_wanted);
+        let functions = snapshot.modules().flat_map(|module| module.functions());
+        let functions = functions.filter(|function| function.item.is_subject()).filter(is_wanted);
         let pictures: Vec<Picture> = functions.filter_map(picture::function).collect();
         self.wanted.require(|| !pictures.is_empty(), &self.file, snapshot.language)?;
         Ok(pictures)

@@ -27,7 +27,11 @@ pub struct Reading {
 }
 
 fn language_parser() -> impl TypedValueParser<Value = Language> {
-    PossibleValuesParser::new(["llvm", "mlir"]).map(|name| if name == "mlir" { Language::Mlir } else { Language::Llvm })
+    PossibleValuesParser::new(["llvm", "mlir", "mir"]).map(|name| match &*name {
+        "mlir" => Language::Mlir,
+        "mir" => Language::Mir,
+        _ => Language::Llvm,
+    })
 }
 
 pub struct Source {

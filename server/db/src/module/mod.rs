@@ -69,7 +69,7 @@ impl<'a> Defined<'a> {
     /// As a message names it: `@main`.
     pub fn label(self) -> String {
         let spelling = wording::shortened(self.spelling());
-        if spelling.starts_with('"') {
+        if spelling.starts_with('"') || self.item.language.is_machine_level() {
             format!("@{}", wording::shortened(&self.bare_name()))
         } else {
             spelling.into_owned()

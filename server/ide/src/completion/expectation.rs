@@ -48,6 +48,9 @@ impl Expectation {
             (Some(';' | '/' | '"' | '-' | '0'..='9'), _) => return None,
             (_, Language::Llvm) => context.llvm(),
             (_, Language::Mlir) => context.mlir(),
+            (Some('%'), Language::Mir) => vec![Wanted::IncomingValues, Wanted::Labels],
+            (Some('@'), Language::Mir) => vec![Wanted::Defined(NameKind::Global)],
+            (_, Language::Mir) => return None,
         };
         Some(Expectation {
             typed: Span { start: offset - typed.len() as u32, end: offset },

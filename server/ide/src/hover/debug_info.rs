@@ -13,7 +13,8 @@ pub(super) fn node_text(module: Module<'_>, number: u32) -> Option<&str> {
     let place = module.node(number)?;
     let text = &module.item_of(place).get().text[place.span.start as usize..];
     let (mut depth, mut end) = (0, 0);
-    for token in tokens(text, module.snapshot.language) {
+    for token in tokens(text, if module.snapshot.language.has_llvm_globals() { Language::Llvm } else { Language::Mlir })
+    {
         let is_next_node = text[token.span.end as usize..].starts_with(" = ");
         if end > 0 && token.starts_line() && (depth <= 0 || is_next_node) {
             break;
@@ -27,7 +28,7 @@ pub(super) fn node_text(module: Module<'_>, number: u32) -> Option<&str> {
 /// A list of frames, innermost first, if `definition` is that of a location.
 pub(super) fn source_location(module: Module, definition: &str) -> Option<String> {
     let frames = match module.snapshot.language {
-        Language::Llvm => llvm_frames(module, definition),
+        Language::Llvm | Language::Mir => llvm_frames(module, definition),
         Language::Mlir => mlir_frames(module, definition),
     };
     let mut lines = vec![format!("Source: {}", frames.first()?)];

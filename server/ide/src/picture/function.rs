@@ -8,7 +8,7 @@ use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
 use cyclens_ir::nesting::{NestId, Shape};
 use cyclens_ir::wording;
-use cyclens_syntax::{BlockId, Language, OpId, Origin, RegionId, Span, SymbolId, SymbolKind, ValueId};
+use cyclens_syntax::{BlockId, Language, OpId, Opcode, Origin, RegionId, Span, SymbolId, SymbolKind, ValueId};
 use foldhash::{HashMap, HashSet};
 
 use super::model::{Cycle, Edge, EdgeKind, Node, Picture};
@@ -141,16 +141,17 @@ impl Painter<'_> {
 
     fn describe_block(&self, block: BlockId) -> (String, String, String) {
         let tree = &self.code.tree;
-        let size = tree.ops_of(block).count();
+        let is_code = |&op: &OpId| tree[op].opcode != Opcode::SuccessorList;
+        let size = tree.ops_of(block).filter(is_code).count();
         let (size, label) = match tree.language {
-            Language::Llvm => (format!("{size} instr"), tree.block_reference(block)),
+            Language::Llvm | Language::Mir => (format!("{size} instr"), tree.block_reference(block)),
             Language::Mlir if tree[block].label.is_some() => (wording::count(size, "op"), tree.block_reference(block)),
             Language::Mlir => {
                 let label = if self.picture.nodes.is_empty() { "entry" } else { "region" };
                 (wording::count(size, "op"), label.to_owned())
             }
         };
-        let last = tree.last_op(block).map(|op| tree.op_name(op)).filter(|name| !name.is_empty());
+        let last = tree.last_op(block).filter(is_code).map(|op| tree.op_name(op)).filter(|name| !name.is_empty());
         let detail = last.map_or(size.clone(), |last| format!("{size} · {}", wording::shortened(last)));
         (tree.block_name(block).into_owned(), label, detail)
     }

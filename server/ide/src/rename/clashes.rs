@@ -41,7 +41,7 @@ fn place(defined: Defined<'_>) -> (ItemRef<'_>, u32) {
 
 fn top_level_clash<'a>(module: Module<'a>, kind: NameKind, new: &str) -> Taken<'a> {
     let digits = match module.snapshot.language {
-        Language::Llvm => new.strip_prefix('!'),
+        Language::Llvm | Language::Mir => new.strip_prefix('!'),
         Language::Mlir => new.strip_prefix("#loc").filter(|digits| !digits.starts_with('0')),
     };
     let node = digits.and_then(names::number).and_then(|number| module.node(number));

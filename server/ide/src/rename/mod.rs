@@ -80,6 +80,9 @@ impl Spelled {
 }
 
 fn renamable(snapshot: &Snapshot, offset: usize) -> Result<(Target<'_>, Spelled), Refusal> {
+    if snapshot.language.is_machine_level() {
+        return refuse("Machine IR repeats names in its YAML and its operands, so nothing in it is renamed.");
+    }
     let Some(target) = Target::at(snapshot, offset) else { return refuse("There is no name here to rename.") };
     let shown = wording::shortened(target.spelling());
     let (spelling, kind) = match &target.meaning {

@@ -15,7 +15,7 @@ const LLVM_COLUMN: usize = 50;
 pub(crate) fn label_like(tree: &Tree, like: BlockId, label: String) -> String {
     match (find(tree, like), tree.language) {
         (None, _) => label,
-        (_, Language::Llvm) => format!("{label:width$} {LLVM_OPENING}", width = LLVM_COLUMN - 1),
+        (_, Language::Llvm | Language::Mir) => format!("{label:width$} {LLVM_OPENING}", width = LLVM_COLUMN - 1),
         (_, Language::Mlir) => format!("{label}  // pred:"),
     }
 }
@@ -45,8 +45,8 @@ pub(crate) fn corrections(code: &Code) -> Vec<Change> {
 fn spell(language: Language, predecessors: &[String]) -> String {
     let list = predecessors.join(", ");
     match (language, predecessors.len()) {
-        (Language::Llvm, 0) => "; No predecessors!".to_owned(),
-        (Language::Llvm, _) => format!("{LLVM_OPENING} {list}"),
+        (Language::Llvm | Language::Mir, 0) => "; No predecessors!".to_owned(),
+        (Language::Llvm | Language::Mir, _) => format!("{LLVM_OPENING} {list}"),
         (Language::Mlir, 0) => "// no predecessors".to_owned(),
         (Language::Mlir, 1) => format!("// pred: {list}"),
         (Language::Mlir, count) => format!("// {count} preds: {list}"),
@@ -65,7 +65,7 @@ fn find(tree: &Tree, block: BlockId) -> Option<(Span, Vec<&str>)> {
     }?;
     let text = tree[comment].trim_end();
     let (start, list) = match tree.language {
-        Language::Llvm => text.split_once(LLVM_OPENING).map(|(before, list)| (before.len(), list))?,
+        Language::Llvm | Language::Mir => text.split_once(LLVM_OPENING).map(|(before, list)| (before.len(), list))?,
         Language::Mlir => {
             let words = text.strip_prefix("// ")?.trim_start_matches(|c: char| c.is_ascii_digit());
             (0, words.strip_prefix("pred:").or_else(|| words.strip_prefix(" preds:"))?)

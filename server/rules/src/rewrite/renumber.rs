@@ -27,6 +27,7 @@ pub fn renumber(snapshot: &Snapshot, offset: usize, deleted: &[Span]) -> Result<
     let mut edits = match tree.language {
         Language::Llvm => renumbering.llvm()?,
         Language::Mlir => renumbering.mlir()?,
+        Language::Mir => Vec::new(),
     };
     let is_own = |edit: &TextEdit| (item.start..item.end()).contains(&edit.range.start);
     edits.retain(|edit| !is_own(edit) || renumbering.stays(item.offset(edit.range.start)));

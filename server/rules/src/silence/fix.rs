@@ -1,7 +1,7 @@
 //! Writes the `cyclens: allow` comment that silences a finding.
 
 use cyclens_db::Severity;
-use cyclens_syntax::{DirectiveKind, Span, Tree, line_end};
+use cyclens_syntax::{DirectiveKind, Language, Span, Tree, line_end};
 
 use crate::fix::{Fix, Site};
 use crate::rewrite::edit::TextEdit;
@@ -9,9 +9,13 @@ use crate::rewrite::layout;
 
 pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     let (tree, code) = (&site.code.tree, site.diagnostic.rule.code);
-    let comment = format!("{} cyclens: allow({code})", tree.language.comment_marker());
+    // Outside its body, a machine function is YAML.
+    let outer_marker = |language: Language| if language.is_machine_level() { "#" } else { language.comment_marker() };
+    let comment = |marker| format!("{marker} cyclens: allow({code})");
     let mut fixes = Vec::new();
     if let Some((what, start, indentation)) = target(tree, site.span.start) {
+        let comment =
+            comment(if what == "block" { tree.language.comment_marker() } else { outer_marker(tree.language) });
         // A comment before all code speaks for the whole file.
         let is_first = site.item.index == 0 && tree.ops.first().is_none_or(|op| start <= op.span.start);
         let end_of_line = line_end(&tree.text, start as usize) as u32;
@@ -26,7 +30,10 @@ pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     if site.diagnostic.rule.severity != Severity::Error {
         let first = site.item.snapshot.item(0);
         let start = first.text.len() - first.text.trim_start_matches('\u{feff}').len();
-        let edit = TextEdit { range: start..start, text: comment + layout::line_break(&first.text) };
+        let edit = TextEdit {
+            range: start..start,
+            text: comment(outer_marker(first.snapshot.language)) + layout::line_break(&first.text),
+        };
         fixes.push(site.edit(format!("Silence {code} for this file"), edit));
     }
     fixes

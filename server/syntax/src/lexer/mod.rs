@@ -2,6 +2,7 @@
 
 mod byte_set;
 mod llvm;
+mod mir;
 mod mlir;
 mod scanner;
 mod token;
@@ -20,6 +21,7 @@ pub fn tokens(text: &str, language: Language) -> impl Iterator<Item = Token> {
         let token = match language {
             Language::Llvm => lexer.llvm_token(),
             Language::Mlir => lexer.mlir_token(),
+            Language::Mir => lexer.mir_token(),
         };
         (token.kind != TokenKind::End).then_some(token)
     })

@@ -41,6 +41,8 @@ pub struct Block {
     pub label: Option<NameId>,
     /// The number that LLVM gives a block with no label.
     pub number: Option<u32>,
+    /// A machine block whose last successor is the next block, though it does not name it.
+    pub falls_through: bool,
     /// Every op inside, at any depth.
     pub ops: IdRange<OpId>,
 }

@@ -15,6 +15,10 @@ macro_rules! opcodes {
             Entity,
             /// Any MLIR op.
             Dialect,
+            /// Any machine instruction.
+            Machine,
+            /// The `successors:` line of a machine block.
+            SuccessorList,
         }
 
         impl Opcode {

@@ -35,15 +35,9 @@ pub fn expand(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<anyhow::Error>) {
 
 fn is_ir(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    // FIRRTL and SPICE have these too.
-    let is_shared = matches!(&*extension, "fir" | "cir");
-    let is_foreign = || input::read(path).is_ok_and(|input| !is_mlir(&input.text));
-    Language::from_extension(&extension).is_some() && path.is_file() && !(is_shared && is_foreign())
-}
-
-fn is_mlir(text: &str) -> bool {
-    match Language::from_text(text) {
-        Language::Mlir => true,
-        Language::Llvm => false,
-    }
+    let Some(language) = Language::from_extension(&extension).filter(|_| path.is_file()) else { return false };
+    // FIRRTL, SPICE and rustc have these too.
+    let is_shared = matches!(&*extension, "fir" | "cir" | "mir");
+    let is_own = |text: &str| Language::of_log(text).is_some() || Language::from_text(text) == language;
+    !is_shared || input::read(path).map_or(true, |input| is_own(&input.text))
 }

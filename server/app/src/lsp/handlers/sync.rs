@@ -25,6 +25,7 @@ fn language_of(item: &TextDocumentItem) -> Option<Language> {
         "mlir" => Some(Language::Mlir),
         // A log's banner counts for more than its name.
         _ if Language::of_log(&item.text).is_some() => None,
+        "llvm-mir" => Some(Language::Mir),
         _ => Language::from_extension(Path::new(item.uri.path()).extension()?.to_str()?),
     }
 }

@@ -133,7 +133,7 @@ fn is_pure(tree: &Tree, op: OpId) -> bool {
             || matches!(opcode, ExtractElement | InsertElement | ShuffleVector)
     };
     let is_pure = match tree.language {
-        Language::Llvm => computes(tree[op].opcode),
+        Language::Llvm | Language::Mir => computes(tree[op].opcode),
         Language::Mlir => match tree.op_name(op).split_once('.') {
             Some(("llvm", name)) => Opcode::from_word(name).is_some_and(computes),
             Some((dialect, _)) => matches!(dialect, "arith" | "math" | "index" | "complex"),

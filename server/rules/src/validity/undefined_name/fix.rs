@@ -30,7 +30,7 @@ pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
         defined.filter_map(|it| Some((close(it.spelling())?, 0, it.spelling().to_owned()))).collect();
     found.extend(locals(tree, name).into_iter().filter_map(|local| {
         let spelling = &tree[local.span];
-        let sigil = if local.kind == NameKind::Block && tree.language.numbers_locals() { "%" } else { "" };
+        let sigil = if local.kind == NameKind::Block && !tree.language.has_dialects() { "%" } else { "" };
         Some((close(spelling)?, local.span.start.abs_diff(name.span.start) as usize, format!("{sigil}{spelling}")))
     }));
     found.sort();

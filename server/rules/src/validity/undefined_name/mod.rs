@@ -37,6 +37,8 @@ pub(crate) fn check_locals(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     let is_unresolved = |name: &&cyclens_syntax::Name| match name.kind {
         NameKind::Block => name.block().is_none() && name.role != Role::Address,
+        // A virtual register needs no definition.
+        NameKind::Value if tree.language.is_machine_level() => false,
         NameKind::Value => name.value().is_none() && !tree.language.has_top_level_code(),
         _ => false,
     };
@@ -84,13 +86,13 @@ fn needs_definition(reference: &Reference, language: Language) -> bool {
 fn message(kind: NameKind, spelling: &str, language: Language) -> String {
     let name = wording::shortened(spelling);
     let (what, place) = match (kind, language) {
-        (NameKind::Block, Language::Llvm) => ("block", "in this function"),
+        (NameKind::Block, Language::Llvm | Language::Mir) => ("block", "in this function"),
         (NameKind::Block, Language::Mlir) => ("block", "in this region"),
-        (NameKind::Value, Language::Llvm) => ("value", "in this function"),
+        (NameKind::Value, Language::Llvm | Language::Mir) => ("value", "in this function"),
         (NameKind::Value, Language::Mlir) => ("value", "in this region or one round it"),
         (NameKind::Type, _) => ("type", "in this module"),
         (NameKind::Comdat, _) => ("comdat", "in this module"),
-        (NameKind::Node, Language::Llvm) => ("metadata node", "in this module"),
+        (NameKind::Node, Language::Llvm | Language::Mir) => ("metadata node", "in this module"),
         (NameKind::Node | NameKind::Alias, _) => ("alias", "in this file"),
         _ => ("function or global", "in this module"),
     };

@@ -25,12 +25,14 @@ pub(crate) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
     let can_redirect = match tree.language {
         Language::Llvm => llvm::can_redirect,
         Language::Mlir => mlir::can_redirect,
+        Language::Mir => return None,
     };
     let routes = Routes::new(flow, cycle, |edge| can_redirect(tree, flow, edge))?;
     let entries = code.labels(flow, flow.cycles.entries(cycle));
     let title = format!("Make the cycle reducible: route {entries} through a guard block");
     let region = flow.region;
     let fix = match tree.language {
+        Language::Mir => return None,
         Language::Llvm => {
             let guard = llvm::Guard::plan(tree, flow, routes)?;
             site.patch(title, move |patch| guard.write(patch, region))
