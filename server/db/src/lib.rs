@@ -11,6 +11,7 @@ mod checks;
 mod damage;
 mod document;
 mod finding;
+mod grouping;
 mod item;
 mod items;
 mod linking;

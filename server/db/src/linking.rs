@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cyclens_syntax::BoundaryKind;
+use foldhash::HashMap;
 
 use crate::cancel::{Cancelled, Control};
 use crate::checks::Checks;
 use crate::finding::Findings;
-use crate::item::Item;
+use crate::grouping;
 use crate::items::Splice;
 use crate::module::Module;
 use crate::names::nodes::NodeSet;
@@ -36,9 +37,9 @@ struct Edited {
 
 impl Linker<'_> {
     pub fn link(self, splices: &[Splice]) -> Result<Modules, Cancelled> {
-        let boundary = |item: &Item| item.boundary.map(|boundary| boundary.kind);
         let keeps_shape = splices.iter().all(|Splice { old: range, new }| {
-            self.old.items_by_index(range.clone()).map(|item| boundary(&item)).eq(new.iter().map(|item| boundary(item)))
+            let mut pairs = self.old.items_by_index(range.clone()).zip(new);
+            range.len() == new.len() && pairs.all(|(old, new)| grouping::groups_alike(old.index, &old, new))
         });
         if keeps_shape { self.patched(splices) } else { self.regrouped(splices) }
     }
@@ -76,17 +77,19 @@ impl Linker<'_> {
             splices.iter().any(|splice| splice.old.start <= items.end && items.start <= splice.old.end)
         };
         let untouched = old.modules.linked.iter().filter(|linked| !is_touched(&linked.items));
-        let mut untouched = untouched.map(|linked| (old.item(linked.items.start).item, &linked.links)).peekable();
-        let starts = next.items().filter(|item| item.index == 0 || item.boundary.is_some());
-        let starts: Vec<usize> = starts.map(|item| item.index).chain([next.items.len()]).collect();
+        let untouched: HashMap<_, &Linked> =
+            untouched.map(|linked| (Arc::as_ptr(old.item(linked.items.start).item), linked)).collect();
+        let mut starts = grouping::module_starts(next);
+        starts.push(next.items.len());
         let (mut linked, mut has_banner) = (Vec::new(), false);
         for (index, bounds) in starts.windows(2).enumerate() {
             let first = next.item(bounds[0]);
             has_banner |= first.boundary.is_some_and(|boundary| boundary.kind == BoundaryKind::Banner);
-            let links = match untouched.next_if(|(item, _)| Arc::ptr_eq(item, first.item)) {
-                Some((_, links)) => links.clone(),
-                None => Arc::new(self.links(index, bounds[0]..bounds[1], None)?),
-            };
+            let links =
+                match untouched.get(&Arc::as_ptr(first.item)).filter(|it| it.items.len() == bounds[1] - bounds[0]) {
+                    Some(kept) => kept.links.clone(),
+                    None => Arc::new(self.links(index, bounds[0]..bounds[1], None)?),
+                };
             linked.push(Linked { items: bounds[0]..bounds[1], links });
         }
         Ok(Modules::new(Arc::new(linked), has_banner))

@@ -197,7 +197,7 @@ mod tests {
             ("// -----// IR Dump Before CSE (cse) ('a.b' operation: @f) //----- //", Before, "CSE (cse)", Some("f")),
             ("// -----// IR Dump After CSE (cse) ('builtin.module' operation) //----- //", After, "CSE (cse)", None),
             ("// *** IR Dump After Canonicalizer ***", After, "Canonicalizer", None),
-            ("; *** IR Dump After SROAPa", After, "SROAPa", None),
+            ("*** IR Dump After SROAPa", After, "SROAPa", None),
         ];
         for (line, moment, pass, function) in cases {
             assert_eq!(banners(line).count(), 1, "{line}");

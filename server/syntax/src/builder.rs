@@ -1,5 +1,7 @@
 //! Fills a tree's tables as a parser walks the text, and closes them up at the end of the item.
 
+mod parts;
+
 use std::hash::BuildHasher;
 
 use crate::banner::{Contents, end_of_snapshot};
@@ -61,10 +63,15 @@ impl Builder {
         if let Some(kind) = boundary_kind(line_head(text, start), self.tree.language) {
             lexer.position = line_end(text, start);
             self.tree.boundary = Some(Boundary { kind, span: Span::new(start, lexer.position) });
-            if kind == BoundaryKind::Banner && Contents::of(&text[lexer.position..], self.tree.language) != Contents::Ir
-            {
-                lexer.position = end_of_snapshot(text, start, self.tree.language);
-            }
+            let language = self.tree.language;
+            let skipped_to = match kind {
+                BoundaryKind::Banner if Contents::of(&text[lexer.position..], language) != Contents::Ir => {
+                    Some(end_of_snapshot(text, start, language))
+                }
+                BoundaryKind::Part => parts::end_of_foreign_part(text, start, language),
+                BoundaryKind::Banner | BoundaryKind::Separator => None,
+            };
+            lexer.position = skipped_to.unwrap_or(lexer.position);
         }
         lexer
     }

@@ -1,5 +1,7 @@
 //! Reading one item, and guessing where one starts.
 
+mod closing;
+
 use crate::language::Language;
 use crate::llvm;
 use crate::mir;
@@ -12,11 +14,23 @@ use crate::tree::Tree;
 /// Reading that part alone gives the same tree. `language` is that of the whole text: a log of LLVM IR may hold
 /// machine functions, and a `.mir` file LLVM IR.
 pub fn read_item(text: &Text, language: Language) -> Tree {
-    match language {
-        Language::Llvm => mir::dump::read_item(text).unwrap_or_else(|| llvm::read_item(text)),
+    /// Each attempt reads the item from its start.
+    const MOST_ATTEMPTS: usize = 8;
+    let read = |holds_until| match language {
+        Language::Llvm => mir::dump::read_item(text).unwrap_or_else(|| llvm::read_item(text, holds_until)),
         Language::Mir => mir::read_item(text),
-        Language::Mlir => mlir::read_item(text),
+        Language::Mlir => mlir::read_item(text, holds_until),
+    };
+    let (mut tree, mut holds_until) = (read(0), 0);
+    for _ in 1..MOST_ATTEMPTS {
+        let Some(search) = closing::search(&tree, text) else { break };
+        tree.horizon = tree.horizon.max(search.horizon);
+        let Some(end) = search.closed_at.filter(|&end| end > holds_until) else { break };
+        let horizon = tree.horizon;
+        (tree, holds_until) = (read(end), end);
+        tree.horizon = tree.horizon.max(horizon);
     }
+    tree
 }
 
 /// The first line start at or after `from` that is likely to begin an item: a place to start reading in parallel.

@@ -48,7 +48,8 @@ pub(crate) fn number_key(number: u32, kind: NameKind) -> u64 {
 
 fn without_sigil(spelling: &str) -> &str {
     match spelling.as_bytes().first() {
-        Some(b'%' | b'@' | b'^' | b'!' | b'#') => &spelling[1..],
+        Some(b'%' | b'@' | b'^' | b'#') => &spelling[1..],
+        Some(b'!') => spelling[1..].trim_ascii_start(),
         _ => spelling,
     }
 }

@@ -278,7 +278,7 @@ impl Iterator for Tokens<'_> {
     fn next(&mut self) -> Option<Token> {
         let token = match self.phrase.language {
             Language::Llvm => self.lexer.llvm_token(),
-            Language::Mlir => self.lexer.mlir_token(),
+            Language::Mlir => self.lexer.whole_mlir_token(),
             Language::Mir => self.lexer.mir_token(),
         };
         let base = self.phrase.span.start;

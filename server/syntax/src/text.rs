@@ -120,9 +120,10 @@ pub fn next_line(text: &str, offset: usize) -> usize {
     text.len().min(end + line_break)
 }
 
+pub(crate) const LONGEST_HEAD: usize = 512;
+
 /// As much of the line from `offset` as may decide whether an item starts there.
 pub(crate) fn line_head(text: &str, offset: usize) -> &str {
-    const LONGEST: usize = 512;
-    let bounded = &text[offset..text.floor_char_boundary(offset + LONGEST)];
+    let bounded = &text[offset..text.floor_char_boundary(offset + LONGEST_HEAD)];
     &bounded[..line_end(bounded, 0)]
 }

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use cyclens_graph::Node;
 use cyclens_syntax::{MAX_NESTING, ModuleBrace, NameKind, SymbolKind};
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::summary::{Definition, Summary};
 
@@ -21,6 +21,8 @@ pub(crate) struct Table {
     /// The scope that a definition opens.
     inner_scopes: HashMap<DefinitionId, Scope>,
     parents: Vec<Scope>,
+    /// The bodies of unknown ops, which may allow a name twice.
+    lenient: HashSet<Scope>,
     /// One more than there are items.
     starts: Vec<ItemStart>,
     /// For each item, the scope at its start and after each of its module braces.
@@ -68,6 +70,7 @@ impl Table {
             shadowed: HashMap::new(),
             inner_scopes: HashMap::new(),
             parents: vec![0],
+            lenient: HashSet::default(),
             starts: Vec::new(),
             scopes: Vec::new(),
             brace_faults: Vec::new(),
@@ -91,11 +94,12 @@ impl Table {
 
     fn add_braces(&mut self, item: usize, summary: &Summary, open: &mut OpenModules) {
         self.scopes.push(open.scope());
-        for (brace, &ModuleBrace { opens, indent, .. }) in summary.module_braces.iter().enumerate() {
+        for (brace, &ModuleBrace { opens, indent, is_symbol_table, .. }) in summary.module_braces.iter().enumerate() {
             if opens.is_some() {
                 let depth = open.stack.len();
                 self.brace_faults.extend((depth == MAX_NESTING + 1).then_some(BraceFault::TooDeep { item, brace }));
                 let scope = if depth > MAX_NESTING { open.scope() } else { self.new_scope(open.scope()) };
+                self.lenient.extend((!is_symbol_table).then_some(scope));
                 open.stack.push(OpenModule { scope, indent, if_unclosed: BraceFault::Unclosed { item, brace } });
             } else if open.stack.pop_if(|module| open.surplus <= 0 || indent <= module.indent).is_none() {
                 open.surplus -= 1;
@@ -137,6 +141,7 @@ impl Table {
             Entry::Occupied(mut entry) if is_uncertain[*entry.get() as usize] && !definition.uncertain => {
                 self.shadowed.insert(entry.insert(id), id);
             }
+            Entry::Occupied(_) if self.lenient.contains(&scope) => {}
             Entry::Occupied(entry) => {
                 self.shadowed.insert(id, *entry.get());
             }

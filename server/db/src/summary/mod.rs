@@ -121,7 +121,7 @@ impl NodeName {
     /// `text` is that of its item.
     pub fn span(self, text: &str) -> Span {
         let start = self.start as usize;
-        let digits = start + if text.as_bytes()[start] == b'#' { "#loc".len() } else { 1 };
+        let digits = start + text[start..].bytes().take_while(|byte| !byte.is_ascii_digit()).count();
         Span::new(start, digits + text[digits..].bytes().take_while(u8::is_ascii_digit).count())
     }
 }
@@ -180,7 +180,9 @@ impl Summary {
         // The hasher cannot tell a run of zeros from a shorter one, so lengths go in too.
         let mut state = hasher();
         (self.module_braces.len(), self.definitions.len()).hash(&mut state);
-        self.module_braces.iter().for_each(|brace| (brace.opens.is_some(), brace.indent).hash(&mut state));
+        self.module_braces
+            .iter()
+            .for_each(|brace| (brace.opens.is_some(), brace.indent, brace.is_symbol_table).hash(&mut state));
         for definition in &self.definitions {
             let Definition { key, parent, uncertain, is_top_level, symbol_kind, name, .. } = *definition;
             (key, parent, uncertain, is_top_level, symbol_kind, self.braces_before(name.start)).hash(&mut state);

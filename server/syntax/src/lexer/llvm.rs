@@ -1,6 +1,6 @@
 //! The tokens of LLVM IR.
 
-use memchr::{memchr, memchr_iter, memchr3, memmem};
+use memchr::{memchr, memchr_iter, memchr3};
 
 use super::byte_set::ByteSet;
 use super::scanner::Lexer;
@@ -12,9 +12,6 @@ use crate::text::{line_end, line_head, next_line};
 const NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._");
 const METADATA_NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._\\");
 const NUMBER: ByteSet = ByteSet::alphanumeric_and(b"-+._");
-
-/// How far a string or block comment may run past its line. The bound keeps an unclosed one cheap.
-const LONGEST_MULTILINE: usize = 1 << 16;
 
 impl Lexer<'_> {
     #[inline(always)]
@@ -31,8 +28,10 @@ impl Lexer<'_> {
                 label => label,
             },
             b'!' if self.byte(at + 1).is_ascii_digit() => (TokenKind::Bang, self.run_end(at + 1, ByteSet::DIGITS)),
-            b'!' => (TokenKind::Bang, self.run_end(at + 1, METADATA_NAME)),
-            b';' | b'*' | b'#' if self.at_boundary(indent, Language::Llvm) => self.rest_of_line(TokenKind::Boundary),
+            b'!' => (TokenKind::Bang, self.spaced_number_end().unwrap_or_else(|| self.run_end(at + 1, METADATA_NAME))),
+            b';' | b'*' | b'#' | b'/' if self.at_boundary(indent, Language::Llvm) => {
+                self.rest_of_line(TokenKind::Boundary)
+            }
             b';' => self.rest_of_line(TokenKind::Comment),
             b'#' => self.sigil(TokenKind::Hash),
             b'^' => self.sigil(TokenKind::Caret),
@@ -66,6 +65,13 @@ impl Lexer<'_> {
         }
     }
 
+    /// `! 3` is `!3`.
+    fn spaced_number_end(&self) -> Option<usize> {
+        let spaces = self.text.as_bytes()[self.position + 1..].iter().take_while(|it| it.is_ascii_whitespace()).count();
+        let digits = self.position + 1 + spaces;
+        Some(self.run_end(digits, ByteSet::DIGITS)).filter(|&end| end > digits)
+    }
+
     fn string(&mut self, quote: usize, kind: TokenKind) -> (TokenKind, usize) {
         let bytes = self.text.as_bytes();
         let stop = memchr3(b'"', b'\n', b'\r', &bytes[quote + 1..]).map_or(bytes.len(), |at| quote + 1 + at);
@@ -75,43 +81,51 @@ impl Lexer<'_> {
         self.multiline_string_end(stop).map_or((TokenKind::Unterminated, stop), |end| (kind, end))
     }
 
-    /// A string may span lines, but far more often its quote is not typed yet. It is taken to go on only if it ends
-    /// before the next entity does, on a line whose quotes do not pair up among themselves.
+    /// A string may span lines, but far more often its quote is not typed yet. It goes on to the next line with a quote
+    /// if that line's quotes do not pair up among themselves. Past a line that looks like the end of its function or
+    /// the next entity, the quote must also be near, and look like a closing one.
     #[cold]
     fn multiline_string_end(&mut self, from: usize) -> Option<usize> {
-        let mut line = next_line(self.text, from);
-        while line < self.text.len().min(from + LONGEST_MULTILINE) {
-            let head = line_head(self.text, line);
-            self.searched_to = self.searched_to.max(line + head.len());
-            let code = head.trim_start();
-            let is_entity = code.starts_with(['@', '!', '%', '$']) && code.contains(" = ");
-            if head == "}"
-                || is_entity
-                || ["define ", "declare ", "attributes "].iter().any(|word| code.starts_with(word))
-                || boundary_kind(code, Language::Llvm).is_some()
-            {
+        const FARTHEST_PAST_ENTITY: usize = 1 << 16;
+        let (mut line, mut entity) = (next_line(self.text, from), None);
+        while line < self.text.len() && entity.is_none_or(|entity| line < entity + FARTHEST_PAST_ENTITY) {
+            let code = line_head(self.text, line).trim_start();
+            let end = line_end(self.text, line);
+            self.searched_to = self.searched_to.max(end);
+            if boundary_kind(code, Language::Llvm).is_some() {
                 return None;
             }
-            let bytes = &self.text.as_bytes()[line..line_end(self.text, line)];
+            let is_entity = code.starts_with(['@', '!', '%', '$']) && code.contains(" = ")
+                || ["}", "define ", "declare ", "attributes "].iter().any(|start| code.starts_with(start));
+            entity = entity.or(is_entity.then_some(line));
+            let bytes = &self.text.as_bytes()[line..end];
             if let Some(quote) = memchr(b'"', bytes) {
-                return (memchr_iter(b'"', bytes).count() % 2 == 1).then_some(line + quote + 1);
+                let looks_closing = !bytes[..quote].contains(&b';')
+                    && matches!(bytes.get(quote + 1), None | Some(b' ' | b',' | b')' | b']' | b'}'));
+                let is_odd = memchr_iter(b'"', bytes).count() % 2 == 1;
+                return (is_odd && (entity.is_none() || looks_closing)).then_some(line + quote + 1);
             }
             line = next_line(self.text, line);
         }
+        self.searched_to = self.searched_to.max(line);
         None
     }
 
     #[cold]
     fn block_comment(&mut self) -> (TokenKind, usize) {
+        /// Giving up after so many more `/*` keeps a file of unclosed ones linear.
+        const MOST_OPENERS: usize = 64;
         let from = self.position + 2;
-        let limit = self.text.len().min(from + LONGEST_MULTILINE);
-        // A search that failed is not repeated for each later `/*`.
-        if self.searched_to <= from || self.searched_to < limit && self.searched_to - from < LONGEST_MULTILINE / 2 {
-            if let Some(at) = memmem::find(&self.text.as_bytes()[from..limit], b"*/") {
-                return (TokenKind::Comment, from + at + 2);
-            }
-            self.searched_to = self.searched_to.max(limit);
+        let rest = &self.text.as_bytes()[from..];
+        let mut openers = 0;
+        let last = memchr_iter(b'/', rest).find(|&at| {
+            openers += usize::from(rest[at..].starts_with(b"/*"));
+            rest[..at].ends_with(b"*") || openers > MOST_OPENERS
+        });
+        if let Some(at) = last.filter(|&at| rest[..at].ends_with(b"*")) {
+            return (TokenKind::Comment, from + at + 1);
         }
+        self.searched_to = self.searched_to.max(last.map_or(self.text.len(), |at| from + at + 2));
         (TokenKind::Invalid, from)
     }
 }

@@ -6,7 +6,7 @@ use super::byte_set::ByteSet;
 use super::scanner::Lexer;
 use super::token::{Token, TokenKind};
 use crate::language::Language;
-use crate::text::Span;
+use crate::text::{Span, line_end};
 
 const WORD: ByteSet = ByteSet::alphanumeric_and(b"$._");
 const SUFFIX: ByteSet = ByteSet::alphanumeric_and(b"$._-");
@@ -19,6 +19,13 @@ pub(crate) fn compares(text: &str, span: Span) -> bool {
 }
 
 impl Lexer<'_> {
+    /// The next token, with all of a trailer.
+    pub(crate) fn whole_mlir_token(&mut self) -> Token {
+        let token = self.mlir_token();
+        if token.kind == TokenKind::Trailer { self.finish_trailer(token) } else { token }
+    }
+
+    /// Of a trailer this takes only the `{-#`: the rest may be gigabytes of weights, and belong to the next item.
     #[inline(always)]
     pub(crate) fn mlir_token(&mut self) -> Token {
         let indent = self.skip_space();
@@ -29,6 +36,9 @@ impl Lexer<'_> {
             b'0'..=b'9' => (TokenKind::Number, self.run_end(at + 1, WORD)),
             b'%' => self.suffix(TokenKind::Percent),
             b'^' => self.suffix(TokenKind::Caret),
+            b'#' | b';' if self.byte(at + 1) == b'-' && self.at_boundary(indent, Language::Mlir) => {
+                self.rest_of_line(TokenKind::Boundary)
+            }
             b'#' => self.suffix(TokenKind::Hash),
             b'!' => self.suffix(TokenKind::Bang),
             b'@' => match self.byte(at + 1) {
@@ -42,10 +52,27 @@ impl Lexer<'_> {
                 let is_boundary = self.at_boundary(indent, Language::Mlir);
                 self.rest_of_line(if is_boundary { TokenKind::Boundary } else { TokenKind::Comment })
             }
-            b'{' if self.byte(at + 1) == b'-' && self.byte(at + 2) == b'#' => self.trailer(),
+            b'{' if self.byte(at + 1) == b'-' && self.byte(at + 2) == b'#' => (TokenKind::Trailer, at + 3),
             _ => self.punctuation(b"*|+-?./"),
         };
         self.token(kind, end, indent)
+    }
+
+    /// The first byte of the next token, past line breaks and comments.
+    #[inline]
+    pub(crate) fn next_mlir_byte(&self) -> u8 {
+        let byte = self.next_byte();
+        if !matches!(byte, b'\n' | b'\r' | b'/') {
+            return byte;
+        }
+        let mut lexer = self.clone();
+        loop {
+            let indent = lexer.skip_space();
+            if !lexer.text[lexer.position..].starts_with("//") || lexer.at_boundary(indent, Language::Mlir) {
+                return lexer.byte(lexer.position);
+            }
+            lexer.position = line_end(lexer.text, lexer.position);
+        }
     }
 
     /// Skips the keys, numbers and punctuation of a dictionary, which name nothing.
@@ -79,7 +106,14 @@ impl Lexer<'_> {
         }
     }
 
+    /// Takes the rest of the trailer whose `{-#` was the last token.
     #[cold]
+    pub(crate) fn finish_trailer(&mut self, opener: Token) -> Token {
+        self.position = opener.span.start as usize;
+        let (kind, end) = self.trailer();
+        self.token(kind, end, opener.indent)
+    }
+
     fn trailer(&mut self) -> (TokenKind, usize) {
         let from = self.position + 3;
         let rest = &self.text.as_bytes()[from..];

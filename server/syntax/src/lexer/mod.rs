@@ -20,7 +20,7 @@ pub fn tokens(text: &str, language: Language) -> impl Iterator<Item = Token> {
     std::iter::from_fn(move || {
         let token = match language {
             Language::Llvm => lexer.llvm_token(),
-            Language::Mlir => lexer.mlir_token(),
+            Language::Mlir => lexer.whole_mlir_token(),
             Language::Mir => lexer.mir_token(),
         };
         (token.kind != TokenKind::End).then_some(token)

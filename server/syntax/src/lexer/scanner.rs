@@ -12,11 +12,13 @@ pub(crate) struct Lexer<'a> {
     pub position: usize,
     /// The end of the farthest search for a closing mark that was not there.
     pub searched_to: usize,
+    /// Up to here the text is known to be inside the item: a boundary is a comment, and no line ends the item.
+    pub holds_until: usize,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Lexer<'a> {
-        Lexer { text, position: 0, searched_to: 0 }
+        Lexer { text, position: 0, searched_to: 0, holds_until: 0 }
     }
 
     /// The byte at `offset`, or 0 past the end.
@@ -77,7 +79,9 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn at_boundary(&self, indent: u32, language: Language) -> bool {
-        indent != u32::MAX && boundary_kind(line_head(self.text, self.position), language).is_some()
+        indent != u32::MAX
+            && self.position >= self.holds_until
+            && boundary_kind(line_head(self.text, self.position), language).is_some()
     }
 
     /// The kind and end of a token that runs to the end of the line.

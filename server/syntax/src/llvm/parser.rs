@@ -89,10 +89,17 @@ impl<'a> Parser<'a> {
         let may_begin = match token.kind {
             TokenKind::Word => matches!(self.text(token), "define" | "declare" | "attributes"),
             TokenKind::Percent => self.lexer.text[token.span.end as usize..].starts_with(" = type"),
+            TokenKind::At | TokenKind::Bang if self.follows_function(token) => return true,
             TokenKind::At | TokenKind::Bang | TokenKind::Dollar | TokenKind::Caret => is_landmark(self.text(token)),
             _ => false,
         };
         may_begin && token.starts_line() && begins_item(line_head(self.lexer.text, token.span.start as usize))
+    }
+
+    /// Data after a function begins an item, so that a keystroke in the function never reads it.
+    fn follows_function(&self, token: Token) -> bool {
+        let has_body = self.out.tree.regions.len() > 1;
+        has_body && token.starts_line() && self.lexer.text[token.span.end as usize..].starts_with(" = ")
     }
 
     /// The tokens after the current one, up to the end of the item.

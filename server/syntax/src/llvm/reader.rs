@@ -4,14 +4,14 @@ use super::grammar::Cursor;
 use super::parser::Parser;
 use crate::builder::Builder;
 use crate::language::Language;
-use crate::lexer::{Token, TokenKind};
+use crate::lexer::{Lexer, Token, TokenKind};
 use crate::model::OpId;
 use crate::text::{Span, Text};
 use crate::tree::Tree;
 
-pub(crate) fn read_item(text: &Text) -> Tree {
+pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
     let mut out = Builder::new(Language::Llvm);
-    let lexer = out.start(text);
+    let lexer = Lexer { holds_until, ..out.start(text) };
     let start = lexer.position;
     let mut root = out.open_region(None, start as u32);
     let token = Token { span: Span::new(start, start), ..Token::START };

@@ -60,7 +60,7 @@ fn ir(text: &Text) -> Tree {
         }
         false
     });
-    let mut tree = llvm::read_item(&text.slice(0..end));
+    let mut tree = llvm::read_item(&text.slice(0..end), 0);
     tree.horizon = horizon(text, stop);
     tree
 }

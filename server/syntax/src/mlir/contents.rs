@@ -78,7 +78,7 @@ impl Parser<'_> {
                 let in_braces = self.brackets[op.brackets..].last().is_some_and(|bracket| bracket.opener == b'{');
                 let name = self.out.name(span, id, NameKind::Value, Role::Use);
                 // `%i =` may define an argument of a region that we took for a dictionary.
-                self.out.name_mut(name).uncertain = in_braces || self.lexer.next_byte() == b'=';
+                self.out.name_mut(name).uncertain = in_braces || self.lexer.next_mlir_byte() == b'=';
             }
             TokenKind::Caret if op.opaque_from.is_none() => {
                 self.out.name(span, id, NameKind::Block, Role::Successor);
@@ -103,6 +103,12 @@ impl Parser<'_> {
             TokenKind::Colon if op.opaque_from.is_some() && self.lexer.text[span.range().end..].starts_with("//") => {
                 self.lexer.position += 2;
             }
+            TokenKind::Trailer => {
+                self.token = self.lexer.finish_trailer(self.token);
+                if self.token.kind == TokenKind::Invalid {
+                    self.out.error(id, span, bad_token_message(self.token.kind, self.text(self.token)));
+                }
+            }
             TokenKind::Invalid if op.opaque_from.is_some() => {}
             TokenKind::Invalid | TokenKind::Unterminated => {
                 self.out.error(id, span, bad_token_message(self.token.kind, self.text(self.token)));
@@ -114,7 +120,7 @@ impl Parser<'_> {
 
     fn keyword(&mut self) {
         let word = self.text(self.token).trim_matches('"');
-        let symbol = (word == "sym_name" && self.lexer.next_byte() == b'=').then(|| self.ahead().nth(1)).flatten();
+        let symbol = (word == "sym_name" && self.lexer.next_mlir_byte() == b'=').then(|| self.ahead().nth(1)).flatten();
         let Some(op) = &mut self.op else { return };
         op.is_kernel |=
             matches!(word, "kernel" | "gpu.kernel" | "nvvm.kernel" | "rocdl.kernel") || word.ends_with("_kernelcc");
@@ -136,7 +142,7 @@ impl Parser<'_> {
         self.out.name_mut(name).qualified = follows_name && before.ends_with("::");
         if follows_keywords && !is_qualifier && !lines::only_refers(&self.lexer.text[self.out.tree[op.id].name]) {
             op.symbol = Some(name);
-            op.has_signature = matches!(self.lexer.next_byte(), b'(' | b'<');
+            op.has_signature = matches!(self.lexer.next_mlir_byte(), b'(' | b'<');
         }
     }
 

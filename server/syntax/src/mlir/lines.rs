@@ -52,11 +52,19 @@ pub(super) fn alias(head: &str) -> Option<&str> {
     (tokens.next()?.kind == TokenKind::Equals).then(|| &head[name.span])
 }
 
+/// Whether a line begins an alias or a global, which may be of any size.
+pub(super) fn begins_data(head: &str) -> bool {
+    alias(head).is_some() || op_and_symbol(head).is_some_and(|(name, _)| is_global_op(name))
+}
+
 /// Whether a top-level line, from its first token on, begins an item.
 ///
 /// Ops with results never do, so that the values of a module's graph region are analysed together; nor do PDL
 /// patterns, which are compared with each other.
 pub(crate) fn begins_item(head: &str) -> bool {
+    if head.starts_with("{-#") {
+        return true;
+    }
     if head.starts_with(['#', '!']) {
         return alias(head).is_some_and(is_landmark);
     }

@@ -3,6 +3,7 @@
 //! Custom syntax is open-ended, so ops are read by their shape alone: results, a name, then tokens up to whatever
 //! begins the next op. Only what no dialect could accept is an error.
 
+mod containers;
 mod contents;
 mod lines;
 mod ops;

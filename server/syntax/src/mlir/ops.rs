@@ -3,6 +3,7 @@
 use super::lines;
 use super::parser::{Bracket, OpenOp, Parser};
 use crate::builder::unclosed_message;
+use crate::lexer::TokenKind;
 use crate::model::{Name, NameId, NameKind, Op, OpId, Opcode, Role, SymbolKind};
 use crate::names;
 use crate::text::Span;
@@ -46,12 +47,12 @@ impl Parser<'_> {
     /// A `#name` or `!name` is an alias unless it has a dialect's dot or body, or is the `#1` of `%r#1`.
     pub fn alias_use(&mut self, op: OpId, is_uncertain: bool) {
         let name = self.text(self.token).as_bytes();
-        if !name[1].is_ascii_digit()
-            && name.iter().all(|&byte| byte != b'.')
-            && self.lexer.byte(self.token.span.end as usize) != b'<'
-        {
+        let is_number = name[1].is_ascii_digit();
+        let is_result_number = is_number && name[0] == b'#' && self.previous.kind == TokenKind::Percent;
+        if !is_result_number && !name.contains(&b'.') && self.lexer.byte(self.token.span.end as usize) != b'<' {
             let name = self.alias_name(op, Role::Use);
-            self.out.name_mut(name).uncertain = is_uncertain;
+            // A dialect may have its own use for `#0`.
+            self.out.name_mut(name).uncertain = is_uncertain || is_number;
         }
     }
 
@@ -87,7 +88,7 @@ impl Parser<'_> {
         }
         let op_name = &self.lexer.text[tree[op.id].name];
         let (is_function, is_global) = (lines::is_function_op(op_name), lines::is_global_op(op_name));
-        let is_certain = is_function || is_global || op.is_module || op.is_generic;
+        let is_certain = is_function || is_global || op.is_module && lines::is_module_op(op_name) || op.is_generic;
         // Inside code, `name @symbol` with no region is a reference.
         let in_code = self.outer.last().is_some_and(|(_, parent)| {
             parent.has_signature

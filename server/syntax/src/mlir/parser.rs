@@ -28,6 +28,10 @@ pub(super) struct Parser<'a> {
     pub suspect_brace: Option<(OpId, Span)>,
     /// A list of values that ends here was found to have no `=` after it.
     pub operands_until: u32,
+    /// The offsets of the braces that were last found to have a function inside.
+    pub containers: Vec<u32>,
+    /// A top-level function is complete.
+    pub has_function: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -114,8 +118,17 @@ impl<'a> Parser<'a> {
         self.token = Token { span: Span { start: end, end }, ..Token::START };
     }
 
+    /// Data after a function begins an item too, so that a keystroke in the function never reads it.
     pub fn begins_next_item(&self) -> bool {
-        self.token.starts_line() && self.previous.kind != TokenKind::End && lines::begins_item(self.head(self.token))
+        if !self.token.starts_line() || self.previous.kind == TokenKind::End || self.is_held(self.token) {
+            return false;
+        }
+        let head = self.head(self.token);
+        lines::begins_item(head) || self.has_function && lines::begins_data(head)
+    }
+
+    fn is_held(&self, token: Token) -> bool {
+        (token.span.start as usize) < self.lexer.holds_until
     }
 
     /// Whether this line must be at top level although something is still open: a function, or an alias, that is
@@ -123,7 +136,7 @@ impl<'a> Parser<'a> {
     fn interrupts_function(&self) -> bool {
         let Some(outermost) = self.outermost() else { return false };
         let is_open = !self.outer.is_empty() || !self.brackets.is_empty();
-        if !is_open {
+        if !is_open || self.is_held(self.token) {
             return false;
         }
         // No list or dictionary holds a function or a module, however it is indented.
@@ -168,7 +181,9 @@ impl<'a> Parser<'a> {
             std::iter::repeat_with(move || lexer.mlir_token()).filter(|token| token.kind != TokenKind::Comment);
         tokens.take_while(|&token| {
             let is_last = matches!(token.kind, TokenKind::End | TokenKind::Boundary | TokenKind::Trailer);
-            self.stop.is_none() && !is_last && !(token.starts_line() && self.may_begin_item(token))
+            self.stop.is_none()
+                && !is_last
+                && !(token.starts_line() && !self.is_held(token) && self.may_begin_item(token))
         })
     }
 

@@ -4,13 +4,13 @@ use super::parser::Parser;
 use super::shapes::Start;
 use crate::builder::Builder;
 use crate::language::Language;
-use crate::lexer::{Token, TokenKind};
+use crate::lexer::{Lexer, Token, TokenKind};
 use crate::text::{Span, Text};
 use crate::tree::Tree;
 
-pub(crate) fn read_item(text: &Text) -> Tree {
+pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
     let mut out = Builder::new(Language::Mlir);
-    let lexer = out.start(text);
+    let lexer = Lexer { holds_until, ..out.start(text) };
     let start = lexer.position;
     let region = out.open_region(None, start as u32);
     let token = Token { span: Span::new(start, start), ..Token::START };
@@ -27,6 +27,8 @@ pub(crate) fn read_item(text: &Text) -> Tree {
         brackets: Vec::new(),
         suspect_brace: None,
         operands_until: 0,
+        containers: Vec::new(),
+        has_function: false,
     };
     parser.advance();
     while parser.token.kind != TokenKind::End {

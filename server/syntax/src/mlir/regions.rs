@@ -11,7 +11,10 @@ impl Parser<'_> {
     /// Enters the region whose `{` is the current token.
     pub fn open_region(&mut self, mut op: OpenOp) {
         op.header_end.get_or_insert(self.previous.span.end);
-        if self.outer.is_empty() && lines::is_module_op(self.op_name(op)) && !op.has_results {
+        if self.outer.is_empty()
+            && !op.has_results
+            && (lines::is_module_op(self.op_name(op)) || self.opens_container(op))
+        {
             return self.open_module(op);
         }
         if self.outer.len() > MAX_NESTING {
@@ -25,7 +28,13 @@ impl Parser<'_> {
     /// A module's body is top level again, so that each op in it can be an item.
     fn open_module(&mut self, mut op: OpenOp) {
         let opens = Some(self.out.tree[op.id].span.to(self.token.span));
-        self.out.tree.module_braces.push(ModuleBrace { span: self.token.span, opens, indent: op.indent });
+        let is_symbol_table = lines::is_module_op(self.op_name(op));
+        self.out.tree.module_braces.push(ModuleBrace {
+            span: self.token.span,
+            opens,
+            indent: op.indent,
+            is_symbol_table,
+        });
         self.brackets.clear();
         op.is_module = true;
         self.op = Some(op);
@@ -44,7 +53,12 @@ impl Parser<'_> {
     pub fn close_region(&mut self) {
         let Some((region, op)) = self.outer.pop() else {
             let span = self.token.span;
-            self.out.tree.module_braces.push(ModuleBrace { span, opens: None, indent: self.line_indent });
+            self.out.tree.module_braces.push(ModuleBrace {
+                span,
+                opens: None,
+                indent: self.line_indent,
+                is_symbol_table: false,
+            });
             self.restart_root(span.start);
             return self.tail();
         };
@@ -53,6 +67,7 @@ impl Parser<'_> {
         }
         if self.outer.is_empty() {
             self.suspect_brace = None;
+            self.has_function |= op.has_signature || lines::is_function_op(self.op_name(op));
         }
         self.out.close_region(&std::mem::replace(&mut self.region, region), self.token.span.end);
         self.op = Some(op);

@@ -69,6 +69,7 @@ impl Parser<'_> {
             Word | String if self.token.starts_line() || !wants_more(self.previous.kind) && op.angles == 0 => {
                 self.start_at_name(op)
             }
+            Trailer if !in_brackets => Start::Op { is_sure: true },
             Caret if self.at_label(op) => Start::Label,
             Hash | Bang if !in_brackets && self.at_alias() => Start::Alias,
             _ => Start::Nothing,
@@ -88,7 +89,7 @@ impl Parser<'_> {
     fn start_after_unclosed_bracket(&mut self) -> Start {
         let starts_op = match self.token.kind {
             Percent => self.at_results(true),
-            Word => self.text(self.token).contains('.') && matches!(self.lexer.next_byte(), b'%' | b'^' | b'@'),
+            Word => self.text(self.token).contains('.') && matches!(self.lexer.next_mlir_byte(), b'%' | b'^' | b'@'),
             Caret if !wants_more(self.previous.kind) && self.label_colon().is_some() => return Start::Label,
             _ => false,
         };
@@ -96,8 +97,7 @@ impl Parser<'_> {
     }
 
     fn at_alias(&self) -> bool {
-        let after_alias = self.op.is_none_or(|op| self.out.tree[op.id].name.is_empty());
-        self.outer.is_empty() && self.lexer.next_byte() == b'=' && (self.token.starts_line() || after_alias)
+        self.outer.is_empty() && self.lexer.next_mlir_byte() == b'='
     }
 
     fn after_op_name(&self, op: OpenOp) -> bool {
@@ -108,7 +108,10 @@ impl Parser<'_> {
         let name = self.text(self.token);
         let is_aligned = self.token.indent <= op.indent;
         let goes_on = !is_aligned && (wants_more(self.previous.kind) || op.angles > 0);
-        if goes_on || self.token.kind == String && self.lexer.next_byte() != b'(' || self.lexer.next_byte() == b'=' {
+        if goes_on
+            || self.token.kind == String && self.lexer.next_mlir_byte() != b'('
+            || self.lexer.next_mlir_byte() == b'='
+        {
             return Start::Nothing;
         }
         // `pdl.operation "dialect.op"(...)` only looks like the start of a generic op.
@@ -116,8 +119,8 @@ impl Parser<'_> {
             return Start::Nothing;
         }
         let is_op = if name.contains('.') {
-            self.token.starts_line() || self.text(self.previous) != "applies" && self.lexer.next_byte() != b'<'
-        } else if matches!(name, "return" | "module") || name == "call" && self.lexer.next_byte() == b'@' {
+            self.token.starts_line() || self.text(self.previous) != "applies" && self.lexer.next_mlir_byte() != b'<'
+        } else if matches!(name, "return" | "module") || name == "call" && self.lexer.next_mlir_byte() == b'@' {
             self.token.starts_line() || name != "module" || self.previous.kind == CloseBrace
         } else {
             is_aligned && !wants_more(self.previous.kind) && op.angles == 0 && !CLAUSES.contains(&name)

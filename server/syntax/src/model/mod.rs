@@ -221,7 +221,7 @@ impl Linkage {
     }
 }
 
-/// The `{` or `}` of an MLIR module. They pair up across items.
+/// The `{` or `}` of an MLIR module, or of another op that holds functions. They pair up across items.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ModuleBrace {
     pub span: Span,
@@ -229,6 +229,8 @@ pub struct ModuleBrace {
     pub opens: Option<Span>,
     /// The indentation of its line, which tells where an unpaired brace went missing.
     pub indent: u32,
+    /// It opens an op that is known to allow each name once.
+    pub is_symbol_table: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
