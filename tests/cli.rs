@@ -42,6 +42,15 @@ fn many_errors(count: usize, separator: &str) -> String {
 }
 
 #[test]
+fn json_columns_count_utf_16_on_request() {
+    let column = |unit| {
+        let run = check("@\"😀\" = global ptr @absent\n", &["--format=json", "--columns", unit]);
+        run.json()[0]["start"]["column"].clone()
+    };
+    assert_eq!([column("characters"), column("utf-16")], [19, 20]);
+}
+
+#[test]
 fn check_shows_the_lines_of_a_finding() {
     let run = check(IRREDUCIBLE, &[]).expect_success();
     let (title, snippet) = run.stdout.split_once('\n').unwrap();

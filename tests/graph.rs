@@ -198,6 +198,26 @@ fn the_server_gives_the_graph_at_a_position() {
 }
 
 #[test]
+fn outside_any_function_the_server_gives_the_named_one_or_the_nearest() {
+    let mut client = Client::start();
+    let uri = client.open("kernels.ll", &example("kernels.ll"));
+    let position = client.at(&uri, "attributes #0");
+    let mut near = |name| {
+        client.request("cyclens/graph", json!({"textDocument": {"uri": uri}, "position": position, "orElse": name}))
+    };
+    assert_eq!([&near("fade")["name"], &near("gone")["name"]], ["fade", "clamp"]);
+}
+
+#[test]
+fn ops_with_regions_are_no_blocks() {
+    let graph = first_graph(&example("loops.mlir"), &[]);
+    let count = |kind| list(&graph["nodes"]).iter().filter(|node| node["kind"] == kind).count();
+    assert_eq!((count("block"), count("op")), (9, 3));
+    let blocks: Value = list(&graph["cycles"]).iter().map(|cycle| cycle["blockCount"].clone()).collect();
+    assert_eq!(blocks, json!([1, null, null, 2]));
+}
+
+#[test]
 fn the_server_gives_the_nesting_of_each_line() {
     let mut client = Client::start();
     let text = example("loops.mlir");

@@ -198,6 +198,15 @@ fn an_editor_gets_a_lens_its_difference_and_steps_between_changes() {
     let calls = |side: &str| difference[side].as_str().unwrap().matches("@sleep_ms").count();
     assert_eq!((calls("before"), calls("after"), &difference["title"]), (2, 1, &json!(title)));
 
+    let banner = &lens["range"]["start"];
+    assert_eq!(difference["banners"]["after"], client.text_in(uri, &lens["range"]));
+    let changes = client.request("cyclens/changes", json!({"textDocument": {"uri": uri}}));
+    let change = changes.as_array().unwrap().iter().find(|change| change["gainsIrreducible"] == true).unwrap();
+    assert_eq!((&change["title"], &change["range"]["start"]), (&json!(title), banner));
+    let graph =
+        client.request("cyclens/graph", json!({"textDocument": {"uri": uri}, "position": banner, "orElse": "idle"}));
+    assert_eq!([&graph["name"], &graph["dump"]], ["reconnect", "after SimplifyCFGPass"]);
+
     let shown = client.request("workspace/executeCommand", lens["command"].clone());
     let unified = std::fs::read_to_string(shown.as_str().unwrap().strip_prefix("file://").unwrap()).unwrap();
     assert!(unified.starts_with(&format!("{title}\n--- before\n+++ after\n@@")), "{unified}");

@@ -72,7 +72,7 @@ fn lenses_previews_and_reasons_agree_with_the_written_parts() {
         for (index, (part, written)) in parts.iter().enumerate() {
             assert_eq!(overview["parts"][index], *part);
             let preview = ask(&mut client, "part", &uri, json!({"category": part["category"]}));
-            assert_eq!(preview, json!({"index": index, "text": written}));
+            assert_eq!(preview, json!({"index": index, "entries": part["entries"], "text": written}));
             let lens = lenses.iter().find(|lens| lens["command"]["arguments"][1] == part["category"]).unwrap();
             let words = lens["command"]["title"].as_str().unwrap().split([' ', ':']);
             let numbers: Vec<usize> = words.filter_map(|word| word.parse().ok()).chain([0]).take(4).collect();

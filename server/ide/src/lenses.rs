@@ -22,8 +22,8 @@ pub enum Action {
     ShowGraph,
     /// Shows the IR of the part of this category.
     ShowPart(String),
-    /// Shows which function and global goes to which part.
-    ShowSplit,
+    /// Shows which function and global goes to which part, starting from this one.
+    ShowSplit { symbol: String },
     /// Shows what the pass at the lens did to a function, named with no sigil.
     ShowPassDiff { function: String },
 }
@@ -60,7 +60,9 @@ fn split_lenses(split: &Split) -> Vec<Lens> {
         }
     }
     let others = split.symbols().into_iter().flatten().filter(|&(_, kind)| kind != SymbolKind::Kernel);
-    lenses.extend(others.map(|(symbol, _)| lens(symbol, split.whereabouts(symbol.id), Action::ShowSplit)));
+    for (symbol, _) in others {
+        lenses.push(lens(symbol, split.whereabouts(symbol.id), Action::ShowSplit { symbol: symbol.bare_name() }));
+    }
     lenses
 }
 

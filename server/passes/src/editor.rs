@@ -41,6 +41,8 @@ pub struct Difference {
     pub title: String,
     pub before: String,
     pub after: String,
+    /// Those above `before` and `after`.
+    pub banners: [String; 2],
 }
 
 impl Difference {
@@ -67,7 +69,13 @@ pub fn difference(snapshot: &Snapshot, offset: usize, function: &str) -> Option<
         }
     };
     let before = &log.prints[after.previous?];
-    Some(Difference { title, before: text_of(snapshot, before)?, after: text_of(snapshot, after)? })
+    let banners = [before, after].map(|print| banner_text(snapshot, print.module));
+    Some(Difference { title, before: text_of(snapshot, before)?, after: text_of(snapshot, after)?, banners })
+}
+
+fn banner_text(snapshot: &Snapshot, module: usize) -> String {
+    let item = snapshot.module(module).first_item();
+    item.boundary.map(|boundary| item.text_at(boundary.span).to_owned()).unwrap_or_default()
 }
 
 /// Without the indentation that it has in the dump of a module, so that it compares with a dump of its own.
@@ -86,9 +94,6 @@ pub enum Direction {
 }
 
 /// The nearest pass that changed the cycles of the function at `offset`, or of any function where there is none.
-///
-/// The result is the pass's banner. In a dump of several functions it is the function's name, so that the next step
-/// from there follows the same one.
 pub fn neighbouring_change(snapshot: &Snapshot, offset: usize, direction: Direction) -> Option<Range<usize>> {
     let log = Log::of(snapshot);
     let module = snapshot.module_of(snapshot.item_at(offset)?).index;
@@ -100,13 +105,19 @@ pub fn neighbouring_change(snapshot: &Snapshot, offset: usize, direction: Direct
         Direction::Previous => changes.rfind(|change| change.banner < module),
         Direction::Next => changes.find(|change| change.banner > module),
     }?;
-    Some(match log.print_under_banner(change) {
-        Some(print) if log.prints_in(change.banner).len() > 1 => print.sighting.name.clone(),
-        _ => banner_range(snapshot, change.banner),
-    })
+    Some(log.place_of(snapshot, change))
 }
 
 impl Log {
+    /// The pass's banner. In a dump of several functions it is the function's name, so that the next step from there
+    /// can follow the same one.
+    pub(crate) fn place_of(&self, snapshot: &Snapshot, change: &CycleChange) -> Range<usize> {
+        match self.print_under_banner(change) {
+            Some(print) if self.prints_in(change.banner).len() > 1 => print.sighting.name.clone(),
+            _ => banner_range(snapshot, change.banner),
+        }
+    }
+
     fn prints_in(&self, module: usize) -> &[Print] {
         let start = self.prints.partition_point(|print| print.module < module);
         &self.prints[start..self.prints.partition_point(|print| print.module <= module)]

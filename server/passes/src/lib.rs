@@ -13,6 +13,7 @@ mod history;
 mod log;
 mod printed;
 mod splitter;
+mod stops;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -24,4 +25,5 @@ pub use hazards::Hazard;
 pub use history::{Function, FunctionId, History, Sighting};
 pub use log::Log;
 pub use splitter::{Piece, Splitter};
+pub use stops::{Stop, changed_function, dump_title, stops};
 pub use stream::Stream;

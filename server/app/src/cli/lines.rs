@@ -3,11 +3,28 @@
 use cyclens_syntax::line_start;
 use serde::Serialize;
 
-/// Both start at 1, and a column counts characters.
+/// Both start at 1, and a column counts characters unless the user asks otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct LineColumn {
     pub line: usize,
     pub column: usize,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum ColumnUnit {
+    Characters,
+    /// Code units, as most editors count
+    #[value(name = "utf-16")]
+    Utf16,
+}
+
+impl ColumnUnit {
+    fn length(self, text: &str) -> usize {
+        match self {
+            ColumnUnit::Characters => text.chars().count(),
+            ColumnUnit::Utf16 => text.encode_utf16().count(),
+        }
+    }
 }
 
 /// The places of some offsets, found in one pass over the text however many there are and however long its lines.
@@ -15,6 +32,10 @@ pub struct Places(Vec<(usize, LineColumn)>);
 
 impl Places {
     pub fn new(text: &str, offsets: impl IntoIterator<Item = usize>) -> Places {
+        Places::counting(ColumnUnit::Characters, text, offsets)
+    }
+
+    pub fn counting(unit: ColumnUnit, text: &str, offsets: impl IntoIterator<Item = usize>) -> Places {
         let mut offsets: Vec<usize> = offsets.into_iter().collect();
         offsets.sort_unstable();
         offsets.dedup();
@@ -23,7 +44,7 @@ impl Places {
             let (rest, length) = (&text[passed..], offset - passed);
             let line_breaks = ropey::str_utils::byte_to_line_idx(rest, length);
             let start = if line_breaks > 0 { line_start(rest, length) } else { 0 };
-            let column = rest[start..length].chars().count() + if line_breaks > 0 { 1 } else { place.column };
+            let column = unit.length(&rest[start..length]) + if line_breaks > 0 { 1 } else { place.column };
             (passed, place) = (offset, LineColumn { line: place.line + line_breaks, column });
             (offset, place)
         };

@@ -18,6 +18,7 @@ pub fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("cyclens/split", split::overview)
         .custom_method("cyclens/splitWhy", split::why)
         .custom_method("cyclens/part", split::part)
+        .custom_method("cyclens/changes", passes::changes)
         .custom_method("cyclens/passDiff", passes::difference)
         .finish()
 }

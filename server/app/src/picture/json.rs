@@ -20,6 +20,7 @@ pub struct Graph<'a, At> {
 
 #[derive(Serialize)]
 struct Node<'a, At> {
+    kind: &'static str,
     name: &'a str,
     label: &'a str,
     detail: &'a str,
@@ -45,12 +46,14 @@ struct Cycle<'a> {
     header: usize,
     entries: &'a [usize],
     entry_count: usize,
+    block_count: Option<usize>,
 }
 
 impl<'a, At> Graph<'a, At> {
     /// `place` gives the fields that locate a range of the text.
     pub fn new(picture: &'a Picture, place: impl Fn(&Range<usize>) -> At) -> Self {
         let nodes = picture.nodes.iter().map(|node| Node {
+            kind: node.kind.name(),
             name: &node.name,
             label: &node.label,
             detail: &node.detail,
@@ -66,6 +69,7 @@ impl<'a, At> Graph<'a, At> {
             header: cycle.header(),
             entries: &cycle.entries,
             entry_count: cycle.entry_count,
+            block_count: cycle.block_count,
         });
         Graph {
             name: &picture.name,

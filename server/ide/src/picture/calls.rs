@@ -8,7 +8,7 @@ use cyclens_ir::wording;
 use cyclens_syntax::SymbolKind;
 use foldhash::HashMap;
 
-use super::model::{Cycle, Edge, EdgeKind, Node, Picture};
+use super::model::{Cycle, Edge, EdgeKind, Node, NodeKind, Picture};
 
 /// Leaves out intrinsics, and declarations that nothing calls.
 pub fn calls(module: Module) -> Picture {
@@ -40,7 +40,14 @@ pub fn calls(module: Module) -> Picture {
                 if entries.is_empty() {
                     entries.push(from);
                 }
-                picture.cycles.push(Cycle { parent: None, depth: 1, kind: None, entry_count: entries.len(), entries });
+                picture.cycles.push(Cycle {
+                    parent: None,
+                    depth: 1,
+                    kind: None,
+                    entry_count: entries.len(),
+                    entries,
+                    block_count: None,
+                });
                 picture.cycles.len() - 1
             })
         });
@@ -62,5 +69,13 @@ fn node(module: Module, function: Defined, cycle: Option<usize>) -> Node {
         (true, false) => blocks,
     };
     let range = function.item.range(definition.name);
-    Node { name: function.bare_name(), label: function.label(), detail, range, cycle, is_reachable: true }
+    Node {
+        kind: NodeKind::Function,
+        name: function.bare_name(),
+        label: function.label(),
+        detail,
+        range,
+        cycle,
+        is_reachable: true,
+    }
 }

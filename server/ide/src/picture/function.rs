@@ -11,7 +11,7 @@ use cyclens_ir::wording;
 use cyclens_syntax::{BlockId, Language, OpId, Opcode, Origin, RegionId, Span, SymbolId, SymbolKind, ValueId};
 use foldhash::{HashMap, HashSet};
 
-use super::model::{Cycle, Edge, EdgeKind, Node, Picture};
+use super::model::{Cycle, Edge, EdgeKind, Node, NodeKind, Picture};
 
 /// How many entries a picture lists in all, shared evenly among its irreducible cycles.
 const ENTRY_BUDGET: usize = 1 << 20;
@@ -125,7 +125,19 @@ impl Painter<'_> {
         let index = self.picture.nodes.len();
         let label = wording::shortened(&label).into_owned();
         let cycle = self.cycle_of(self.nest_of(part));
-        self.picture.nodes.push(Node { name, label, detail, range: self.item.range(anchor), cycle, is_reachable });
+        let kind = match part {
+            Part::Block(_) => NodeKind::Block,
+            Part::Op(_) => NodeKind::Op,
+        };
+        self.picture.nodes.push(Node {
+            kind,
+            name,
+            label,
+            detail,
+            range: self.item.range(anchor),
+            cycle,
+            is_reachable,
+        });
         self.nodes.insert(part, index);
         self.claim(start, index);
         if let Part::Op(op) = part
@@ -237,7 +249,15 @@ impl Painter<'_> {
                 }
             };
             let kind = Some(code.nest_kind(id));
-            Some(Cycle { parent: self.cycle_of(nest.parent), depth: nest.depth, kind, entries, entry_count })
+            let block_count = code.cycle(id).map(|(flow, cycle)| flow.cycles.blocks(cycle).len());
+            Some(Cycle {
+                parent: self.cycle_of(nest.parent),
+                depth: nest.depth,
+                kind,
+                entries,
+                entry_count,
+                block_count,
+            })
         };
         self.picture.cycles = self.nests.iter().filter_map(cycle).collect();
     }

@@ -6,7 +6,9 @@ mod calls;
 mod function;
 pub mod margin;
 mod model;
+mod nearby;
 
 pub use calls::calls;
 pub use function::{function, function_at};
-pub use model::{Cycle, Edge, EdgeKind, Node, Picture, Step};
+pub use model::{Cycle, Edge, EdgeKind, Node, NodeKind, Picture, Step};
+pub use nearby::function_near;

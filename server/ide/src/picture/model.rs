@@ -26,6 +26,7 @@ pub struct Picture {
 /// A block, an op with regions, or a function in a call graph.
 #[derive(Debug)]
 pub struct Node {
+    pub kind: NodeKind,
     pub name: String,
     pub label: String,
     /// A few words on what it holds.
@@ -35,6 +36,19 @@ pub struct Node {
     /// The innermost cycle round it.
     pub cycle: Option<usize>,
     pub is_reachable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodeKind {
+    Block,
+    Op,
+    Function,
+}
+
+impl NodeKind {
+    pub fn name(self) -> &'static str {
+        ["block", "op", "function"][self as usize]
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +86,8 @@ pub struct Cycle {
     /// The header first. Cut short only where thousands of nested cycles share thousands of entries.
     pub entries: Vec<usize>,
     pub entry_count: usize,
+    /// The blocks of its own region. None for a loop op and for a cycle of calls.
+    pub block_count: Option<usize>,
 }
 
 impl Cycle {

@@ -20,6 +20,7 @@ use cyclens_ir::wording;
 use rayon::prelude::*;
 use report::{FileReport, Finding};
 
+use super::lines::ColumnUnit;
 use super::source::{Reading, Source};
 use super::{input, output};
 use crate::rule_setting;
@@ -34,6 +35,9 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// What the columns of --format json count
+    #[arg(long, value_enum, value_name = "UNIT", default_value_t = ColumnUnit::Characters)]
+    columns: ColumnUnit,
     /// Exit with 1 if a finding is at least this severe
     #[arg(long, value_name = "SEVERITY", default_value = "error", value_parser = severity_parser())]
     fail_on: Severity,
@@ -115,7 +119,8 @@ impl Args {
         }
         let (mut found, left_out) = most_severe(snapshot, if is_text { MOST_SNIPPETS } else { usize::MAX });
         found.sort_by_key(|found| (found.range.start, found.range.end, found.rule.code));
-        let mut report = FileReport::new(path, text, found, left_out, *lossy);
+        let unit = if self.format == Format::Json { self.columns } else { ColumnUnit::Characters };
+        let mut report = FileReport::new(path, text, unit, found, left_out, *lossy);
         if is_text {
             report.snippets = snippets::render(&report, text);
         }

@@ -8,7 +8,7 @@ use cyclens_db::Severity;
 use cyclens_rules::Diagnostic;
 use serde::{Serialize, Serializer};
 
-use crate::cli::lines::{LineColumn, Places};
+use crate::cli::lines::{ColumnUnit, LineColumn, Places};
 
 pub struct FileReport {
     pub path: Arc<str>,
@@ -53,10 +53,17 @@ fn as_name<S: Serializer>(severity: &Severity, to: S) -> Result<S::Ok, S::Error>
 }
 
 impl FileReport {
-    pub fn new(path: &Path, text: &str, found: Vec<Diagnostic>, left_out: usize, lossy: bool) -> FileReport {
+    pub fn new(
+        path: &Path,
+        text: &str,
+        unit: ColumnUnit,
+        found: Vec<Diagnostic>,
+        left_out: usize,
+        lossy: bool,
+    ) -> FileReport {
         let path: Arc<str> = path.to_string_lossy().into();
         let ranges = found.iter().flat_map(|found| found.related.iter().map(|it| &it.range).chain([&found.range]));
-        let places = Places::new(text, ranges.flat_map(|range| [range.start, range.end]));
+        let places = Places::counting(unit, text, ranges.flat_map(|range| [range.start, range.end]));
         let mark = |message, bytes: Range<usize>| Mark {
             message,
             start: places.get(bytes.start),

@@ -25,7 +25,7 @@ fn convert(view: &View, lens: Lens) -> Result<CodeLens> {
         }
         Action::ShowGraph => (commands::SHOW_GRAPH, vec![json!(view.uri), json!(range.start)]),
         Action::ShowPart(category) => (commands::SHOW_PART, vec![json!(view.uri), json!(category)]),
-        Action::ShowSplit => (commands::SHOW_SPLIT, vec![json!(view.uri)]),
+        Action::ShowSplit { symbol } => (commands::SHOW_SPLIT, vec![json!(view.uri), json!(symbol)]),
     };
     Ok(CodeLens { range, command: Some(Command::new(lens.title, command.into(), Some(arguments))), data: None })
 }

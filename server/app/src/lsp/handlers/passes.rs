@@ -1,6 +1,6 @@
-//! Pass logs: `cyclens/passDiff`, and the commands that show a difference or go to a change.
+//! Pass logs: `cyclens/changes`, `cyclens/passDiff`, and the commands that show a difference or go to a change.
 
-use cyclens_passes::{Difference, Direction};
+use cyclens_passes::{Difference, Direction, Stop};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
@@ -16,10 +16,35 @@ pub struct DifferenceParams {
     function: String,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ChangesParams {
+    text_document: TextDocumentIdentifier,
+}
+
+pub async fn changes(server: &Server, params: ChangesParams) -> Result<Vec<Value>> {
+    let answer = |view: &View| {
+        let convert = |stop: Stop| {
+            json!({
+                "title": stop.title,
+                "function": stop.function,
+                "gainsIrreducible": stop.gains_irreducible,
+                "bannerLine": view.position(stop.banner).line,
+                "range": view.range(stop.range),
+            })
+        };
+        Ok(cyclens_passes::stops(&view.snapshot).into_iter().map(convert).collect())
+    };
+    server.read(&params.text_document.uri, answer).await
+}
+
 pub async fn difference(server: &Server, params: DifferenceParams) -> Result<Option<Value>> {
     let answer = move |view: &View| {
         let found = cyclens_passes::difference(&view.snapshot, view.offset(params.position), &params.function);
-        Ok(found.map(|Difference { title, before, after }| json!({"title": title, "before": before, "after": after})))
+        Ok(found.map(|Difference { title, before, after, banners }| {
+            let banners = json!({"before": banners[0], "after": banners[1]});
+            json!({"title": title, "before": before, "after": after, "banners": banners})
+        }))
     };
     server.read(&params.text_document.uri, answer).await
 }

@@ -5,7 +5,7 @@ use cyclens_ide::picture::{self, Picture};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{Position, Range, TextDocumentIdentifier, TextDocumentPositionParams, Url};
+use tower_lsp::lsp_types::{Position, Range, TextDocumentIdentifier, Url};
 
 use crate::lsp::state::{Server, View, failure};
 use crate::picture::{dot, json};
@@ -21,18 +21,34 @@ struct Graph<'a> {
     graph: json::Graph<'a, Ranged>,
     /// From each of these lines on, the text belongs to that node.
     lines: Vec<(u32, usize)>,
+    /// In a log, which dump the function is from.
+    dump: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GraphParams {
+    text_document: TextDocumentIdentifier,
+    position: Position,
+    /// Asks for a function even where the position is in none, and for this one above others.
+    or_else: Option<String>,
 }
 
 fn picture_at(view: &View, position: Position) -> Option<Picture> {
     picture::function_at(&view.snapshot, view.offset(position))
 }
 
-pub async fn graph(server: &Server, params: TextDocumentPositionParams) -> Result<Option<Value>> {
+pub async fn graph(server: &Server, params: GraphParams) -> Result<Option<Value>> {
     let answer = move |view: &View| {
-        let Some(picture) = picture_at(view, params.position) else { return Ok(None) };
+        let picture = match &params.or_else {
+            Some(name) => picture::function_near(&view.snapshot, view.offset(params.position), name),
+            None => picture_at(view, params.position),
+        };
+        let Some(picture) = picture else { return Ok(None) };
+        let dump = cyclens_passes::dump_title(&view.snapshot, picture.range.start);
         let graph = json::Graph::new(&picture, |range| Ranged { range: view.range(range.clone()) });
         let lines = picture.stretches.iter().map(|&(offset, node)| (view.position(offset).line, node)).collect();
-        Ok(Some(json!(Graph { graph, lines })))
+        Ok(Some(json!(Graph { graph, lines, dump })))
     };
     server.read_long(&params.text_document.uri, answer).await
 }

@@ -3,6 +3,7 @@
 use cyclens_db::SplitBy;
 use cyclens_ide::diagnostics::first_error;
 use cyclens_split::{Refusal, Split};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -55,8 +56,13 @@ struct SymbolRow {
 #[derive(Serialize)]
 pub struct Part {
     index: usize,
+    entries: Vec<String>,
     text: String,
 }
+
+/// A lens also names its symbol, for a client that has a view to open on it.
+#[derive(Deserialize)]
+pub struct ShowSplitArguments(Url, #[serde(default)] IgnoredAny);
 
 pub async fn overview(server: &Server, params: SplitParams) -> Result<Option<Overview>> {
     let answer = move |view: &View| {
@@ -100,7 +106,9 @@ pub async fn part(server: &Server, PartParams { split: params, category: name }:
 
 fn part_named(view: &View, by: &SplitBy, name: &str) -> Result<Option<Part>> {
     let Ok(split) = Split::new(&view.snapshot, by) else { return Ok(None) };
-    split.part_named(name).map(|index| Ok(Part { index, text: split.text(index).map_err(refused)? })).transpose()
+    let Some(index) = split.part_named(name) else { return Ok(None) };
+    let entries = split.categories()[index].entries.iter().map(|&id| split.module.definition(id).bare_name()).collect();
+    Ok(Some(Part { index, entries, text: split.text(index).map_err(refused)? }))
 }
 
 pub async fn show_part(server: &Server, (uri, name): (Url, String)) -> Result<Option<Value>> {
@@ -113,7 +121,7 @@ pub async fn show_part(server: &Server, (uri, name): (Url, String)) -> Result<Op
     Ok(Some(server.show_text(file_name, text).await?.as_str().into()))
 }
 
-pub async fn show_split(server: &Server, (uri,): (Url,)) -> Result<Option<Value>> {
+pub async fn show_split(server: &Server, ShowSplitArguments(uri, _): ShowSplitArguments) -> Result<Option<Value>> {
     let answer = |view: &View| {
         let split = Split::new(&view.snapshot, &view.snapshot.settings.split_by).map_err(refused)?;
         let notes: String = notes(view, &split).iter().map(|note| format!("\n{note}\n")).collect();
