@@ -15,7 +15,7 @@ function draw(graph, preset, cursor) {
   const tree = buildTree(graph);
   const folding = new Folding();
   folding.reset(preset);
-  if (cursor !== undefined) folding.reveal(tree.blocks[cursor], false);
+  if (cursor !== undefined) folding.reveal(tree.blocks[cursor]);
   const open = folding.openGroups(tree);
   const shown = standIns(tree, open);
   const links = findLinks(tree, shown);

@@ -1,4 +1,4 @@
-// The shapes of the server's own requests. docs/editors.md describes them.
+// The shapes of the server's own requests. docs/language-server.md describes them.
 
 import type { Range } from "vscode-languageclient";
 
@@ -7,13 +7,24 @@ export type CycleKind = "reducible" | "irreducible" | "structured";
 /** `entry` enters an irreducible cycle, `dead` leaves an unreachable block, `region` joins an op to its region. */
 export type EdgeKind = "flow" | "back" | "entry" | "dead" | "region";
 
+/** A place in the program that was compiled, from debug info. */
+export interface SourcePlace {
+  path: string;
+  line: number;
+}
+
 export interface GraphNode {
   /** As the text spells it, with its sigil. */
   label: string;
   detail: string;
+  /** An MLIR op with regions is a node, but no block. */
+  kind: "block" | "op";
   /** The innermost cycle round it. */
   cycle: number | null;
   reachable: boolean;
+  /** Threads may take different ways from it. */
+  divergent?: boolean;
+  source?: SourcePlace;
 }
 
 export interface GraphEdge {
@@ -30,11 +41,22 @@ export interface GraphCycle {
   /** The header first. In a monstrous nest, only the first of `entryCount`. */
   entries: number[];
   entryCount: number;
+  /** As the hover counts them, in the cycle's own region. Null for a loop op. */
+  blockCount: number | null;
+  /** Threads may leave it in different rounds. */
+  divergentExit?: boolean;
+  source?: SourcePlace;
+  /** What its loop metadata asks for, in words. */
+  hints?: string[];
 }
 
 /** A function. Its first node is its entry, and a cycle comes before its children. */
 export interface Graph {
+  /** With no sigil or quotes. */
+  name: string;
   label: string;
+  /** In a log, which dump this is: "after SROAPass". */
+  dump: string | null;
   /** False if an error may have changed the control flow. */
   sound: boolean;
   nodes: GraphNode[];
@@ -82,6 +104,12 @@ export interface Split {
   symbols: SplitSymbol[];
 }
 
+export interface PartText {
+  index: number;
+  entries: string[];
+  text: string;
+}
+
 export interface SplitReason {
   index: number;
   category: string;
@@ -89,8 +117,26 @@ export interface SplitReason {
   reason: string;
 }
 
+export interface HangOutcome {
+  summary: string;
+  reportUri: string;
+  reproducerUri: string | null;
+}
+
 export interface PassDiff {
   title: string;
   before: string;
   after: string;
+  /** The line above each side's dump. */
+  banners: { before: string; after: string };
+}
+
+/** What one pass did to one function's cycles. */
+export interface PassChange {
+  title: string;
+  function: string;
+  gainsIrreducible: boolean;
+  bannerLine: number;
+  /** The banner, or in a dump of several functions the function's name. */
+  range: Range;
 }

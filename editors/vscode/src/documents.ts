@@ -1,10 +1,27 @@
 import * as vscode from "vscode";
-import type { Range } from "vscode-languageclient";
+import type { Position, Range } from "vscode-languageclient";
 
-export const LANGUAGES = ["llvm", "llvm-ir", "mlir"];
+/** For each language id: the extension that makes VS Code read a derived document in it, and its comment marker. */
+const NOTATIONS: Record<string, { extension: string; comment: string }> = {
+  llvm: { extension: "ll", comment: ";" },
+  "llvm-ir": { extension: "ll", comment: ";" },
+  mlir: { extension: "mlir", comment: "//" },
+  "llvm-mir": { extension: "mir", comment: "#" },
+};
+
+export const LANGUAGES = Object.keys(NOTATIONS);
 
 export function isIr(document: vscode.TextDocument): boolean {
   return LANGUAGES.includes(document.languageId);
+}
+
+export function notationOf(ir: vscode.TextDocument): (typeof NOTATIONS)[string] {
+  return NOTATIONS[ir.languageId];
+}
+
+/** Git's versions of a file, parts and the sides of a difference repeat a text that the user has elsewhere. */
+export function isCopy({ scheme }: vscode.Uri): boolean {
+  return scheme !== "untitled" && vscode.workspace.fs.isWritableFileSystem(scheme) !== true;
 }
 
 /** The sizes past which VS Code's `editor.largeFileOptimizations` turns off grammars and lenses. */
@@ -31,14 +48,36 @@ export function baseName(uri: vscode.Uri): string {
   return uri.path.slice(uri.path.lastIndexOf("/") + 1);
 }
 
-/** The extension that makes VS Code read a derived document in the language of its source. */
-export function extensionFor(source: vscode.TextDocument): string {
-  return source.languageId === "mlir" ? "mlir" : "ll";
+export function cursorOf(editor: vscode.TextEditor): Position {
+  const { line, character } = editor.selection.active;
+  return { line, character };
+}
+
+export function editorOf(uri: vscode.Uri): vscode.TextEditor | undefined {
+  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+  return editors.find((editor) => isSame(uri, editor?.document.uri));
 }
 
 /** Puts the cursor at a range, in the editor that already shows the document if one does. */
 export async function reveal(uri: vscode.Uri, { start }: Range): Promise<void> {
-  const showing = vscode.window.visibleTextEditors.find(({ document }) => isSame(document.uri, uri));
-  const selection = new vscode.Range(start.line, start.character, start.line, start.character);
-  await vscode.window.showTextDocument(uri, { selection, viewColumn: showing?.viewColumn ?? vscode.ViewColumn.One });
+  const showing = editorOf(uri);
+  const selection = new vscode.Selection(start.line, start.character, start.line, start.character);
+  if (showing && showing.viewColumn === undefined) {
+    // It is a side of a diff, which showing the document would replace.
+    showing.selection = selection;
+    return showing.revealRange(selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+  const viewColumn = showing?.viewColumn ?? vscode.ViewColumn.One;
+  await vscode.window.showTextDocument(uri, { selection, viewColumn, preview: showing !== undefined });
+}
+
+/** Calls back when a file is written, replaced or deleted, inside the workspace or not. */
+export function watchFile(uri: vscode.Uri, listener: () => void): vscode.Disposable {
+  // A file's name may hold the characters of a glob, so its whole folder is watched.
+  const pattern = new vscode.RelativePattern(vscode.Uri.joinPath(uri, ".."), "*");
+  const watcher = vscode.workspace.createFileSystemWatcher(pattern);
+  for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) {
+    event((changed) => isSame(changed, uri) && listener());
+  }
+  return watcher;
 }

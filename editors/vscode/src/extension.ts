@@ -1,40 +1,50 @@
 import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
 import { DiskCheck } from "./diskCheck";
-import { isIr } from "./documents";
+import { cursorOf, isIr } from "./documents";
 import { GraphPanel } from "./graphPanel";
+import { Hangs } from "./hangs";
 import { Nesting } from "./nesting";
 import { Parts } from "./parts";
-import { PassLogs } from "./passLogs";
+import { PassDiffs } from "./passDiffs";
+import { load, recogniseDocuments } from "./recognition";
+import { FIND_HANG } from "./requests";
 import { Server } from "./server";
 import { SplitPanel } from "./splitPanel";
+import { Stepping } from "./stepping";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
-  const graph = new GraphPanel(context.extensionUri, server);
+  const diffs = new PassDiffs(server);
+  const stepping = new Stepping(server, diffs);
+  const graph = new GraphPanel(context.extensionUri, server, stepping);
   const parts = new Parts(server);
   const split = new SplitPanel(context.extensionUri, server, parts);
-  const logs = new PassLogs(server);
+  const hangs = new Hangs(server);
   const disk = new DiskCheck(server);
-  context.subscriptions.push(server, graph, parts, split, logs, disk, new Nesting(server));
+  context.subscriptions.push(server, diffs, stepping, graph, parts, split, disk);
+  context.subscriptions.push(new Nesting(server), recogniseDocuments());
 
   // Lenses run the server's commands, which work in any editor. Here they open views instead of temporary files.
   const parse = (uri: string): vscode.Uri => vscode.Uri.parse(uri);
   server.overrides = {
     "cyclens.showGraph": (uri: string, position: Position) => graph.show(parse(uri), position),
     "cyclens.showPart": (uri: string, category: string) => parts.show(parse(uri), category),
-    "cyclens.showSplit": (uri: string) => split.show(parse(uri)),
-    "cyclens.showPassDiff": (uri: string, position: Position, name: string) =>
-      logs.showDifference(parse(uri), position, name),
+    "cyclens.showSplit": (uri: string, symbol?: string) => split.show(parse(uri), symbol),
+    "cyclens.showPassDiff": (source: string, position: Position, name: string) =>
+      diffs.show({ source: parse(source).toString(), position, function: name }),
+    [FIND_HANG]: async (uri: string, command: string) => hangs.find(await load(parse(uri)), command),
   };
 
   const commands = {
     openGraph: atCursor((uri, position) => graph.show(uri, position)),
     openSplit: atCursor((uri) => split.show(uri)),
-    goToNextChange: atCursor((uri, position) => logs.goToChange("next", uri, position)),
-    goToPreviousChange: atCursor((uri, position) => logs.goToChange("previous", uri, position)),
+    goToNextChange: () => stepping.step("next"),
+    goToPreviousChange: () => stepping.step("previous"),
+    listChanges: () => stepping.pick(),
+    explainHang: atCursor(async (uri) => hangs.find(await load(uri))),
     checkFile: (uri?: vscode.Uri) => disk.check(uri),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
@@ -52,9 +62,8 @@ function atCursor(action: (uri: vscode.Uri, position: Position) => unknown): () 
   return () => {
     const editor = vscode.window.activeTextEditor;
     if (!editor || !isIr(editor.document)) {
-      return vscode.window.showInformationMessage("This command needs an open LLVM IR or MLIR file of at most 50 MB.");
+      return vscode.window.showInformationMessage("This command needs an open file of IR of at most 50 MB.");
     }
-    const { line, character } = editor.selection.active;
-    return action(editor.document.uri, { line, character });
+    return action(editor.document.uri, cursorOf(editor));
   };
 }

@@ -6,14 +6,21 @@ import type { Position } from "vscode-languageclient";
 import type { FromGraphView, ToGraphView } from "../shared/messages";
 import type { Graph, LocatedGraph } from "../shared/protocol";
 import { shorten } from "../shared/words";
-import { identify, isIr, isOpen, isSame, reveal } from "./documents";
+import { baseName, cursorOf, identify, isIr, isOpen, isSame, reveal } from "./documents";
 import { Panel } from "./panel";
+import { load } from "./recognition";
 import { messageOf, Refresher } from "./refresher";
 import { GRAPH } from "./requests";
 import type { Server } from "./server";
+import type { Stepping } from "./stepping";
+
+interface State {
+  uri: string;
+  position: Position;
+}
 
 export class GraphPanel implements vscode.Disposable {
-  private readonly panel: Panel<ToGraphView, FromGraphView>;
+  private readonly panel: Panel<ToGraphView, FromGraphView, State>;
   private readonly refresher = new Refresher(
     () => this.refresh(),
     (text) => this.notify(text),
@@ -23,21 +30,23 @@ export class GraphPanel implements vscode.Disposable {
   private shown?: { uri: vscode.Uri; graph: LocatedGraph };
   /** What the view has drawn, as JSON. */
   private drawn?: string;
-  /** The head of the function that is showing, carried through edits. */
-  private headLine = 0;
 
   constructor(
     extension: vscode.Uri,
     private readonly server: Server,
+    private readonly stepping: Stepping,
   ) {
-    this.panel = new Panel(extension, "graph", (message) => this.receive(message));
+    this.panel = new Panel(extension, "graph", {
+      receive: (message) => this.receive(message).catch(complain),
+      restore: ({ uri, position }) => (this.cursor = { uri: vscode.Uri.parse(uri), position }),
+    });
     this.subscriptions = [
       this.panel,
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.follow(textEditor)),
       vscode.window.onDidChangeActiveTextEditor((editor) => this.follow(editor)),
-      vscode.workspace.onDidChangeTextDocument((event) => this.track(event)),
       server.onDidChange((uri) => {
-        if (this.panel.isOpen && (!uri || isSame(uri, this.shown?.uri))) this.refresher.request();
+        const source = this.cursor?.uri;
+        if (this.panel.isOpen && source && isOpen(source) && (!uri || isSame(uri, source))) this.refresher.request();
       }),
     ];
   }
@@ -46,7 +55,6 @@ export class GraphPanel implements vscode.Disposable {
     this.cursor = { uri, position };
     if (this.panel.isOpen) this.refresher.request();
     else this.shown = undefined;
-    this.drawn = undefined;
     this.panel.show("Cycles");
   }
 
@@ -56,54 +64,43 @@ export class GraphPanel implements vscode.Disposable {
 
   private follow(editor: vscode.TextEditor | undefined): void {
     if (!this.panel.isOpen || !editor || editor !== vscode.window.activeTextEditor || !isIr(editor.document)) return;
-    const { uri } = editor.document;
-    const { line, character } = editor.selection.active;
-    this.cursor = { uri, position: { line, character } };
+    this.cursor = { uri: editor.document.uri, position: cursorOf(editor) };
     const current = this.nodeAtCursor();
     if (current === undefined) this.refresher.request();
     else this.panel.send({ type: "cursor", current });
   }
 
-  private track({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    if (!isSame(document.uri, this.shown?.uri)) return;
-    for (const { range, text } of contentChanges) {
-      if (range.start.line < this.headLine)
-        this.headLine += text.split("\n").length - 1 - (range.end.line - range.start.line);
-    }
-  }
-
   private async refresh(): Promise<void> {
     if (!this.cursor) return;
-    const graphAt = async (uri: vscode.Uri, position: Position): Promise<typeof this.shown> => {
-      const graph = isOpen(uri) && (await this.server.ask(GRAPH, { ...identify(uri), position }));
-      return graph ? { uri, graph } : undefined;
-    };
     const { uri, position } = this.cursor;
-    // Between functions the view keeps the last one, and keeps it up to date.
-    const head = { line: Math.max(0, this.headLine), character: this.shown?.graph.range.start.character ?? 0 };
-    const found = (await graphAt(uri, position)) ?? (this.shown && (await graphAt(this.shown.uri, head)));
-    if (!found) return this.notify("Put the cursor in a function to see its graph.");
-    this.shown = found;
-    this.headLine = found.graph.range.start.line;
-    this.draw(found.uri.toString(), withoutPlaces(found.graph));
+    await load(uri);
+    // Between functions the view keeps the last one, for as long as the text has it.
+    const graph = await this.server.ask(GRAPH, { ...identify(uri), position, orElse: this.shown?.graph.name ?? "" });
+    if (!graph) return this.notify("There is no whole function here to draw.");
+    this.shown = { uri, graph };
+    this.panel.remember({ uri: uri.toString(), position: graph.range.start });
+    this.draw(uri, withoutPlaces(graph));
   }
 
   /** Most keystrokes only move text. A large graph sent for each would hold up the thread that handles typing. */
-  private draw(document: string, graph: Graph): void {
-    const [picture, current] = [JSON.stringify([document, graph]), this.nodeAtCursor()];
-    if (picture === this.drawn) return this.panel.send({ type: "cursor", current });
+  private draw(uri: vscode.Uri, graph: Graph): void {
+    const picture = JSON.stringify([uri.path, graph]);
+    const isNew = picture !== this.drawn;
     this.drawn = picture;
+    const current = this.nodeAtCursor();
+    if (!isNew) return this.panel.send({ type: "cursor", current });
     this.panel.rename(`Cycles of ${shorten(graph.label, 32)}`);
-    this.panel.send({ type: "graph", document, graph, current });
+    this.panel.send({ type: "graph", document: baseName(uri), graph, current });
   }
 
   private notify(text: string): void {
     this.drawn = undefined;
-    this.panel.send({ type: "notice", text });
+    this.panel.rename("Cycles");
+    this.panel.send({ type: "nothing", text });
   }
 
   private nodeAtCursor(): number | undefined {
-    if (!this.shown || !this.cursor || !isSame(this.shown.uri, this.cursor.uri)) return undefined;
+    if (!this.shown || !this.cursor || !this.drawn || !isSame(this.shown.uri, this.cursor.uri)) return undefined;
     const { line } = this.cursor.position;
     const { range, lines } = this.shown.graph;
     return line > range.end.line ? undefined : lines.findLast(([start]) => start <= line)?.[1];
@@ -116,15 +113,32 @@ export class GraphPanel implements vscode.Disposable {
     }
     if (!this.shown) return;
     const { uri, graph } = this.shown;
-    if (message.type === "export") return save(message.svg, uri, graph.label);
-    const node = graph.nodes.at(message.node);
-    if (node) await reveal(uri, node.range);
+    switch (message.type) {
+      case "export":
+        return save(message.svg, uri, graph.label);
+      case "step":
+        return this.stepping.step(message.direction);
+      case "source": {
+        const place = graph.nodes.at(message.node)?.source;
+        await load(uri);
+        return place && void (await vscode.commands.executeCommand("cyclens.showSource", uri.toString(), place));
+      }
+      case "reveal": {
+        const node = graph.nodes.at(message.node);
+        if (node) await reveal((await load(uri)).uri, node.range);
+      }
+    }
   }
 }
 
-function withoutPlaces({ label, sound, nodes, edges, cycles }: LocatedGraph): Graph {
-  const bare = nodes.map(({ label, detail, cycle, reachable }) => ({ label, detail, cycle, reachable }));
-  return { label, sound, nodes: bare, edges, cycles };
+function withoutPlaces(graph: LocatedGraph): Graph {
+  const nodes = graph.nodes.map((node) => ({ ...node, range: undefined }));
+  const bare = { ...graph, nodes, range: undefined, lines: undefined };
+  return bare;
+}
+
+function complain(error: unknown): void {
+  void vscode.window.showErrorMessage(`Cyclens: ${messageOf(error)}`);
 }
 
 async function save(svg: string, source: vscode.Uri, label: string): Promise<void> {
@@ -134,9 +148,5 @@ async function save(svg: string, source: vscode.Uri, label: string): Promise<voi
     defaultUri: vscode.Uri.joinPath(folder, name),
     filters: { SVG: ["svg"] },
   });
-  try {
-    if (file) await vscode.workspace.fs.writeFile(file, Buffer.from(svg));
-  } catch (error) {
-    void vscode.window.showErrorMessage(`Cyclens could not save the graph: ${messageOf(error)}`);
-  }
+  if (file) await vscode.workspace.fs.writeFile(file, Buffer.from(svg));
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { NestingSpan } from "../shared/protocol";
-import { shorten } from "../shared/words";
+import { shorten, withoutIcons } from "../shared/words";
 import { identify, isIr } from "./documents";
 import { Refresher } from "./refresher";
 import { NESTING } from "./requests";
@@ -80,8 +80,7 @@ export class Nesting implements vscode.Disposable {
       ({ kind, label }) => shorten(label, 24) + (kind === "irreducible" ? " (irreducible)" : ""),
     );
     const path = (span.depth > MAX_STEPS ? ["…", ...steps.slice(-MAX_STEPS)] : steps).join(" › ");
-    // In a status bar item, $(name) is an icon.
-    this.status.text = `$(sync) depth ${span.depth}: ${path.replaceAll("$(", "\\$(")}`;
+    this.status.text = `$(sync) depth ${span.depth}: ${withoutIcons(path)}`;
     this.status.tooltip = "The cycles round the cursor, outermost first. Click for the graph.";
     this.status.show();
   }

@@ -1,14 +1,26 @@
 import * as vscode from "vscode";
+import type { Remember } from "../shared/messages";
+
+export interface PanelOwner<Incoming, State> {
+  receive(message: Incoming): unknown;
+  /** Takes back what it last asked the panel to remember, after the window was reloaded. */
+  restore(state: State): void;
+}
 
 /** A webview beside the editor, which runs one bundled script and can load nothing else. */
-export class Panel<Outgoing, Incoming> {
+export class Panel<Outgoing, Incoming, State> {
   private panel?: vscode.WebviewPanel;
+  private readonly serializer: vscode.Disposable;
 
   constructor(
     private readonly extension: vscode.Uri,
     private readonly view: "graph" | "split",
-    private readonly receive: (message: Incoming) => unknown,
-  ) {}
+    private readonly owner: PanelOwner<Incoming, State>,
+  ) {
+    this.serializer = vscode.window.registerWebviewPanelSerializer(`cyclens.${view}`, {
+      deserializeWebviewPanel: (panel, state: State | undefined) => Promise.resolve(this.revive(panel, state)),
+    });
+  }
 
   get isOpen(): boolean {
     return this.panel !== undefined;
@@ -19,36 +31,45 @@ export class Panel<Outgoing, Incoming> {
   }
 
   show(title: string): void {
-    if (this.panel) this.panel.reveal(undefined, true);
-    else this.panel = this.create(title);
-    this.rename(title);
+    if (this.panel) return this.panel.reveal(undefined, true);
+    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    this.adopt(
+      vscode.window.createWebviewPanel(`cyclens.${this.view}`, title, place, { retainContextWhenHidden: true }),
+    );
   }
 
   rename(title: string): void {
     if (this.panel) this.panel.title = title;
   }
 
-  send(message: Outgoing): void {
+  send(message: Outgoing | Remember): void {
     void this.panel?.webview.postMessage(message);
   }
 
-  dispose(): void {
-    this.panel?.dispose();
+  remember(state: State): void {
+    this.send({ type: "remember", state });
   }
 
-  private create(title: string): vscode.WebviewPanel {
+  /** The panel itself stays, for VS Code to restore. */
+  dispose(): void {
+    this.serializer.dispose();
+  }
+
+  /** A hidden tab is revived only when it is shown, and by then there may be a newer one. */
+  private revive(panel: vscode.WebviewPanel, state: State | undefined): void {
+    if (this.panel || !state) return void panel.dispose();
+    this.owner.restore(state);
+    this.adopt(panel);
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    const { webview } = (this.panel = panel);
     const dist = vscode.Uri.joinPath(this.extension, "dist");
-    const panel = vscode.window.createWebviewPanel(
-      `cyclens.${this.view}`,
-      title,
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, localResourceRoots: [dist], retainContextWhenHidden: true },
-    );
-    const { webview } = panel;
     const file = (kind: string): string =>
       webview.asWebviewUri(vscode.Uri.joinPath(dist, `${this.view}.${kind}`)).toString();
     const nonce = crypto.randomUUID();
     const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
+    webview.options = { enableScripts: true, localResourceRoots: [dist] };
     webview.html = `<!DOCTYPE html>
       <html lang="en">
         <head>
@@ -58,8 +79,7 @@ export class Panel<Outgoing, Incoming> {
         </head>
         <body><script nonce="${nonce}" src="${file("js")}"></script></body>
       </html>`;
-    webview.onDidReceiveMessage(this.receive);
+    webview.onDidReceiveMessage((message: Incoming) => this.owner.receive(message));
     panel.onDidDispose(() => (this.panel = undefined));
-    return panel;
   }
 }

@@ -1,60 +1,58 @@
 // The parts of a split module, as read-only documents that follow their source.
 
 import * as vscode from "vscode";
-import { baseName, extensionFor, identify, isSame } from "./documents";
+import { listed, shorten } from "../shared/words";
+import { DerivedFiles } from "./derivedFiles";
+import { baseName, identify, notationOf } from "./documents";
+import { load } from "./recognition";
 import { PART } from "./requests";
 import type { Server } from "./server";
 
-const SCHEME = "cyclens-part";
+const MAX_KERNELS = 5;
+const MAX_NAME = 60;
 
-/** What a part's URI holds. A part is named by its category because its number changes as kernels come and go. */
+/** A part is named by its category because its number changes as kernels come and go. */
 interface Address {
   source: string;
   category: string;
   by?: string;
 }
 
-export class Parts implements vscode.TextDocumentContentProvider, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changed.event;
-  private readonly subscriptions: vscode.Disposable[];
+export class Parts implements vscode.Disposable {
+  private readonly files: DerivedFiles<Address>;
 
   constructor(private readonly server: Server) {
-    this.subscriptions = [
-      this.changed,
-      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
-      server.onDidChange((source) => {
-        for (const { uri } of vscode.workspace.textDocuments) {
-          if (uri.scheme !== SCHEME) continue;
-          if (!source || isSame(source, vscode.Uri.parse(addressOf(uri).source))) this.changed.fire(uri);
-        }
-      }),
-    ];
+    this.files = new DerivedFiles("cyclens-part", server, (source, address) => this.text(source, address));
   }
 
   async show(source: vscode.Uri, category: string, by?: string, viewColumn = vscode.ViewColumn.Beside): Promise<void> {
-    const extension = extensionFor(await vscode.workspace.openTextDocument(source));
-    const address: Address = { source: source.toString(), category, by };
-    const name = category.replace(/[^\p{L}\p{N}_.-]+/gu, "_").slice(0, 60) || "(none)";
-    const path = `/${baseName(source)}/part ${name}.${extension}`;
-    const uri = vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(address) });
+    const { extension } = notationOf(await load(source));
+    const name = shorten(owner(category, by), MAX_NAME).replace(/[^\p{L}\p{N}_.@=… -]+/gu, "_");
+    const path = `/${baseName(source)}/part for ${name}.${extension}`;
+    const uri = this.files.uriOf(path, { source: source.toString(), category, by });
     await vscode.window.showTextDocument(uri, { viewColumn, preserveFocus: true, preview: true });
   }
 
-  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    const { source, category, by } = addressOf(uri);
-    // The server knows only open documents, and a part may outlive the tab of its source.
-    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(source));
-    const part = await this.server.ask(PART, { ...identify(document.uri), category, by });
-    const comment = document.languageId === "mlir" ? "//" : ";";
-    return part?.text ?? `${comment} ${baseName(document.uri)} now has no part for ${JSON.stringify(category)}.\n`;
+  dispose(): void {
+    this.files.dispose();
   }
 
-  dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
+  private async text(source: vscode.TextDocument, { category, by }: Address): Promise<string> {
+    const part = await this.server.ask(PART, { ...identify(source.uri), category, by });
+    const comment = (text: string): string => `${notationOf(source).comment} ${text.replace(/[\r\n]/g, " ")}\n`;
+    if (!part) return comment(`${baseName(source.uri)} now has no part for ${owner(category, by)}.`);
+    const kernels = listed(
+      part.entries.map((name) => `@${name}`),
+      MAX_KERNELS,
+    );
+    return comment(`Part ${part.index} of ${baseName(source.uri)}: ${kernels}`) + part.text;
   }
 }
 
-function addressOf(uri: vscode.Uri): Address {
-  return JSON.parse(uri.query) as Address;
+/** `@kernel`, or `module-id=value`. */
+function owner(category: string, chosen: string | undefined): string {
+  const by = chosen ?? vscode.workspace.getConfiguration("cyclens").get("split.by", "kernel");
+  if (by === "kernel") return `@${category}`;
+  const attribute = by.replace(/^attribute=/, "");
+  return category === "" ? `no ${attribute}` : `${attribute}=${category}`;
 }

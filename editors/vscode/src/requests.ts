@@ -1,5 +1,14 @@
 import { RequestType, type Range, type TextDocumentPositionParams as At } from "vscode-languageclient/node";
-import type { LocatedGraph, NestingSpan, PassDiff, Split, SplitReason } from "../shared/protocol";
+import type {
+  HangOutcome,
+  LocatedGraph,
+  NestingSpan,
+  PartText,
+  PassChange,
+  PassDiff,
+  Split,
+  SplitReason,
+} from "../shared/protocol";
 
 interface In {
   textDocument: { uri: string };
@@ -9,13 +18,16 @@ interface SplitParams extends In {
   by?: string;
 }
 
-export const GRAPH = new RequestType<At, LocatedGraph | null, void>("cyclens/graph");
+export const GRAPH = new RequestType<At & { orElse: string }, LocatedGraph | null, void>("cyclens/graph");
 export const NESTING = new RequestType<In & { range: Range }, NestingSpan[] | null, void>("cyclens/nesting");
 export const SPLIT = new RequestType<SplitParams, Split | null, void>("cyclens/split");
 export const SPLIT_WHY = new RequestType<SplitParams & { symbol: string }, SplitReason[] | null, void>(
   "cyclens/splitWhy",
 );
-export const PART = new RequestType<SplitParams & { category: string }, { index: number; text: string } | null, void>(
-  "cyclens/part",
-);
+export const PART = new RequestType<SplitParams & { category: string }, PartText | null, void>("cyclens/part");
+export const HANG = new RequestType<In & { command: string }, HangOutcome, void>("cyclens/hang");
+export const CHANGES = new RequestType<In, PassChange[] | null, void>("cyclens/changes");
 export const PASS_DIFF = new RequestType<At & { function: string }, PassDiff | null, void>("cyclens/passDiff");
+
+/** The one command of a lens that runs a program. */
+export const FIND_HANG = "cyclens.findHang";

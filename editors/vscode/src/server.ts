@@ -5,9 +5,11 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { LanguageClient, State, type RequestType } from "vscode-languageclient/node";
-import { isIr, isTooLargeForGrammar, LANGUAGES } from "./documents";
+import { LanguageClient, State, WorkDoneProgress, type RequestType } from "vscode-languageclient/node";
+import { withoutLinks } from "../shared/words";
+import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES } from "./documents";
 import { messageOf } from "./refresher";
+import { FIND_HANG } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
 export type Overrides = Partial<Record<string, (...args: never[]) => unknown>>;
@@ -43,9 +45,32 @@ export class Server implements vscode.Disposable {
   }
 
   async ask<Params, Result>(request: RequestType<Params, Result, void>, params: Params): Promise<Result> {
-    const client = await this.client;
-    if (!client) throw new Error("The Cyclens server is not running.");
-    return client.sendRequest(request, params);
+    return (await this.running()).sendRequest(request, params);
+  }
+
+  /** Shows the server's progress in a notification. Gives nothing if the user cancels. */
+  async askAtLength<Params, Result>(
+    title: string,
+    request: RequestType<Params, Result, void>,
+    params: Params,
+  ): Promise<Result | undefined> {
+    const client = await this.running();
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    return vscode.window.withProgress(options, async (progress, token) => {
+      const workDoneToken = crypto.randomUUID();
+      const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, ({ message }) => {
+        if (message) progress.report({ message: withoutLinks(message) });
+      });
+      try {
+        const result = await client.sendRequest(request, { ...params, workDoneToken }, token);
+        return token.isCancellationRequested ? undefined : result;
+      } catch (error) {
+        if (token.isCancellationRequested) return undefined;
+        throw error;
+      } finally {
+        listener.dispose();
+      }
+    });
   }
 
   async restart(): Promise<void> {
@@ -60,6 +85,12 @@ export class Server implements vscode.Disposable {
 
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private async running(): Promise<LanguageClient> {
+    const client = await this.client;
+    if (!client) throw new Error("The Cyclens server is not running.");
+    return client;
   }
 
   private startFor(document: vscode.TextDocument): void {
@@ -96,6 +127,10 @@ export class Server implements vscode.Disposable {
             const override = this.overrides[name];
             return override ? override(...(args as never[])) : (next(name, args) as unknown);
           },
+          provideCodeLenses: async (document, token, next) =>
+            (await next(document, token))?.filter(
+              ({ command }) => vscode.workspace.isTrusted || command?.command !== FIND_HANG,
+            ),
           // Semantic tokens would paint over the grammars' finer colours, such as those of FileCheck lines.
           provideDocumentSemanticTokens: (document, token, next) =>
             isTooLargeForGrammar(document) ? next(document, token) : null,
@@ -103,9 +138,11 @@ export class Server implements vscode.Disposable {
             isTooLargeForGrammar(document) ? next(document, range, token) : null,
           // The server publishes once it has read each new version, and after each change of settings.
           handleDiagnostics: (uri, diagnostics, next) => {
-            next(uri, isDerived(uri) ? [] : diagnostics);
+            next(uri, isCopy(uri) ? [] : diagnostics);
             this.changed.fire(uri);
           },
+          provideWorkspaceSymbols: async (query, token, next) =>
+            (await next(query, token))?.filter(({ location }) => !isCopy(location.uri)),
           workspace: {
             didChangeConfiguration: async (sections, next) => {
               // A new path is stopping this server, and the client would show the failed message as an error.
@@ -134,9 +171,4 @@ export class Server implements vscode.Disposable {
       await vscode.commands.executeCommand("workbench.action.openSettings", "cyclens.server.path");
     }
   }
-}
-
-/** Parts and differences repeat the text of their source, whose problems are listed already. */
-function isDerived(uri: vscode.Uri): boolean {
-  return uri.scheme.startsWith("cyclens-");
 }

@@ -1,7 +1,7 @@
 // What each box says.
 
-import type { Graph, GraphCycle } from "../../shared/protocol";
-import { count, shorten } from "../../shared/words";
+import type { Graph, GraphCycle, SourcePlace } from "../../shared/protocol";
+import { count, listed, shorten } from "../../shared/words";
 import { firstBlock, type Block, type Group, type Item } from "./tree";
 
 export interface Caption {
@@ -10,6 +10,7 @@ export interface Caption {
   detail?: string;
   tooltip: string;
   classes: string[];
+  diverges?: boolean;
 }
 
 const MAX_LABEL = 34;
@@ -17,8 +18,17 @@ const MAX_ENTRIES = 4;
 
 export function entryList(graph: Graph, cycle: GraphCycle): string {
   const labels = cycle.entries.slice(0, MAX_ENTRIES).map((entry) => shorten(graph.nodes[entry].label, MAX_LABEL));
-  const rest = cycle.entryCount - labels.length;
-  return labels.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return listed(labels, MAX_ENTRIES, cycle.entryCount);
+}
+
+/** `walk.c:12`. */
+export function placeName({ path, line }: SourcePlace): string {
+  return `${shorten(path.replace(/^.*[/\\]/s, ""), MAX_LABEL)}:${line}`;
+}
+
+/** Joins those that are there. */
+function joined(separator: string, ...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(separator);
 }
 
 export class Captions {
@@ -38,11 +48,15 @@ export class Captions {
   private ofBlock({ index, node }: Block): Caption {
     const entry = this.entries.get(index);
     const isHeader = node.cycle !== null && this.graph.cycles[node.cycle].header === index;
-    const roles = [entry, isHeader && "header", !node.reachable && "unreachable"].filter(Boolean);
+    const place = node.source && placeName(node.source);
+    const roles = [entry, isHeader && "header", !node.reachable && "unreachable", node.divergent && "divergent branch"];
     return {
       title: shorten(node.label, MAX_LABEL),
-      detail: entry ?? (node.reachable ? shorten(node.detail, MAX_LABEL) : "unreachable"),
-      tooltip: [node.label, ...roles, node.detail].join("\n"),
+      detail: node.reachable
+        ? joined(" · ", entry ?? (!place && shorten(node.detail, MAX_LABEL)), place)
+        : "unreachable",
+      tooltip: joined("\n", node.label, ...roles, node.detail, place),
+      diverges: node.divergent,
       classes: ["block", entry ? "entry" : isHeader ? "header" : "", node.reachable ? "" : "unreachable"],
     };
   }
@@ -51,7 +65,8 @@ export class Captions {
     const { cycle } = group;
     const label = shorten(firstBlock(group).node.label, MAX_LABEL);
     const inner = group.cycles - Number(cycle !== undefined);
-    const contents = count(group.blocks, "block") + (inner > 0 ? `, ${count(inner, "cycle")}` : "");
+    const contents =
+      count(cycle?.blockCount ?? group.blocks, "block") + (inner > 0 ? `, ${count(inner, "cycle")}` : "");
     const classes = [isOpen ? "open" : "folded", cycle?.kind ?? "run"];
     const action = isOpen ? "Click to fold" : "Click to unfold";
     const hides = !isOpen && cycle?.kind !== "irreducible" && group.irreducible > 0;
@@ -66,7 +81,15 @@ export class Captions {
       names.open = "irreducible";
       names.folded = `irreducible: ${entries}`;
     }
-    const tooltip = `${cycle.kind} cycle, depth ${cycle.depth}\nentered at ${entries}\n${contents}\n${action}`;
-    return { title: `${marker} ${isOpen ? names.open : names.folded}`, detail, tooltip, classes };
+    const place = cycle.source && placeName(cycle.source);
+    const diverges = cycle.divergentExit;
+    const facts = [`entered at ${entries}`, contents, place, diverges && "divergent exit", ...(cycle.hints ?? [])];
+    return {
+      title: `${marker} ${isOpen ? joined(" · ", names.open, place, diverges && "divergent exit") : names.folded}`,
+      detail: detail && joined(" · ", detail, place),
+      tooltip: joined("\n", `${cycle.kind} cycle, depth ${cycle.depth}`, ...facts, action),
+      classes,
+      diverges,
+    };
   }
 }

@@ -1,5 +1,6 @@
 // Draws a tree, as far as it is unfolded, in SVG.
 
+import type { GraphEdge } from "../../shared/protocol";
 import { svg } from "../dom";
 import { Captions, type Caption } from "./captions";
 import { layOut, need, TITLE_HEIGHT, type Rect, type Size } from "./layout";
@@ -28,7 +29,7 @@ export class Drawing {
   ) {
     const captions = new Captions(tree.graph);
     const captionOf = (item: Item): Caption => captions.of(item, item.type !== "block" && open.has(item));
-    const measure = textMeasurer();
+    const measure = captionMeasurer();
     this.shown = standIns(tree, open);
     const links = findLinks(tree, this.shown);
     const layout = layOut(open, links, (item) => (item.parent ? measure(captionOf(item)) : { width: 0, height: 0 }));
@@ -82,6 +83,14 @@ export class Drawing {
     for (const [link, line] of this.lines) line.classList.toggle(name, link.from === marked || link.to === marked);
   }
 
+  /** Fades all but one edge and its ends, or nothing. */
+  singleOut(edge: GraphEdge | undefined): void {
+    const ends = edge ? [this.shown[edge.from], this.shown[edge.to]] : [];
+    this.element.classList.toggle("faded", edge !== undefined);
+    for (const [item, box] of this.boxes) box.classList.toggle("chosen", ends.includes(item));
+    for (const [{ from, to }, line] of this.lines) line.classList.toggle("chosen", from === ends[0] && to === ends[1]);
+  }
+
   private box(item: Item, caption: Caption, { x, y, width, height }: Rect): SVGElement {
     const box = svg(
       "g",
@@ -92,6 +101,7 @@ export class Drawing {
       svg("text", { class: "label", x: width / 2, y: caption.detail === undefined ? 13.5 : 15 }, caption.title),
     );
     if (caption.detail) box.append(svg("text", { class: "detail", x: width / 2, y: 29 }, caption.detail));
+    if (caption.diverges) box.append(divergenceMark(width, caption.detail === undefined ? height / 2 : height));
     box.addEventListener("click", () => this.activate(item));
     box.addEventListener("keydown", ({ key }) => {
       if (key === "Enter" || key === " ") this.activate(item);
@@ -103,15 +113,25 @@ export class Drawing {
   }
 }
 
-/** The fonts here are those of main.css. */
-function textMeasurer(): (caption: Caption) => Size {
+/** A shape as well as a colour, so that it shows in any theme. */
+export function divergenceMark(x: number, y: number): SVGElement {
+  return svg("path", { class: "divergent", d: `M${x} ${y - 6}l6 6l-6 6l-6 -6z` });
+}
+
+export function textMeasurer(): (text: string, font: string, family: "--prose" | "--code") => number {
   const context = document.createElement("canvas").getContext("2d");
   if (!context) throw new Error("the view cannot measure text");
   const style = getComputedStyle(document.body);
-  const widthOf = (text: string, font: string, family: string): number => {
+  return (text, font, family) => {
     context.font = `${font} ${style.getPropertyValue(family)}`;
-    return Math.ceil(context.measureText(text).width) + 2 * TEXT_MARGIN;
+    return Math.ceil(context.measureText(text).width);
   };
+}
+
+/** The fonts here are those of main.css. */
+function captionMeasurer(): (caption: Caption) => Size {
+  const measure = textMeasurer();
+  const widthOf: typeof measure = (...text) => measure(...text) + 2 * TEXT_MARGIN;
   return ({ title, detail }) => {
     if (detail === undefined) return { width: widthOf(title, "600 11px", "--prose"), height: TITLE_HEIGHT };
     const width = Math.max(MIN_WIDTH, widthOf(title, "600 12px", "--code"), widthOf(detail, "10px", "--prose"));

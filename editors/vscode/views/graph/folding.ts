@@ -15,22 +15,28 @@ export class Folding {
   private preset: Preset = "automatic";
   private readonly chosen = new Map<string, boolean>();
   private revealed = new Set<string>();
+  private held = new Set<string>();
 
   reset(preset: Preset): void {
     this.preset = preset;
     this.chosen.clear();
     this.revealed.clear();
+    this.held.clear();
   }
 
   choose(group: Group, open: boolean): void {
     this.chosen.set(group.key, open);
   }
 
-  /** Unfolds the way to an item until another is revealed. What the user folded stays so, unless `insist`. */
-  reveal(item: Item, insist: boolean): void {
-    const groups = item.type === "block" ? ancestors(item) : [...ancestors(item), item];
-    this.revealed = new Set(groups.slice(0, MAX_DEPTH).map((group) => group.key));
-    if (insist) for (const key of this.revealed) this.chosen.delete(key);
+  /** Unfolds the way to an item until another is revealed. What the user folded stays so. */
+  reveal(item: Item): void {
+    this.revealed = new Set(wayTo(item));
+  }
+
+  /** Unfolds the way to some items, even through what the user folded, until others are held. */
+  hold(items: Item[]): void {
+    this.held = new Set(items.flatMap(wayTo));
+    for (const key of this.held) this.chosen.delete(key);
   }
 
   openGroups(tree: Tree): Set<Group> {
@@ -38,7 +44,11 @@ export class Folding {
     const open = new Set([tree.root]);
     for (const group of open) {
       for (const child of subgroups(group)) {
-        if (this.chosen.get(child.key) ?? (this.revealed.has(child.key) || byPreset.has(child))) open.add(child);
+        if (
+          this.chosen.get(child.key) ??
+          (this.revealed.has(child.key) || this.held.has(child.key) || byPreset.has(child))
+        )
+          open.add(child);
       }
     }
     return open;
@@ -47,7 +57,7 @@ export class Folding {
   private byPreset({ root }: Tree): Set<Group> {
     const open = new Set([root]);
     if (this.preset === "folded") return open;
-    const everything = this.preset === "unfolded" || root.blocks <= SMALL_FUNCTION;
+    const everything = this.preset === "unfolded" || root.nodes <= SMALL_FUNCTION;
     let budget = everything ? FULL_BUDGET : FIRST_BUDGET;
     const spend = (wanted: (group: Group) => boolean): void => {
       for (const group of open) {
@@ -60,10 +70,15 @@ export class Folding {
       }
     };
     spend((group) => group.irreducible > 0);
-    const isSmall = (group: Group): boolean => group.blocks <= SMALL_CYCLE;
+    const isSmall = (group: Group): boolean => group.nodes <= SMALL_CYCLE;
     spend((group) => this.preset === "unfolded" || (group.type === "cycle" && (everything || isSmall(group))));
     return open;
   }
+}
+
+function wayTo(item: Item): string[] {
+  const groups = item.type === "block" ? ancestors(item) : [...ancestors(item), item];
+  return groups.slice(0, MAX_DEPTH).map((group) => group.key);
 }
 
 function subgroups(group: Group): Group[] {

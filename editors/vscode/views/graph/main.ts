@@ -1,65 +1,87 @@
-// The graph view's page: a toolbar, the list of irreducible cycles, the picture and its legend.
+// The graph view's page: a toolbar, the ways into irreducible cycles, the picture and its legend.
 
 import type { FromGraphView, ToGraphView } from "../../shared/messages";
 import type { Graph } from "../../shared/protocol";
-import { count } from "../../shared/words";
-import { button, html } from "../dom";
-import { entryList } from "./captions";
+import { count, shorten } from "../../shared/words";
+import { button, html, svg } from "../dom";
+import { connect } from "../host";
+import { placeName } from "./captions";
 import { exportSvg } from "./export";
+import { legendOf, SAMPLE, type LegendEntry } from "./legend";
 import { GraphView } from "./view";
 import { Viewport, ZOOM_STEP } from "./viewport";
+import { WaysIn } from "./waysIn";
 
-const MAX_LISTED = 50;
+const MAX_TITLE = 100;
 
-const host = acquireVsCodeApi();
+const send = connect<ToGraphView, FromGraphView>(receive);
 const viewport = new Viewport();
+const waysIn = new WaysIn();
 const name = html("h1");
 const summary = html("span", { id: "summary", class: "muted" });
-const irreducible = html("nav", { "aria-label": "Irreducible cycles" });
+const source = button("", { id: "source", class: "link", title: "Go to this block's source", hidden: "" }, () => {
+  if (view?.current !== undefined) send({ type: "source", node: view.current });
+});
+const dump = html("span", { id: "dump" });
+const steps = html(
+  "div",
+  { id: "steps", hidden: "" },
+  button("‹ Previous", { title: "Go to the previous change" }, () => send({ type: "step", direction: "previous" })),
+  button("Next ›", { title: "Go to the next change" }, () => send({ type: "step", direction: "next" })),
+  dump,
+);
 const notice = html("p", { class: "notice", role: "status" });
+const footer = html("footer", { class: "muted" });
 let view: GraphView | undefined;
-let subject = "";
-
-function send(message: FromGraphView): void {
-  host.postMessage(message);
-}
+let file = "";
+let legend: LegendEntry[] = [];
 
 function describe(graph: Graph): void {
   name.textContent = name.title = graph.label;
   const depth = graph.cycles.reduce((deepest, cycle) => Math.max(deepest, cycle.depth), 0);
   const cycles = depth > 0 ? `${count(graph.cycles.length, "cycle")}, depth ${depth}` : "no cycles";
-  summary.textContent = `${count(graph.nodes.length, "block")}, ${cycles}`;
-  const found = [...graph.cycles.entries()].filter(([, cycle]) => cycle.kind === "irreducible");
-  irreducible.replaceChildren(
-    ...found
-      .slice(0, MAX_LISTED)
-      .map(([index, cycle]) =>
-        button(`Irreducible: entries ${entryList(graph, cycle)}`, { title: "Go to this cycle" }, () =>
-          view?.showCycle(index),
-        ),
-      ),
+  summary.textContent = `${count(graph.nodes.filter(({ kind }) => kind === "block").length, "block")}, ${cycles}`;
+  steps.hidden = !graph.dump;
+  dump.textContent = dump.title = graph.dump ?? "";
+  notice.textContent = graph.sound ? "" : "This function has errors, so its graph may be wrong.";
+  legend = legendOf(graph);
+  footer.replaceChildren(
+    ...legend.map(({ sample, text }) => html("span", {}, svg("svg", SAMPLE, sample), text)),
+    source,
   );
-  if (found.length > MAX_LISTED) irreducible.append(`and ${found.length - MAX_LISTED} more`);
+}
+
+function showSource(): void {
+  const place = view?.current === undefined ? undefined : view.graph.nodes[view.current].source;
+  source.hidden = !place;
+  source.textContent = place ? placeName(place) : "";
+}
+
+function showGraph(document: string, graph: Graph, current: number | undefined): void {
+  viewport.holdDuring(() => describe(graph));
+  if (view && document === file && view.continuesAs(graph)) view.update(graph, current);
+  else {
+    view = new GraphView(graph, current, viewport, {
+      goTo: (node) => send({ type: "reveal", node }),
+      showChoice: (chooser) => viewport.holdDuring(() => waysIn.show(chooser)),
+    });
+  }
+  file = document;
 }
 
 function receive(message: ToGraphView): void {
-  if (message.type === "cursor") {
-    view?.follow(message.current);
-  } else if (message.type === "notice") {
-    notice.textContent = message.text;
-  } else {
-    const { graph, current } = message;
-    const next = JSON.stringify([message.document, graph.label]);
-    notice.textContent = graph.sound ? "" : "This function has errors, so its graph may be wrong.";
-    viewport.holdDuring(() => describe(graph));
-    if (view && next === subject) view.update(graph, current);
-    else view = new GraphView(graph, current, viewport, (node) => send({ type: "reveal", node }));
-    subject = next;
-  }
+  // The view is only hidden, so that text which is broken for a keystroke keeps its folds, pan and zoom.
+  if (message.type !== "cursor") document.body.classList.toggle("empty", message.type === "nothing");
+  if (message.type === "nothing") notice.textContent = message.text;
+  else if (message.type === "cursor") view?.follow(message.current);
+  else showGraph(message.document, message.graph, message.current);
+  showSource();
 }
 
-function legendEntry(kind: string, text: string): HTMLElement {
-  return html("span", {}, html("i", { class: kind }), text);
+function exportPicture(): void {
+  if (!view) return;
+  const title = [shorten(view.graph.label, MAX_TITLE), view.graph.dump ?? []].flat().join(" ");
+  send({ type: "export", svg: exportSvg(view.drawing, title, `${file}: ${summary.textContent}`, legend) });
 }
 
 document.body.append(
@@ -76,20 +98,12 @@ document.body.append(
       button("Fit", { title: "Show the whole function" }, () => view?.fit()),
       button("Fold all", {}, () => view?.refold("folded")),
       button("Unfold all", {}, () => view?.refold("unfolded")),
-      button("Export SVG", {}, () => view && send({ type: "export", svg: exportSvg(view.drawing) })),
+      button("Export SVG", {}, exportPicture),
     ),
   ),
-  irreducible,
+  steps,
+  waysIn.element,
   html("main", {}, viewport.element, notice),
-  html(
-    "footer",
-    { class: "muted" },
-    legendEntry("cycle", "cycle"),
-    legendEntry("irreducible", "irreducible"),
-    legendEntry("entry", "its entries"),
-    legendEntry("back", "back edge"),
-    legendEntry("dead", "unreachable"),
-  ),
+  footer,
 );
-window.addEventListener("message", (event: MessageEvent<ToGraphView>) => receive(event.data));
 send({ type: "ready" });

@@ -9,6 +9,8 @@ interface Common {
   parent?: Group;
   /** The place of its first block in reverse postorder. Only edges that close a cycle lead to an earlier place. */
   order: number;
+  /** Blocks, and MLIR's ops with regions. */
+  nodes: number;
   blocks: number;
   cycles: number;
   irreducible: number;
@@ -56,7 +58,8 @@ export function buildTree(graph: Graph): Tree {
     const repeat = seen.get(node.label) ?? 0;
     seen.set(node.label, repeat + 1);
     const key = `${repeat}:${node.label}`;
-    return { type: "block", key, index, node, order: order[index], blocks: 1, cycles: 0, irreducible: 0 };
+    const counts = { nodes: 1, blocks: Number(node.kind === "block"), cycles: 0, irreducible: 0 };
+    return { type: "block", key, index, node, order: order[index], ...counts };
   });
   const root = emptyGroup("function", "function");
   const cycles = graph.cycles.map((cycle) => emptyGroup("cycle", `cycle ${blocks[cycle.header].key}`, cycle));
@@ -85,7 +88,7 @@ export function firstBlock(item: Item): Block {
 }
 
 function emptyGroup(type: Group["type"], key: string, cycle?: GraphCycle): Group {
-  return { type, key, cycle, children: [], order: 0, blocks: 0, cycles: 0, irreducible: 0 };
+  return { type, key, cycle, children: [], order: 0, nodes: 0, blocks: 0, cycles: 0, irreducible: 0 };
 }
 
 /** Takes successors last to first, as the search that picks headers does, so a header comes first in its cycle. */
@@ -144,6 +147,7 @@ class RunCutter {
     group.irreducible = Number(group.cycle?.kind === "irreducible");
     for (const child of group.children) {
       child.parent = group;
+      group.nodes += child.nodes;
       group.blocks += child.blocks;
       group.cycles += child.cycles;
       group.irreducible += child.irreducible;
@@ -159,7 +163,7 @@ class RunCutter {
 
   /** What stays outside any run: entries, irreducible cycles, the largest cycle, and a few ways in. */
   private landmarks(items: Item[]): Set<Item> {
-    const largest = items.reduce((best, item) => (item.blocks > best.blocks ? item : best));
+    const largest = items.reduce((best, item) => (item.nodes > best.nodes ? item : best));
     const main = items.filter((item) => (item.type === "block" ? this.entries.has(item.index) : item.irreducible > 0));
     const sources = items.filter((item) => item.type === "block" && this.sources.has(item.index));
     return new Set([...main.slice(0, MAX_PINNED), largest, ...(sources.length <= MAX_SOURCES ? sources : [])]);

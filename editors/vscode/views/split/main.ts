@@ -4,14 +4,17 @@ import type { FromSplitView, ToSplitView } from "../../shared/messages";
 import type { Split, SplitPart, SplitReason, SplitSymbol } from "../../shared/protocol";
 import { count, shorten } from "../../shared/words";
 import { button, html } from "../dom";
+import { connect } from "../host";
 
 /** Longer lists are narrowed with the filter. */
 const MAX_ROWS = 300;
 const MAX_CHIPS = 12;
 const MAX_NAME = 60;
+const MAX_CHIP_NAME = 20;
 
-const host = acquireVsCodeApi();
-const category = html("select");
+const send = connect<ToSplitView, FromSplitView>(receive);
+const category = html("select", { id: "by" });
+const onlyPart = html("select", { id: "only", "aria-label": "Filter by part" });
 const filter = html("input", { type: "search", placeholder: "Filter by name", "aria-label": "Filter by name" });
 const notice = html("p", { class: "notice", role: "status" });
 const content = html("main");
@@ -19,13 +22,19 @@ let split: Split | undefined;
 /** The symbol whose reasons are showing. */
 let explained: { symbol: string; reasons: SplitReason[] } | undefined;
 
-function send(message: FromSplitView): void {
-  host.postMessage(message);
+interface Named {
+  index: number;
+  category: string;
 }
 
-function partButton({ index, category }: { index: number; category: string }): HTMLElement {
-  const attributes = { class: `part tone-${index % 6}`, title: `Open part ${index}: ${category || "(none)"}` };
-  return button(`part ${index}`, attributes, () => send({ type: "part", category }));
+function partName({ index, category }: Named, limit: number): string {
+  return `part ${index}: ${shorten(category, limit) || "(none)"}`;
+}
+
+function partButton(part: Named, label = partName(part, MAX_CHIP_NAME)): HTMLElement {
+  const { index, category } = part;
+  const attributes = { class: `part tone-${index % 6}`, title: `Open ${partName(part, Infinity)}` };
+  return button(label, attributes, () => send({ type: "part", category }));
 }
 
 function row(...cells: (Node | string)[]): HTMLElement {
@@ -43,7 +52,7 @@ function table<Row>(id: string, headings: string[], rows: Row[], draw: (row: Row
 function partRow(part: SplitPart): HTMLElement[] {
   const name = html("code", { title: part.category }, shorten(part.category, MAX_NAME) || "(none)");
   const sizes = [part.entries, part.functions, part.globals].map(({ length }) => String(length));
-  return [row(partButton(part), name, ...sizes)];
+  return [row(partButton(part, `part ${part.index}`), name, ...sizes)];
 }
 
 function reasonLine(reason: SplitReason): HTMLElement {
@@ -53,7 +62,7 @@ function reasonLine(reason: SplitReason): HTMLElement {
 
 function symbolRows(symbol: SplitSymbol, parts: Map<number, SplitPart>): HTMLElement[] {
   const { name, range } = symbol;
-  const link = button(`@${shorten(name, MAX_NAME)}`, { class: "symbol", title: name }, () =>
+  const link = button(`@${shorten(name, MAX_NAME)}`, { class: "symbol link", title: name }, () =>
     send({ type: "reveal", range }),
   );
   const chips = html(
@@ -62,7 +71,7 @@ function symbolRows(symbol: SplitSymbol, parts: Map<number, SplitPart>): HTMLEle
     ...symbol.parts
       .slice(0, MAX_CHIPS)
       .flatMap((index) => parts.get(index) ?? [])
-      .map(partButton),
+      .map((part) => partButton(part)),
   );
   if (symbol.parts.length > MAX_CHIPS) chips.append(`and ${symbol.parts.length - MAX_CHIPS} more`);
   if (symbol.parts.length === 0)
@@ -76,6 +85,7 @@ function symbolRows(symbol: SplitSymbol, parts: Map<number, SplitPart>): HTMLEle
   });
   const first = row(link, symbol.kind, chips, why);
   if (!reasons) return [first];
+  first.classList.add("explained");
   return [
     first,
     html("tr", { class: "why" }, html("td", { colspan: 4 }, ...reasons.slice(0, MAX_ROWS).map(reasonLine))),
@@ -87,9 +97,12 @@ function draw(): void {
   const wanted = filter.value.replace(/^@/, "").toLowerCase();
   const matches = (name: string): boolean => name.toLowerCase().includes(wanted);
   const parts = new Map(split.parts.map((part) => [part.index, part]));
-  const symbols = split.symbols.filter(({ name }) => matches(name));
+  const only = split.parts[onlyPart.selectedIndex - 1] as SplitPart | undefined;
+  const symbols = split.symbols
+    .filter(({ name, parts }) => matches(name) && (!only || parts.includes(only.index)))
+    .sort((a, b) => Number(b.name.toLowerCase() === wanted) - Number(a.name.toLowerCase() === wanted));
   const holding = new Set(symbols.flatMap((symbol) => symbol.parts));
-  const shownParts = split.parts.filter((part) => matches(part.category) || holding.has(part.index));
+  const shownParts = only ? [only] : split.parts.filter((part) => matches(part.category) || holding.has(part.index));
   content.replaceChildren(...split.notes.map((note) => html("p", { class: "notice" }, note)));
   if (split.parts.length === 0) {
     if (split.notes.length === 0) content.append(html("p", {}, "This module defines no kernel, so it has no parts."));
@@ -108,11 +121,27 @@ function offerCategories({ by, attributes }: Split): void {
   category.value = by;
 }
 
+function offerParts({ parts }: Split): void {
+  const { selectedIndex, value } = onlyPart;
+  const options = parts.map((part) => html("option", { value: part.category }, partName(part, MAX_NAME)));
+  onlyPart.replaceChildren(html("option", {}, "All parts"), ...options);
+  onlyPart.selectedIndex = selectedIndex > 0 ? 1 + parts.findIndex((part) => part.category === value) : 0;
+}
+
+function openOn(symbol: string | undefined): void {
+  filter.value = symbol === undefined ? "" : `@${symbol}`;
+  onlyPart.selectedIndex = 0;
+  explained = symbol === undefined ? undefined : { symbol, reasons: [] };
+  send({ type: "opened" });
+}
+
 function receive(message: ToSplitView): void {
   notice.textContent = message.type === "notice" ? message.text : "";
   if (message.type === "split") {
     split = message.split;
     offerCategories(split);
+    offerParts(split);
+    if (message.opening) openOn(message.opening.symbol);
     if (explained) send({ type: "why", symbol: explained.symbol });
   } else if (message.type === "why" && message.symbol === explained?.symbol) {
     explained = message;
@@ -121,7 +150,6 @@ function receive(message: ToSplitView): void {
 }
 
 category.addEventListener("change", () => send({ type: "by", by: category.value }));
-filter.addEventListener("input", draw);
-document.body.append(html("header", {}, html("label", {}, "Split by ", category), filter), notice, content);
-window.addEventListener("message", (event: MessageEvent<ToSplitView>) => receive(event.data));
+for (const control of [filter, onlyPart]) control.addEventListener("input", draw);
+document.body.append(html("header", {}, html("label", {}, "Split by ", category), onlyPart, filter), notice, content);
 send({ type: "ready" });

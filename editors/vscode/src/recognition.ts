@@ -1,0 +1,49 @@
+// Gives a language to IR that VS Code takes for plain text: pasted into a new tab, or saved under any name.
+
+import * as vscode from "vscode";
+import { languageOf, languageOfLog, LINES_SEARCHED } from "../shared/languages";
+import { baseName, isIr, isSame } from "./documents";
+
+const MOST_SEARCHED = 1 << 16;
+
+/** The language that each document was given here. A user who then picks another is not overruled. */
+const given = new WeakMap<vscode.TextDocument, { language: string; change: Thenable<unknown> }>();
+
+export function recogniseDocuments(): vscode.Disposable {
+  for (const document of vscode.workspace.textDocuments) void recognise(document);
+  return vscode.Disposable.from(
+    vscode.workspace.onDidOpenTextDocument(recognise),
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (contentChanges.some(({ range }) => range.start.line < LINES_SEARCHED)) void recognise(document);
+    }),
+  );
+}
+
+export function isLog(document: vscode.TextDocument): boolean {
+  return isIr(document) && languageOfLog(headOf(document)) !== undefined;
+}
+
+/** Makes the server know a document, which it does only while that is open. A view may outlive its source's tab. */
+export async function load(uri: vscode.Uri): Promise<vscode.TextDocument> {
+  const open = vscode.workspace.textDocuments.find((document) => isSame(document.uri, uri));
+  if (!open && uri.scheme === "untitled") throw new Error(`${baseName(uri)} was closed without being saved.`);
+  const document = open ?? (await Promise.resolve(vscode.workspace.openTextDocument(uri)).catch(() => undefined));
+  if (!document) throw new Error(`${baseName(uri)} is gone, or can no longer be opened.`);
+  if (!isIr(document)) await recognise(document);
+  if (!isIr(document)) throw new Error(`${baseName(uri)} is no longer IR.`);
+  return document;
+}
+
+async function recognise(document: vscode.TextDocument): Promise<void> {
+  const ours = given.has(document) ? [given.get(document)?.language] : ["log", "plaintext"];
+  const language = ours.includes(document.languageId) ? languageOf(headOf(document)) : undefined;
+  if (language && language !== document.languageId) {
+    given.set(document, { language, change: vscode.languages.setTextDocumentLanguage(document, language) });
+  }
+  await given.get(document)?.change;
+}
+
+function headOf(document: vscode.TextDocument): string {
+  const end = Math.min(MOST_SEARCHED, document.offsetAt(new vscode.Position(LINES_SEARCHED, 0)));
+  return document.getText(new vscode.Range(document.positionAt(0), document.positionAt(end)));
+}

@@ -1,0 +1,148 @@
+// Steps through the passes of a log that changed cycles, in the log or from diff to diff.
+
+import * as vscode from "vscode";
+import type { Direction } from "../shared/messages";
+import type { PassChange } from "../shared/protocol";
+import { shorten, withoutIcons } from "../shared/words";
+import { baseName, identify, reveal } from "./documents";
+import type { LogPlace, PassDiffs } from "./passDiffs";
+import { isLog, load } from "./recognition";
+import { CHANGES } from "./requests";
+import type { Server } from "./server";
+
+const MAX_NAME = 60;
+
+/** Where the user is in a log. */
+interface Standpoint {
+  log: vscode.Uri;
+  changes: PassChange[];
+  line: number;
+  /** The change that is showing, if one is. */
+  current?: PassChange;
+  /** A side of the diff that is showing, if one is. */
+  side?: vscode.Uri;
+}
+
+interface Choice extends vscode.QuickPickItem {
+  choose: () => unknown;
+}
+
+export class Stepping implements vscode.Disposable {
+  /** One banner may stand for several changes, so the cursor alone does not tell which was the last. */
+  private last?: LogPlace;
+  /** By log: the one function that the user chose to step through. */
+  private readonly followed = new Map<string, string>();
+  private readonly subscriptions: vscode.Disposable[];
+
+  constructor(
+    private readonly server: Server,
+    private readonly diffs: PassDiffs,
+  ) {
+    this.subscriptions = [server.onDidChange(markLogs), vscode.window.onDidChangeVisibleTextEditors(markLogs)];
+  }
+
+  async step(direction: Direction): Promise<void> {
+    const from = await this.standpoint();
+    if (!from) return;
+    const changes = this.onTheWay(from);
+    const index = from.current ? changes.indexOf(from.current) : -1;
+    const neighbours = {
+      next: index >= 0 ? changes[index + 1] : changes.find((change) => lineOf(change) > from.line),
+      previous: index >= 0 ? changes[index - 1] : changes.findLast((change) => lineOf(change) < from.line),
+    };
+    const change = neighbours[direction];
+    if (change) await this.visit(from, change);
+    else vscode.window.setStatusBarMessage(`Cyclens: no ${direction} change${this.scope(from)}`, 5000);
+  }
+
+  async pick(): Promise<void> {
+    const from = await this.standpoint();
+    if (!from) return;
+    const { log, changes, line } = from;
+    if (changes.length === 0) {
+      void vscode.window.showInformationMessage(`No pass in ${baseName(log)} changes a function's cycles.`);
+      return;
+    }
+    const choices = changes.map((change): Choice => ({
+      label: `$(${change.gainsIrreducible ? "warning" : "git-commit"}) ${withoutIcons(change.title)}`,
+      description: `line ${lineOf(change) + 1}`,
+      choose: () => this.visit(from, change),
+    }));
+    const near = from.current ?? changes.findLast((change) => lineOf(change) <= line) ?? changes[0];
+    const list = vscode.window.createQuickPick<Choice>();
+    list.placeholder = `The changes in ${baseName(log)}: type a pass or a function`;
+    list.items = [...this.scopeChoices(from, near), ...choices];
+    list.activeItems = [choices[changes.indexOf(near)]];
+    const chosen = await new Promise<Choice | undefined>((resolve) => {
+      list.onDidAccept(() => resolve(list.selectedItems.at(0)));
+      list.onDidHide(() => resolve(undefined));
+      list.show();
+    });
+    list.dispose();
+    await chosen?.choose();
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  /** The graph may have the focus, so an editor need only be visible. */
+  private async standpoint(): Promise<Standpoint | undefined> {
+    const editors = [vscode.window.activeTextEditor ?? [], vscode.window.visibleTextEditors].flat();
+    const editor = editors.find(({ document }) => isLog(document));
+    if (!editor) {
+      void vscode.window.showInformationMessage("This command needs an open pass log of at most 50 MB.");
+      return undefined;
+    }
+    const { uri } = editor.document;
+    const diff = this.diffs.placeOf(uri);
+    const log = diff ? (await load(vscode.Uri.parse(diff.source))).uri : uri;
+    const changes = (await this.server.ask(CHANGES, identify(log))) ?? [];
+    const line = diff?.position.line ?? editor.selection.active.line;
+    const name = diff?.function ?? (this.last?.source === log.toString() ? this.last.function : undefined);
+    // A lens may stand on the banner of a change whose own place is a function's name further down.
+    const here = changes.filter((change) => lineOf(change) === line || (diff && change.bannerLine === line));
+    const current = here.find((change) => change.function === name);
+    return { log, changes, line, current, side: diff && uri };
+  }
+
+  private async visit(from: Standpoint, change: PassChange): Promise<void> {
+    this.last = { source: from.log.toString(), position: change.range.start, function: change.function };
+    if (from.side) await this.diffs.show(this.last, from.side);
+    else await reveal(from.log, change.range);
+    const changes = this.onTheWay(from).includes(change) ? this.onTheWay(from) : from.changes;
+    const rank = `Change ${changes.indexOf(change) + 1} of ${changes.length}`;
+    vscode.window.setStatusBarMessage(`${rank}: ${withoutIcons(shorten(change.title, 2 * MAX_NAME))}`, 10_000);
+  }
+
+  private onTheWay({ log, changes }: Standpoint): PassChange[] {
+    const followed = this.followed.get(log.toString());
+    return changes.filter((change) => followed === undefined || change.function === followed);
+  }
+
+  private scope({ log }: Standpoint): string {
+    const followed = this.followed.get(log.toString());
+    return followed === undefined ? "" : ` of @${withoutIcons(shorten(followed, MAX_NAME))}`;
+  }
+
+  private scopeChoices({ log, changes }: Standpoint, { function: name }: PassChange): Choice[] {
+    const key = log.toString();
+    if (this.followed.has(key)) {
+      return [{ label: "$(filter) Step through all functions", choose: () => this.followed.delete(key) }];
+    }
+    if (changes.every((change) => change.function === name)) return [];
+    const label = `$(filter) Step through only @${withoutIcons(shorten(name, MAX_NAME))}`;
+    return [{ label, choose: () => this.followed.set(key, name) }];
+  }
+}
+
+function lineOf(change: PassChange): number {
+  return change.range.start.line;
+}
+
+/** The buttons and keys in package.json apply to these paths. */
+function markLogs(): void {
+  const logs = vscode.window.visibleTextEditors.map(({ document }) => document).filter(isLog);
+  const paths = logs.flatMap(({ uri }) => [uri.path, uri.fsPath]);
+  void vscode.commands.executeCommand("setContext", "cyclens.logs", paths);
+}
