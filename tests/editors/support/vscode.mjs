@@ -1,35 +1,21 @@
 // Real VS Code: code-server with our .vsix installed, in a headless Chromium that can reach nothing else.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { cyclens, fromCondaForge, fromPath, ROOT } from "./programs.mjs";
+import { eventually, PATIENCE, shows } from "./waiting.mjs";
 
-/** Only a failing test uses this up. */
-const PATIENCE = 60_000;
-
-const QUIET_SETTINGS = {
-  "workbench.startupEditor": "none",
-  "workbench.secondarySideBar.defaultVisibility": "hidden",
-  "workbench.tips.enabled": false,
-  "chat.disableAIFeatures": true,
-  "editor.minimap.enabled": false,
-  "editor.stickyScroll.enabled": false,
-  "editor.quickSuggestions": { other: "off" },
-  "editor.suggestOnTriggerCharacters": false,
-  "editor.accessibilitySupport": "off",
-  "files.autoSave": "off",
-  "git.enabled": false,
-  "security.workspace.trust.startupPrompt": "never",
-};
+/** All else is VS Code's default. The first is the desktop's default, and the second keeps it from looking for a network. */
+const SETTINGS = { "files.autoSave": "off", "chat.disableAIFeatures": true };
 
 export class VsCode {
   home = mkdtempSync(join(tmpdir(), "cyclens-vscode-"));
-  /** The open folder, which starts as a copy of examples/. */
+  /** The open folder, a git repository that starts as a copy of examples/. */
   folder = join(this.home, "work");
 
   constructor() {
@@ -37,8 +23,12 @@ export class VsCode {
     mkdirSync(join(this.home, "data/User"), { recursive: true });
     mkdirSync(join(this.folder, ".vscode"));
     mkdirSync(join(this.home, "data/Machine"));
-    writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify(QUIET_SETTINGS));
+    writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify(SETTINGS));
     this.setUserSettings({});
+    const git = ["-C", this.folder, "-c", "user.name=test", "-c", "user.email=test@localhost"];
+    const env = { PATH: process.env.PATH, HOME: this.home };
+    for (const step of ["init -q", "add .", "commit -qm start"])
+      execFileSync("git", [...git, ...step.split(" ")], { env });
   }
 
   /** Installs an extension that has no code. Call it before `start`. */
@@ -49,7 +39,7 @@ export class VsCode {
     writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
   }
 
-  /** The folder is not trusted. */
+  /** The folder is not trusted until `trust` is called. */
   async start(viewport = { width: 1500, height: 1000 }) {
     const vsix = join(this.home, "cyclens.vsix");
     execFileSync(process.execPath, [
@@ -87,13 +77,27 @@ export class VsCode {
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
       ],
     });
-    this.page = await this.browser.newPage({ viewport });
+    this.page = await this.browser.newPage({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
     this.page.setDefaultTimeout(PATIENCE);
     await this.page.goto(`${address}/?folder=${encodeURIComponent(this.folder)}`, { waitUntil: "commit" });
+    await this.page.getByRole("button", { name: /don't trust/ }).click({ timeout: 3 * PATIENCE });
+    await this.run("View: Hide Secondary Side Bar");
+  }
+
+  async trust() {
+    await this.run("Workspaces: Manage Workspace Trust");
     await this.page
-      .locator(".explorer-item")
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust/ })
       .first()
-      .waitFor({ timeout: 3 * PATIENCE });
+      .click();
+    await this.page.locator(".statusbar-item[id*=scm]").first().waitFor();
+    await this.page.getByRole("button", { name: /^Close Modal Editor/ }).click();
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.run("Developer: Reload Window")]);
+    await this.page.locator(".explorer-item").first().waitFor();
   }
 
   async stop() {
@@ -115,6 +119,16 @@ export class VsCode {
 
   write(name, text) {
     writeFileSync(join(this.folder, name), text);
+  }
+
+  read(name) {
+    return readFileSync(join(this.folder, name), "utf8");
+  }
+
+  /** The number of the first line that starts so, after its indentation. */
+  lineOf(name, start) {
+    const lines = this.read(name).split("\n");
+    return 1 + lines.findIndex((line) => line.trimStart().startsWith(start));
   }
 
   /** The user's settings for this machine: the file that code-server watches. */
@@ -139,16 +153,33 @@ export class VsCode {
     return this.pick(`>${command}`, command);
   }
 
-  /** Leaves this file as the only editor. */
-  async open(name) {
+  /** Unsaved edits are dropped. */
+  async closeAll() {
+    await this.page.keyboard.press("Escape");
     await this.run("View: Close All Editor Groups");
+    await eventually(async () => {
+      const discard = this.page.getByRole("button", { name: "Don't Save" });
+      if (await discard.isVisible()) await discard.click();
+      assert.equal(await this.page.locator(".tabs-container .tab").count(), 0);
+    });
+  }
+
+  async paste(text) {
+    await this.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+    await this.page.keyboard.press("Control+V");
+  }
+
+  /** Leaves this file as the only editor, after writing it if there is a text. */
+  async open(name, text) {
+    await this.closeAll();
+    if (text !== undefined) this.write(name, text);
     await this.pick(join(this.folder, name), name);
     await this.editor(name).locator(".view-line").first().waitFor();
   }
 
-  async goToLine(line) {
+  async goToLine(line, column = 1) {
     await this.run("View: Focus First Editor Group");
-    await this.pick(`:${line}`, `line ${line}`);
+    await this.pick(`:${line}:${column}`, `line ${line}`);
   }
 
   /** The server's hover at the cursor. It is asked for again if something closes it. */
@@ -172,33 +203,38 @@ export class VsCode {
     return this.page.locator(".codelens-decoration a", { hasText: text }).first();
   }
 
-  get cursorLine() {
-    return this.page
-      .locator("#status\\.editor\\.selection")
-      .innerText()
-      .then((text) => Number(/Ln (\d+)/.exec(text)[1]));
+  tab(text) {
+    return this.page.locator(".tabs-container .tab", { hasText: text });
   }
 
-  /** The page of the one webview that is open. */
+  get status() {
+    return this.page.locator(".statusbar");
+  }
+
+  get toasts() {
+    return this.page.locator(".notifications-toasts");
+  }
+
+  get problems() {
+    return this.page.locator(".markers-panel");
+  }
+
+  get squiggles() {
+    return this.page.locator(".squiggly-warning");
+  }
+
+  /** Waits for the cursor. */
+  reaches(line) {
+    return shows(this.status, new RegExp(`Ln ${line}, `));
+  }
+
+  /** A box of the graph. */
+  box(label) {
+    return this.view.locator(".box", { has: this.view.locator(".label", { hasText: label }) });
+  }
+
+  /** The page of the one webview that is showing. */
   get view() {
-    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+    return this.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
   }
-}
-
-/** Retries until `probe` stops throwing, and gives its result. */
-export async function eventually(probe) {
-  const deadline = Date.now() + PATIENCE;
-  for (;;) {
-    try {
-      return await probe();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await sleep(100);
-    }
-  }
-}
-
-/** The text on the screen, where the editor shows spaces as no-break spaces. */
-export async function textOf(locator) {
-  return (await locator.allInnerTexts()).join("\n").replaceAll("\u00a0", " ");
 }

@@ -1,0 +1,107 @@
+// Getting text into the editor, and reading it there.
+
+import assert from "node:assert/strict";
+import { functionText, LOOP } from "../support/functions.mjs";
+import { eventually, numbers, shows, textOf } from "../support/waiting.mjs";
+
+const MLIR = "func.func @spin() {\n  cf.br ^again\n^again:\n  cf.br ^again\n}\n";
+const suggestions = (code) => code.page.locator(".suggest-widget.visible");
+
+/**
+ * Types a new file, and compares what is saved. A line that comes with a pattern gets its Enter while that is suggested.
+ * VS Code indents no line while its tokenizer is behind, which nothing shows, so a busy machine may take several tries.
+ */
+async function typesAs(code, name, lines, expected) {
+  await code.open(name, "");
+  await eventually(async () => {
+    await code.page.keyboard.press("Control+A");
+    await code.page.keyboard.press("Delete");
+    for (const [line, suggested] of lines.map((line) => [line].flat())) {
+      await code.page.keyboard.type(line, { delay: 40 });
+      if (suggested) await shows(suggestions(code), suggested);
+      await code.page.keyboard.press("Enter");
+    }
+    await code.page.keyboard.press("Control+S");
+    await numbers(code.page.locator(".tab.dirty"), 0);
+    assert.equal(code.read(name).replace(/ +$/gm, ""), expected);
+  });
+}
+
+export default {
+  async "IR that is pasted into a new tab, or saved under any name, is recognised"(code) {
+    await code.closeAll();
+    await code.run("File: New Untitled Text File");
+    await code.editor("Untitled").click();
+    await code.paste(functionText(LOOP));
+    await shows(code.status, /LLVM IR/);
+    await code.lens("1 cycle").waitFor();
+    await code.page.keyboard.press("Control+A");
+    await code.paste(MLIR);
+    await shows(code.status, /MLIR/);
+
+    await code.open("crash.reduced", `// From the bug tracker.\n\n${MLIR}`);
+    await code.lens("1 cycle").waitFor();
+    await shows(code.status, /MLIR/);
+  },
+
+  async "another extension's llvm-ir is served too"(code) {
+    await code.open("unpack.other", code.read("irreducible.ll"));
+    await shows(code.status, /Other IR/);
+    await code.lens("2 cycles").waitFor();
+  },
+
+  async "Enter takes no suggestion, and LLVM's labels go to the margin"(code) {
+    const head = "define i32 @f(i32 %n, i32 %next) {";
+    const lines = [head, "entry:", "br label %e", "", "e:", ["ret i32 %n", /%next/]];
+    await typesAs(code, "typed.ll", lines, `${head}\nentry:\n  br label %e\n\ne:\n  ret i32 %n\n\n}`);
+  },
+
+  async "MLIR's labels line up with their op"(code) {
+    const lines = ["module {", "func.func @f() {", "^a(%x: i1):", "cf.br ^b", "^b:", ["ret", /return/]];
+    const body = "  ^a(%x: i1):\n    cf.br ^b\n  ^b:\n    ret\n\n";
+    await typesAs(code, "typed.mlir", lines, `module {\n  func.func @f() {\n${body}  }\n}`);
+  },
+
+  async "an irreducible cycle gets a squiggle, bars, a path in the status bar and a hover that fits"(code) {
+    await code.open("irreducible.ll");
+    await code.goToLine(code.lineOf("irreducible.ll", "run:"));
+    await code.squiggles.first().waitFor();
+    await shows(code.status, /depth 2: %for\.body › %\S+ \(irreducible\)/);
+    await code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]").first().waitFor();
+
+    await code.goToLine(code.lineOf("irreducible.ll", "br i1 %fresh"));
+    await code.page.keyboard.press("End");
+    await code.page.keyboard.press("ArrowLeft");
+    await code.hover(async (hover) => {
+      assert.match(await textOf(hover), /^.*\n*.*depth 1[^]*depth 2/);
+      const frame = await code.page.locator(".monaco-hover:visible").boundingBox();
+      const innermost = await hover.getByText("depth 2").first().boundingBox();
+      assert.ok(innermost.y + innermost.height < frame.y + frame.height);
+    });
+  },
+
+  async "the settings offer each rule's code, and say what it is"(code) {
+    code.write(".vscode/settings.json", '{"cyclens.rules": {\n\n}}');
+    await code.closeAll();
+    await code.run("Preferences: Open Workspace Settings (JSON)");
+    await shows(code.editor("settings.json").locator(".view-lines"), /cyclens/);
+    await code.goToLine(2);
+    await code.page.keyboard.type('"endless');
+    await shows(suggestions(code), /endless-cycle/);
+    await code.page.keyboard.press("Tab");
+    await shows(code.editor("settings.json").locator(".view-lines"), /"endless-cycle": "info"/);
+    await code.goToLine(2, 5);
+    await code.hover(async (hover) => assert.match(await textOf(hover), /No edge leaves/));
+  },
+
+  async "settings take effect at once"(code) {
+    await code.open("irreducible.ll");
+    await code.goToLine(code.lineOf("irreducible.ll", "run:"));
+    await code.squiggles.first().waitFor();
+    code.setUserSettings({ "cyclens.rules": { "irreducible-cycle": "error" }, "cyclens.nestingBars": false });
+    await code.page.locator(".squiggly-error").first().waitFor();
+    await numbers(code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]"), 0);
+    code.setUserSettings({});
+    await code.squiggles.first().waitFor();
+  },
+};

@@ -1,0 +1,66 @@
+// Stepping through a pass log, with its diffs and its graph.
+
+import assert from "node:assert/strict";
+import { dump, IRREDUCIBLE, LOOP, STRAIGHT } from "../support/functions.mjs";
+import { numbers, shows, textOf } from "../support/waiting.mjs";
+
+const LOG = [
+  "clang: warning: argument unused during compilation\n",
+  dump("SROAPass", STRAIGHT, "first"),
+  dump("TailCallElimPass", LOOP, "first"),
+  dump("SROAPass", LOOP, "second"),
+  dump("JumpThreadingPass", IRREDUCIBLE, "second"),
+  dump("GVNPass", STRAIGHT, "first"),
+].join("");
+const SECOND_ENTRY = /label %b1 \[ i32 0, label %b2 \]/;
+
+const bannerOf = (code, pass) => code.lineOf("passes.log", `; *** IR Dump After ${pass}`);
+const titleButton = (code, name) => code.page.locator(".editor-actions").getByRole("button", { name }).first();
+const side = (code, name) => code.page.locator(`.monaco-diff-editor .editor.${name} .view-lines`);
+
+export default {
+  async "buttons, keys and a list step through every function's changes, and the graph follows"(code) {
+    await code.open("passes.log", LOG);
+    await code.lens("TailCallElimPass").waitFor();
+    await code.run("Cyclens: Show Cycle Graph");
+    await titleButton(code, "Go to Next Change").click();
+    await code.reaches(bannerOf(code, "TailCallElimPass"));
+    await shows(code.view.locator("body"), /@first[^]*1 cycle[^]*after TailCallElimPass/);
+
+    await code.page.keyboard.press("Alt+PageDown");
+    await code.reaches(bannerOf(code, "JumpThreadingPass"));
+    await shows(code.view.locator("body"), /@second[^]*after JumpThreadingPass[^]*Irreducible/);
+
+    await titleButton(code, "List Changes").click();
+    await code.pick("only", "Step through only @second");
+    await code.page.keyboard.press("Alt+PageDown");
+    await shows(code.status, /no next change of @second/);
+    await code.page.keyboard.press("Shift+Alt+P");
+    await code.page.locator(".quick-input-list").getByText("Step through all functions").click();
+    await titleButton(code, "List Changes").click();
+    await code.pick("GVN", "GVNPass: @first loses a cycle");
+    await code.reaches(bannerOf(code, "GVNPass"));
+    await code.view.getByTitle("Go to the previous change").click();
+    await code.reaches(bannerOf(code, "JumpThreadingPass"));
+  },
+
+  async "a lens opens the diff, which steps on, outlasts a click in the graph, and comes back on reload"(code) {
+    await code.lens("gains an irreducible cycle").click();
+    await shows(side(code, "modified"), SECOND_ENTRY);
+    assert.doesNotMatch(await textOf(side(code, "original")), SECOND_ENTRY);
+
+    await code.page.keyboard.press("Alt+PageUp");
+    await code.tab("TailCallElimPass: @first").waitFor();
+    await numbers(code.tab("JumpThreadingPass"), 0);
+    await shows(code.view.locator("#dump"), /after TailCallElimPass/);
+    await code.box("%b2").click();
+    await code.view.locator(".box.current", { hasText: "%b2" }).waitFor();
+    await code.view.getByTitle("Go to the next change").click();
+    await shows(side(code, "modified"), SECOND_ENTRY);
+    await shows(code.view.locator("#dump"), /after JumpThreadingPass/);
+
+    await code.reload();
+    await shows(side(code, "modified"), SECOND_ENTRY);
+    await shows(code.view.locator("body"), /@second[^]*after JumpThreadingPass[^]*Irreducible/);
+  },
+};

@@ -1,0 +1,64 @@
+// Parts, and the split overview.
+
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { equals, numbers, shows, textOf } from "../support/waiting.mjs";
+
+const symbols = (code) => code.view.locator("#symbols .symbol").allTextContents();
+
+export default {
+  async "a kernel's lens opens its part, read-only and under its name, and the part follows edits"(code) {
+    await code.open("kernels.ll");
+    await code.lens("part 2:").click();
+    const part = code.editor("part for @tone_map.ll").locator(".view-lines");
+    await shows(part, /; Part 2 of kernels\.ll: @tone_map[^]*define spir_kernel void @tone_map/);
+    assert.doesNotMatch(await textOf(part), /define .*@fade/);
+    await code.tab("part for @tone_map.ll").waitFor();
+
+    await code.goToLine(code.lineOf("kernels.ll", "%scaled = "));
+    await code.page.keyboard.press("End");
+    await code.page.keyboard.type("625");
+    await shows(part, /%unit, 3\.0625/);
+
+    await part.locator(".view-line").first().click();
+    await code.page.keyboard.type("x");
+    await shows(code.page.locator(".monaco-editor-overlaymessage"), /read-only/);
+  },
+
+  async "a helper's lens opens the overview on it, which filters and switches category"(code) {
+    await code.open("copy.ll", code.read("kernels.ll"));
+    await code.goToLine(code.lineOf("copy.ll", "define linkonce_odr spir_func float @clamp"));
+    await code.lens("copied into parts 0 and 2").click();
+    await equals(() => symbols(code), ["@clamp"]);
+    await shows(code.view.locator(".explained"), /part 0: reflect\s*part 2: tone_map/);
+    await shows(code.view.locator(".why"), /@reflect → @bounce → @clamp/);
+
+    await code.view.getByLabel("Filter by name").fill("");
+    await code.view.getByLabel("Filter by part").selectOption("fade");
+    await equals(async () => (await symbols(code)).sort(), ["@back", "@fade", "@front", "@own_pixel"]);
+    await code.view.locator("#by").selectOption("module-id");
+    await numbers(code.view.locator("#parts tbody tr"), 2);
+  },
+
+  async "the overview works when its source is closed, and says when that is gone"(code) {
+    await code
+      .tab(/^copy\.ll/)
+      .getByRole("button", { name: /^Close/ })
+      .click();
+    await code.view.locator("#by").selectOption("kernel");
+    await numbers(code.view.locator("#parts tbody tr"), 3);
+    await code.view.locator("#by").selectOption("module-id");
+    await code.view.locator("#parts tr", { hasText: "lighting.cpp" }).locator(".part").click();
+    const part = code.editor("part for module-id=lighting.cpp.ll").locator(".view-lines");
+    await shows(part, /define spir_kernel void @reflect/);
+
+    await code.reload();
+    await shows(part, /define spir_kernel void @reflect/);
+    await code.tab("Split of copy.ll").click();
+    await shows(code.view.locator("#parts"), /lighting\.cpp/);
+
+    rmSync(join(code.folder, "copy.ll"));
+    await shows(code.view.locator("body > .notice"), /copy\.ll is gone/);
+  },
+};
