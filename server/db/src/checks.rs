@@ -10,7 +10,8 @@ use crate::summary::Signature;
 pub struct Checks {
     /// Runs on each item that is read.
     pub item: fn(&Code, &mut Findings),
-    /// Checks one item's names against its module's. Runs when the item is edited, or the module's names change.
+    /// Checks one item's names against its module's. Runs when the item is edited, the module's names change, or the
+    /// type of something that it names does.
     pub names: fn(Module, ItemRef, &mut Findings<ItemSpan>),
     pub module: &'static [ModuleCheck],
 }

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cyclens_syntax::BoundaryKind;
-use foldhash::HashMap;
+use cyclens_syntax::llvm::WrittenType;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use crate::cancel::{Cancelled, Control};
 use crate::checks::Checks;
@@ -17,6 +19,9 @@ use crate::names::table::Table;
 use crate::names::{Linked, Links, Modules, Names, SharedFindings};
 use crate::snapshot::Snapshot;
 use crate::summary::{BySignature, Signature};
+
+/// Fewer items are checked sooner than threads are woken.
+const FEWEST_IN_PARALLEL: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Linker<'a> {
@@ -95,6 +100,14 @@ impl Linker<'_> {
         Ok(Modules::new(Arc::new(linked), has_banner))
     }
 
+    /// The keys of the definitions in an edited item that declare another type than before. It defines the same names.
+    fn retyped(&self, index: usize) -> impl Iterator<Item = u64> {
+        let [old, new] = [self.old, self.next].map(|snapshot| snapshot.item(index).get());
+        let pairs = old.summary.definitions.iter().zip(&new.summary.definitions);
+        let differ = move |a: WrittenType, b: WrittenType| a.id != b.id || old.text[a.span] != new.text[b.span];
+        pairs.filter(move |(a, b)| differ(a.declared, b.declared)).map(|(_, definition)| definition.key)
+    }
+
     /// With `earlier`, keeps whatever its edits cannot have changed.
     fn links(
         self,
@@ -135,8 +148,14 @@ impl Linker<'_> {
                     links.name_findings.iter().cloned().partition(|(_, it)| is_fresh(it));
                 name_findings = fresh;
                 to_check.extend(stale.iter().map(|(item, _)| *item).chain(edits.iter().map(|edit| edit.index)));
+                let retyped: HashSet<u64> =
+                    edits.iter().flat_map(|edit| self.retyped(items.start + edit.index)).collect();
+                if !retyped.is_empty() {
+                    to_check.extend(module.users_of(retyped));
+                }
                 to_check.sort_unstable();
                 to_check.dedup();
+                name_findings.retain(|(item, _)| to_check.binary_search(item).is_err());
             }
             None => to_check.extend(0..items.len()),
         }
@@ -144,11 +163,16 @@ impl Linker<'_> {
         if module.banner().is_some() {
             to_check.clear();
         }
-        for item in to_check {
-            control.check()?;
+        let check = |&item: &usize| {
+            control.check().ok()?;
             let findings = Findings::collect(|findings| (checks.names)(module, module.item(item), findings));
-            name_findings.extend((!findings.is_empty()).then(|| (item, findings.into())));
+            (!findings.is_empty()).then(|| (item, findings.into()))
+        };
+        match to_check.len() {
+            ..FEWEST_IN_PARALLEL => name_findings.extend(to_check.iter().filter_map(check)),
+            _ => name_findings.par_extend(to_check.par_iter().filter_map(check)),
         }
+        control.check()?;
         name_findings.sort_by_key(|(item, _)| *item);
 
         let mut rule_findings = Vec::with_capacity(checks.module.len());

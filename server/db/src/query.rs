@@ -7,6 +7,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use cyclens_ir::code::Code;
+use cyclens_syntax::Language;
 
 pub use crate::module::ModuleQuery;
 use crate::snapshot::{ItemRef, Snapshot};
@@ -16,6 +17,13 @@ pub trait ItemQuery: 'static {
     type Output: Send + Sync + 'static;
 
     fn compute(code: &Code) -> Self::Output;
+}
+
+/// The same for one that needs only the item's text, which spares reading it again.
+pub trait TextQuery: 'static {
+    type Output: Send + Sync + 'static;
+
+    fn compute(text: &str, language: Language) -> Self::Output;
 }
 
 /// Reads anything, and lasts until the next edit.
@@ -28,6 +36,10 @@ pub trait SnapshotQuery: Clone + Eq + Hash + Send + 'static {
 impl<'a> ItemRef<'a> {
     pub fn query<Q: ItemQuery>(self) -> &'a Q::Output {
         self.get().cache.get::<Q, _>(|| Q::compute(&self.code_in_passing()))
+    }
+
+    pub fn query_text<Q: TextQuery>(self) -> &'a Q::Output {
+        self.get().cache.get::<Q, _>(|| Q::compute(&self.text, self.snapshot.language))
     }
 
     /// Whether [`ItemRef::query`] would cost nothing.

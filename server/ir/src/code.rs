@@ -1,11 +1,14 @@
 //! An item in full: its tree, its control flow and its nesting.
 
+use std::sync::OnceLock;
+
 use cyclens_graph::{CycleId, Node};
 use cyclens_syntax::{BlockId, OpId, RegionId, Span, Tree};
 
 use crate::flow::Flow;
 use crate::loop_ops::LoopOps;
 use crate::nesting::{NestId, NestKind, Nesting, Shape};
+use crate::types::Typing;
 use crate::wording;
 
 /// Several times the size of its text, so only the items in use have one.
@@ -13,12 +16,18 @@ pub struct Code {
     pub tree: Tree,
     pub nesting: Nesting,
     flows: Vec<Option<Box<Flow>>>,
+    typing: OnceLock<Typing>,
 }
 
 impl Code {
     pub fn new(tree: Tree, loop_ops: &LoopOps) -> Code {
         let flows = Flow::of_regions(&tree);
-        Code { nesting: Nesting::new(&tree, &flows, loop_ops), tree, flows }
+        Code { nesting: Nesting::new(&tree, &flows, loop_ops), tree, flows, typing: OnceLock::new() }
+    }
+
+    /// The check of its types that needs no other item.
+    pub fn typing(&self) -> &Typing {
+        self.typing.get_or_init(|| Typing::new(&self.tree, None))
     }
 
     /// None for a root region, and for a region with one block and no edge.

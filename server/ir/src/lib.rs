@@ -12,6 +12,7 @@ mod loop_ops;
 pub mod markdown;
 pub mod nesting;
 pub mod pdl;
+pub mod types;
 pub mod values;
 pub mod wording;
 

@@ -21,6 +21,8 @@ static OFFERS: &[(&Rule, Offer)] = &[
     (&undefined_name::RULE, undefined_name::fix::offer),
     (&duplicate_name::RULE, misnumbered::fix::offer),
     (&misnumbered::RULE, misnumbered::fix::offer),
+    (&type_mismatch::RULE, type_mismatch::fix::offer),
+    (&unknown_word::RULE, unknown_word::offer),
     (&irreducible_cycle::RULE, |site| irreducible_cycle::fix::offer(site).into_iter().collect()),
     (&unreachable_block::RULE, unreachable_block::fix::offer),
     (&dead_edge_into_cycle::RULE, unreachable_block::fix::offer),

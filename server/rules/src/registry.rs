@@ -24,6 +24,8 @@ pub static RULES: &[&Rule] = &[
     &branch_to_entry::RULE,
     &phi_mismatch::RULE,
     &use_not_dominated::RULE,
+    &type_mismatch::RULE,
+    &unknown_word::RULE,
     &irreducible_cycle::RULE,
     &unreachable_block::RULE,
     &dead_edge_into_cycle::RULE,
@@ -53,6 +55,8 @@ const ITEM_CHECKS: &[ItemCheck] = &[
     missing_terminator::check,
     phi_mismatch::check,
     use_not_dominated::check,
+    type_mismatch::check,
+    unknown_word::check,
     self_reference::check,
     rewrite_loop::check,
     nonuniform_index::check,
@@ -114,6 +118,7 @@ fn check_item(code: &Code, findings: &mut Findings) {
 fn check_names(module: Module, item: ItemRef, findings: &mut Findings<ItemSpan>) {
     undefined_name::check_references(module, item, findings);
     duplicate_name::check_definitions(module, item, findings);
+    type_mismatch::check_in_module(module, item, findings);
 }
 
 #[cfg(test)]

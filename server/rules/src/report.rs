@@ -6,7 +6,7 @@ use cyclens_db::{Finding, ItemRef, ItemSpan, Module, Rule, Severity, Snapshot};
 use cyclens_syntax::Span;
 
 use crate::diagnostic::{Diagnostic, Related};
-use crate::silence::is_silenced;
+use crate::silence::{is_meant_to_fail, is_silenced};
 
 /// The findings that will be shown. They borrow, so that those past a limit cost little.
 pub struct Report<'a>(Vec<Shown<'a>>);
@@ -69,7 +69,10 @@ impl<'a> Shown<'a> {
         // A log holds fragments and stray lines, and leaves out what a dump names: its errors would be guesses.
         let is_guess = item.snapshot.is_log() && rule.severity == Severity::Error;
         let is_fixed = finding.fixed_in.zip(settings.llvm_version).is_some_and(|(fixed, version)| fixed <= version);
-        let severity = settings.severity(rule, finding.severity)?;
+        let severity = match settings.severity(rule, finding.severity)? {
+            Severity::Error if rule.severity == Severity::Error && is_meant_to_fail(item) => Severity::Hint,
+            severity => severity,
+        };
         (!is_guess && !is_fixed && !is_silenced(item, rule, span.start)).then_some(Shown {
             severity,
             rule,

@@ -1,4 +1,4 @@
-//! Comments that speak to Cyclens: `cyclens: allow(CODE)`, and MLIR's `expected-error`.
+//! Comments that speak to Cyclens: `cyclens: allow(CODE)`, MLIR's `expected-error`, and lit's `RUN: not`.
 
 use std::sync::LazyLock;
 
@@ -96,4 +96,16 @@ fn moved_by_lines(text: &str, from: usize, place: &str) -> usize {
     };
     (0..digits.parse().unwrap_or(0).min(FARTHEST))
         .fold(from, |offset, _| if place.starts_with('-') { previous_line(offset) } else { next_line(text, offset) })
+}
+
+/// Whether a `RUN:` line of a lit test has `not` before a tool that reads IR, so that the text is meant to be refused.
+pub fn expects_failure(text: &str, language: Language) -> bool {
+    const TEXT_TOOLS: [&str; 8] = ["grep", "FileCheck", "diff", "cmp", "test", "ls", "cat", "count"];
+    let fails = |command: &str| {
+        let mut words = command.split_ascii_whitespace().skip_while(|word| *word == "env" || word.contains('='));
+        words.next() == Some("not") && words.next().is_none_or(|tool| !TEXT_TOOLS.contains(&tool))
+    };
+    let comments = tokens(text, language).filter(|token| token.kind == TokenKind::Comment);
+    let mut scripts = comments.filter_map(|comment| Some(text[comment.span].split_once("RUN:")?.1));
+    text.contains("RUN:") && scripts.any(|script| script.split(['|', '&', ';', '{']).any(fails))
 }

@@ -23,7 +23,7 @@ mod tree;
 
 pub use banner::{Banner, Contents, Moment, banners, is_message};
 pub use boundary::{Boundary, BoundaryKind, boundary_kind};
-pub use directives::{Directive, DirectiveKind};
+pub use directives::{Directive, DirectiveKind, expects_failure};
 pub use items::{guess_item_start, read_item};
 pub use language::Language;
 pub use lexer::{Token, TokenKind, tokens};

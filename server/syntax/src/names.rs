@@ -7,6 +7,7 @@ use foldhash::quality::FixedState;
 
 use crate::language::Language;
 use crate::model::NameKind;
+use crate::model::types::Type;
 
 /// A name with no sigil, quotes or escapes.
 pub fn bare(spelling: &str, language: Language) -> Cow<'_, str> {
@@ -33,12 +34,18 @@ pub fn key(spelling: &str, kind: NameKind, language: Language) -> u64 {
     match (kind, language) {
         // `#a` and `!a` are different aliases, and `%01` is not `%1` in MLIR.
         (NameKind::Alias | NameKind::Value | NameKind::Block, Language::Mlir) => hasher.hash_one(spelling),
+        (NameKind::Type, _) => spelled_key(spelling, kind, language) & Type::NAME_KEY,
         // The label `$a:` has no sigil to strip.
         (NameKind::Comdat, _) => hasher.hash_one(unquote(spelling.get(1..).unwrap_or(""), language)),
-        _ => match number(spelling) {
-            Some(number) => number_key(number, kind),
-            None => hasher.hash_one(unquote(without_sigil(spelling), language)),
-        },
+        _ => spelled_key(spelling, kind, language),
+    }
+}
+
+#[inline]
+fn spelled_key(spelling: &str, kind: NameKind, language: Language) -> u64 {
+    match number(spelling) {
+        Some(number) => number_key(number, kind),
+        None => FixedState::with_seed(kind as u64).hash_one(unquote(without_sigil(spelling), language)),
     }
 }
 

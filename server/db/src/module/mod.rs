@@ -3,6 +3,7 @@
 pub mod calls;
 mod kernels;
 pub mod lookup;
+mod types;
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -149,7 +150,11 @@ impl<'a> Module<'a> {
 
     /// What a name such as `@main` means at the top of the module.
     pub fn find(self, spelling: &str, kind: NameKind) -> Option<DefinitionId> {
-        self.names.table.find_at_top(names::key(spelling, kind, self.snapshot.language))
+        self.find_key(names::key(spelling, kind, self.snapshot.language))
+    }
+
+    pub fn find_key(self, key: u64) -> Option<DefinitionId> {
+        self.names.table.find_at_top(key)
     }
 
     /// What the reference at `index` in an item's summary refers to.

@@ -9,6 +9,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use cyclens_ir::code::Code;
 use cyclens_ir::nesting::NestKind;
+use cyclens_ir::types::Interface;
+use cyclens_syntax::llvm::WrittenType;
 use cyclens_syntax::names::key;
 use cyclens_syntax::{Linkage, ModuleBrace, Name, NameKind, Origin, Role, Span, Symbol, SymbolId, SymbolKind, Tree};
 use foldhash::quality::FixedState;
@@ -23,6 +25,7 @@ pub struct Summary {
     pub indirect_calls: Box<[(u32, Span)]>,
     pub module_braces: Box<[ModuleBrace]>,
     pub nodes: Nodes,
+    pub types: Interface,
     /// The item sets a target triple for a GPU.
     pub targets_gpu: bool,
     pub(crate) signatures: BySignature<u64>,
@@ -49,6 +52,8 @@ pub struct Definition {
     /// It may be only a reference, or its line cannot be read.
     pub uncertain: bool,
     pub counts: FlowCounts,
+    /// What the types of its users are checked against.
+    pub declared: WrittenType,
 }
 
 impl Definition {
@@ -164,6 +169,7 @@ impl Summary {
             indirect_calls: indirect_calls.into(),
             module_braces: tree.module_braces.as_slice().into(),
             nodes: Nodes { defined: defined.into(), used: used.into(), highest_used, scope_edges: scope_edges.into() },
+            types: code.typing().interface.clone(),
             targets_gpu: targets_gpu(tree),
             signatures: BySignature::default(),
         };
@@ -268,6 +274,7 @@ fn definitions(code: &Code) -> (Vec<Definition>, Vec<Option<u32>>) {
                 is_defined: symbol.is_defined,
                 is_kernel: symbol.is_kernel,
                 counts: counts.get(index).copied().unwrap_or_default(),
+                declared: code.typing().declared.get(index).copied().unwrap_or_default(),
                 ..definition(tree, &tree[symbol.name])
             });
         }
@@ -298,6 +305,7 @@ fn definition(tree: &Tree, name: &Name) -> Definition {
         is_top_level: tree.parent_op(name.op).is_none(),
         uncertain: name.uncertain,
         counts: FlowCounts::default(),
+        declared: WrittenType::default(),
     }
 }
 

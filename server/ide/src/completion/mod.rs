@@ -12,7 +12,9 @@ use std::ops::Range;
 use cyclens_db::{Defined, ItemRef, Module, Snapshot};
 use cyclens_ir::code::Code;
 use cyclens_ir::locals::Local;
+use cyclens_ir::types::ValueTypes;
 use cyclens_ir::wording;
+use cyclens_syntax::llvm::Type;
 use cyclens_syntax::{NameKind, Opcode, Origin, Span, SymbolKind, line_end, line_start, names};
 use expectation::{Expectation, Wanted};
 use scope::Scope;
@@ -63,8 +65,10 @@ pub fn complete(snapshot: &Snapshot, offset: usize) -> Option<Completion> {
     let code = item.code();
     let scope = Scope::at(&code, item.offset(offset));
     let expectation = Expectation::at(&code.tree, item.offset(offset), scope.is_in_body())?;
-    let mut list =
-        List { module: snapshot.module_of(item), item, code: &code, typed: expectation.typed, ranked: Vec::new() };
+    let (module, typed) = (snapshot.module_of(item), expectation.typed);
+    let types = ValueTypes::at(&code.tree, typed.start, &module);
+    let expected = code.tree.expected_type(Span { start: expectation.statement.min(typed.start), end: typed.start });
+    let mut list = List { module, item, code: &code, typed, types, expected, ranked: Vec::new() };
     for &wanted in &expectation.wanted {
         list.add(wanted, &expectation, &scope);
     }
@@ -80,9 +84,14 @@ struct List<'a> {
     item: ItemRef<'a>,
     code: &'a Code,
     typed: Span,
-    /// By how well each matches, then by how near it is, then in the order of adding.
-    ranked: Vec<((u8, u32, usize), Candidate<'a>)>,
+    types: ValueTypes<'a>,
+    /// The type that is written for the value being typed.
+    expected: Option<Type>,
+    ranked: Vec<(Order, Candidate<'a>)>,
 }
+
+/// Values of the expected type come first. Then how well a name matches, how near it is, and the order of adding.
+type Order = (bool, u8, u32, usize);
 
 impl<'a> List<'a> {
     fn rank(&self, spelling: &str) -> Option<u8> {
@@ -92,7 +101,9 @@ impl<'a> List<'a> {
 
     fn offer(&mut self, spelling: &str, distance: u32, candidate: Candidate<'a>) {
         let order = self.ranked.len();
-        self.ranked.extend(self.rank(spelling).map(|rank| ((rank, distance, order), candidate)));
+        let fits =
+            matches!(candidate, Candidate::Local(Local::Value(value)) if Some(self.types.id(value)) == self.expected);
+        self.ranked.extend(self.rank(spelling).map(|rank| ((!fits, rank, distance, order), candidate)));
     }
 
     fn add(&mut self, wanted: Wanted, expectation: &Expectation, scope: &Scope) {
@@ -144,7 +155,7 @@ impl<'a> List<'a> {
             if let Some(rank) = self.rank(defined.spelling()).filter(|_| !is_being_typed && is_visible(defined)) {
                 // Functions before the variables, which in compiler output are mostly strings.
                 let distance = u32::MAX - u32::from(defined.definition.symbol_kind == SymbolKind::Function);
-                self.ranked.push(((rank, distance, self.ranked.len()), Candidate::Defined(defined)));
+                self.ranked.push(((true, rank, distance, self.ranked.len()), Candidate::Defined(defined)));
             }
         }
     }
@@ -200,12 +211,15 @@ impl<'a> List<'a> {
             Candidate::Local(local @ Local::Block(_)) => {
                 (local.reference(tree).unwrap_or_default(), SuggestionKind::Name(EntryKind::Block), None)
             }
-            Candidate::Local(local) => {
+            Candidate::Local(local @ Local::Value(value)) => {
                 let start = match local.origin(tree) {
                     Some(Origin::Result(op)) => tree[op].span.start as usize,
                     _ => line_start(&tree.text, local.anchor(tree).start as usize),
                 };
-                let detail = Some(first_line(&tree.text[start..]));
+                let definition = first_line(&tree.text[start..]);
+                let ty = self.types.spelling(value);
+                let detail =
+                    Some(ty.map_or(definition.clone(), |ty| format!("{} · {definition}", wording::shortened(&ty))));
                 (local.reference(tree).unwrap_or_default(), SuggestionKind::Name(EntryKind::Variable), detail)
             }
         };

@@ -31,6 +31,17 @@ fn llvm_values_are_those_that_dominate_the_cursor_nearest_first() {
 }
 
 #[test]
+fn llvm_values_of_the_expected_type_come_first() {
+    let text = |line: &str| format!("define void @f(i32 %n, ptr %p) {{\n  %less = icmp slt i32 %n, 0\n  {line}\n}}");
+    assert_eq!(offered(&text("%x = add nsw i32 1, %‸")), "%n %less %p");
+    assert_eq!(offered(&text("store i1 %less, ptr %‸")), "%p %less %n");
+    assert_eq!(offered(&text("call void @f(i32 noundef %‸)")), "%n %less %p");
+    let (snapshot, offset) = snapshot_and_cursor(&text("br i1 %‸"));
+    let first = complete(&snapshot, offset).unwrap().suggestions.remove(0);
+    assert_eq!(first.detail.as_deref(), Some("i1 · %less = icmp slt i32 %n, 0"));
+}
+
+#[test]
 fn llvm_labels_types_and_globals_have_their_places() {
     assert_eq!(in_llvm("br label %‸"), "%join %right %left %0");
     assert_eq!(in_llvm("br i1 true, label ‸"), "%join %right %left %0");

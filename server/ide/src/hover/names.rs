@@ -3,6 +3,7 @@
 use cyclens_db::{Defined, Module};
 use cyclens_ir::code::Code;
 use cyclens_ir::locals::Local;
+use cyclens_ir::types::ValueTypes;
 use cyclens_ir::{markdown, wording};
 use cyclens_syntax::{Language, NameKind, Origin, Span, SymbolKind, Tree, ValueId, line_end, line_start};
 
@@ -15,7 +16,7 @@ pub(super) fn section(Cursor { item, code, offset }: Cursor) -> Option<Section> 
     let offset = attached_node(&code.tree, offset).unwrap_or(offset);
     let target = Target::at(item.snapshot, item.start + offset as usize)?;
     let paragraphs = match &target.meaning {
-        Meaning::Local { code, local: Local::Value(value), .. } => about_value(code, *value),
+        Meaning::Local { code, local: Local::Value(value), .. } => about_value(target.module, code, *value),
         Meaning::Defined(defined) => about_definition(target.module, *defined),
         Meaning::Node(number) => {
             let text = debug_info::node_text(target.module, *number)?;
@@ -35,7 +36,7 @@ fn attached_node(tree: &Tree, offset: u32) -> Option<u32> {
     (next.kind == NameKind::Node && is_on_kind).then_some(next.span.start)
 }
 
-fn about_value(code: &Code, value: ValueId) -> Vec<Option<String>> {
+fn about_value(module: Module, code: &Code, value: ValueId) -> Vec<Option<String>> {
     let (tree, local) = (&code.tree, Local::Value(value));
     let anchor = local.anchor(tree);
     let line = Span::new(line_start(&tree.text, anchor.start as usize), line_end(&tree.text, anchor.end as usize));
@@ -47,8 +48,10 @@ fn about_value(code: &Code, value: ValueId) -> Vec<Option<String>> {
             (line, Some(tree.symbol_of(op).map_or(tree.op_name(op), |it| tree.spelling(tree[it].name)).to_owned()))
         }
     };
+    let ty = ValueTypes::at(tree, anchor.start, &module).spelling(value);
     vec![
         Some(excerpt(&tree[span], tree.language)),
+        ty.map(|ty| format!("Type: {}", markdown::code(&wording::shortened(&ty)))),
         origin.map(|origin| format!("An argument of {}.", markdown::code(&wording::shortened(&origin)))),
         carried::sentence(code, value),
     ]

@@ -2,10 +2,10 @@
 
 pub(crate) mod fix;
 
-use cyclens_db::query::ItemQuery;
+use cyclens_db::query::{ItemQuery, TextQuery};
 use cyclens_db::{ItemRef, Rule, Severity};
 use cyclens_ir::code::Code;
-use cyclens_syntax::{DirectiveKind, OpId, Span, Tree};
+use cyclens_syntax::{DirectiveKind, Language, OpId, Span, Tree, expects_failure};
 
 use crate::validity::syntax_error;
 
@@ -24,6 +24,22 @@ pub(crate) fn is_silenced(item: ItemRef, rule: &Rule, offset: u32) -> bool {
     let first = item.snapshot.item(0);
     first.has_directives && first.query::<Silences>().leading.iter().any(|code| **code == *rule.code)
         || item.has_directives && item.query::<Silences>().covers(rule, offset)
+}
+
+/// Whether an item is in a test that a tool is to refuse. Its `RUN:` lines are at the top, at the end or beside the item.
+pub(crate) fn is_meant_to_fail(item: ItemRef) -> bool {
+    let (first, last) = (item.snapshot.item(0), item.snapshot.item_at(item.snapshot.text_len()));
+    [first, item].into_iter().chain(last).any(|item| *item.query_text::<ExpectsFailure>())
+}
+
+struct ExpectsFailure;
+
+impl TextQuery for ExpectsFailure {
+    type Output = bool;
+
+    fn compute(text: &str, language: Language) -> bool {
+        expects_failure(text, language)
+    }
 }
 
 impl ItemQuery for Silences {
@@ -101,7 +117,10 @@ fn announced_stretch(tree: &Tree, line: Span) -> Span {
 
 #[cfg(test)]
 mod tests {
+    use cyclens_db::Severity;
+
     use crate::testing::fixtures::check_codes;
+    use crate::testing::{diagnostics, snapshot};
 
     #[test]
     fn a_comment_that_stands_first_covers_the_file() {
@@ -184,6 +203,19 @@ define void @g() {
   br label %l
 }",
         );
+    }
+
+    #[test]
+    fn errors_are_hints_in_a_test_that_is_meant_to_fail() {
+        let broken = "define void @first() {\n  ret void\n}\ndefine i32 @f() {\n  ret i64 %x\n}\n";
+        let severities = |text: String| Vec::from_iter(diagnostics(&snapshot(&text)).iter().map(|it| it.severity));
+        for script in ["not llvm-as %s 2>&1 | FileCheck %s", "split-file %s %t && not --crash opt %t/a.ll"] {
+            assert_eq!(severities(format!("; RUN: {script}\n{broken}")), [Severity::Hint; 2]);
+            assert_eq!(severities(format!("{broken}; RUN: {script}")), [Severity::Hint; 2]);
+        }
+        for script in ["opt -S %s | not grep add", "opt %s | FileCheck --implicit-check-not add"] {
+            assert_eq!(severities(format!("; RUN: {script}\n{broken}")), [Severity::Error; 2]);
+        }
     }
 
     #[test]

@@ -6,5 +6,7 @@ pub mod misnumbered;
 pub mod missing_terminator;
 pub mod phi_mismatch;
 pub mod syntax_error;
+pub mod type_mismatch;
 pub mod undefined_name;
+pub mod unknown_word;
 pub mod use_not_dominated;

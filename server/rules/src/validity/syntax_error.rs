@@ -10,9 +10,9 @@ pub static RULE: Rule = Rule {
     documentation: r#"An error costs at most its own function: an unclosed brace or quote ends at the next function, and the rest of the
 file is still read. Other rules keep quiet in the function that has the error.
 
-Only what no version of LLVM and no MLIR dialect could accept is an error. An unknown keyword, attribute, instruction
-or op passes, so a misspelt one is not reported. Nesting deeper than 1,000 brackets or regions is refused under this
-code.
+Only what no version of LLVM and no MLIR dialect could accept is an error. In LLVM IR that includes a comma, a type or a
+value that is left out. An unknown keyword, attribute, instruction or op passes; `unknown-word` reports a misspelt one.
+Nesting deeper than 1,000 brackets or regions is refused under this code.
 
 ```llvm
 define i32 @twice(i32 %n) {
@@ -27,6 +27,9 @@ define i32 @twice(i32 %n) {
 pub(crate) fn check(code: &Code, findings: &mut Findings) {
     for error in &code.tree.errors {
         findings.add(&RULE, error.span, error.message.as_str());
+    }
+    for (span, message) in &code.typing().syntax_errors {
+        findings.add(&RULE, *span, message.as_str());
     }
 }
 

@@ -21,5 +21,5 @@ pub use crate::model::types::{Lanes, Type, TypeKind};
 pub(crate) use parser::begins_item;
 pub(crate) use reader::read_item;
 pub use views::*;
-pub use vocabulary::predicates;
+pub use vocabulary::{NEWEST_VERSION, is_fast_math_flag, is_predicate};
 pub use words::is_type_word;

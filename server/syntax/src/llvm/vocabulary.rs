@@ -8,6 +8,9 @@ use crate::model::Opcode;
 use crate::model::typed::WordPlace;
 use crate::model::types::{FLOATS, Type, TypeKind};
 
+/// The last version whose keywords are all here.
+pub const NEWEST_VERSION: u32 = 22;
+
 const CALL_PREFIXES: &str = "tail musttail notail";
 const TYPES: &str =
     "void label metadata token ptr target x86_mmx x86_amx half bfloat float double x86_fp80 fp128 ppc_fp128";
@@ -106,9 +109,13 @@ fn flags(opcode: Opcode) -> &'static [&'static str] {
     }
 }
 
-/// The predicates of `icmp` or `fcmp`.
-pub fn predicates(opcode: Opcode) -> impl Iterator<Item = &'static str> {
-    if opcode == Opcode::ICmp { INTEGER_PREDICATES } else { FLOAT_PREDICATES }.split_ascii_whitespace()
+/// Whether a word is a predicate of `icmp`, or for any other opcode of `fcmp`.
+pub fn is_predicate(opcode: Opcode, word: &str) -> bool {
+    if opcode == Opcode::ICmp { INTEGER_PREDICATES } else { FLOAT_PREDICATES }.split(' ').any(|known| known == word)
+}
+
+pub fn is_fast_math_flag(word: &str) -> bool {
+    FAST_MATH_FLAGS.split(' ').any(|known| known == word)
 }
 
 pub(super) fn is_convention(word: &str) -> bool {

@@ -62,6 +62,9 @@ impl Type {
     pub const I32: Type = Type::new(TypeKind::Integer, 32);
     pub const PTR: Type = Type::new(TypeKind::Pointer, 0);
 
+    /// The bits of the key of a named type. It has no more, so that the type can hold it.
+    pub(crate) const NAME_KEY: u64 = HASH;
+
     const fn new(kind: TypeKind, payload: u64) -> Type {
         Type((kind as u64) << KIND_SHIFT | payload)
     }
@@ -83,6 +86,11 @@ impl Type {
     /// `key` is that of its name.
     pub fn named(key: u64) -> Type {
         Type::new(TypeKind::Named, HAS_NAMES | key & HASH)
+    }
+
+    #[inline]
+    pub fn name_key(self) -> Option<u64> {
+        (self.kind() == TypeKind::Named).then_some(self.0 & HASH)
     }
 
     /// A type to which `with` adds parts. `shape` is whatever else tells it from others of its kind.

@@ -88,6 +88,7 @@ impl Cursor<'_> {
 
     #[cold]
     fn no_value(&mut self, ty: WrittenType) -> Fault {
+        self.wanted = ty.id;
         let is_over = self.at_end() || matches!(self.byte(), b',' | b')' | b']' | b'>' | b'}') || self.at_word("to");
         match ty.id.kind() {
             TypeKind::Named if is_over && ty.span.end as usize == self.end => {

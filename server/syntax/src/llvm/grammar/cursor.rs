@@ -7,6 +7,7 @@ use crate::language::Language;
 use crate::lexer::ByteSet;
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{Operand, UnknownWord, WordPlace};
+use crate::model::types::Type;
 use crate::model::{Name, NameId, NameKind, OpId, Role};
 use crate::text::{Span, line_end, line_head};
 
@@ -44,6 +45,8 @@ pub(in crate::llvm) struct Cursor<'a> {
     /// The op whose names are recorded. A view records none.
     pub op: Option<OpId>,
     pub in_metadata: bool,
+    /// The type of the value that was last found missing.
+    pub wanted: Type,
     pub names: Vec<Name>,
     pub operands: Vec<Operand>,
     pub mentions: Vec<Operand>,
@@ -62,6 +65,7 @@ impl<'a> Cursor<'a> {
             depth: 0,
             op: None,
             in_metadata: false,
+            wanted: Type::UNKNOWN,
             names,
             operands,
             mentions,

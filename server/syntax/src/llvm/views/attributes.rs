@@ -13,6 +13,7 @@ pub struct Attribute<'a> {
     pub name: &'a str,
     /// As written: the `8` of `align 8`, `alignstack=8` and `dereferenceable(8)`, or a string with its quotes.
     pub value: Option<&'a str>,
+    pub value_span: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +40,8 @@ pub fn attributes(text: &str, span: Span) -> impl Iterator<Item = Attribute<'_>>
         let mut rest = Cursor::new(text, Span::new(name_end, cursor.end));
         let is_bracketed = !rest.eat(b'=') && rest.eat(b'(');
         let value = (!rest.at_end()).then(|| text[rest.at..cursor.end - usize::from(is_bracketed)].trim_end());
-        Some(Attribute { span: cursor.since(start), kind, name: &text[start..name_end], value })
+        let value_span = value.map(|value| Span::new(rest.at, rest.at + value.len()));
+        Some(Attribute { value_span, span: cursor.since(start), kind, name: &text[start..name_end], value })
     })
 }
 

@@ -10,6 +10,8 @@ use crate::tree::Tree;
 /// An aggregate or a constant expression, one level deep.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constant {
+    /// An expression's opcode.
+    pub keyword: Span,
     /// Its elements, or its operands.
     pub parts: Vec<Operand>,
     /// The type that a cast goes to, or that `getelementptr` indexes.
@@ -65,7 +67,9 @@ impl Operand {
     pub fn constant(&self, text: &str) -> Option<Constant> {
         let mut parts = Vec::new();
         let written_type = self.each_part(text, |part| parts.push(part))?;
-        Some(Constant { parts, written_type })
+        let keyword =
+            Span::new(self.span.start as usize, Cursor::new(text, self.span).name_end(self.span.start as usize));
+        Some(Constant { keyword, parts, written_type })
     }
 
     /// As [`Operand::constant`], with no list of the parts: an initializer can have millions.

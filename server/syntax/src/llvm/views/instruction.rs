@@ -47,6 +47,24 @@ pub struct Incoming<'a> {
 }
 
 impl Tree {
+    /// As [`Instruction::result_type`], and unknown where there is no view.
+    #[inline]
+    pub fn result_type(&self, op: OpId) -> WrittenType {
+        self.llvm.details.get(op.index()).map(|row| row.result).unwrap_or_default()
+    }
+
+    /// The type of the value that is to follow the start of an instruction, which ends before that value.
+    pub fn expected_type(&self, start: Span) -> Option<Type> {
+        let mut cursor = Cursor::new(&self.text, start);
+        if cursor.byte() == b'%' {
+            cursor.take_to(cursor.sigil_end().ok()?);
+            cursor.expect(b'=').ok()?;
+        }
+        let (opcode, _) = cursor.opcode().ok()?;
+        cursor.instruction(opcode, &mut Details::default()).err()?;
+        Some(cursor.wanted).filter(|wanted| wanted.is_known() && cursor.at_end())
+    }
+
     /// None for an op that is no LLVM instruction, an unknown one, and one that is half typed.
     #[inline]
     pub fn instruction(&self, op: OpId) -> Option<Instruction<'_>> {

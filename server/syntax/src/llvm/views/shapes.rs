@@ -26,6 +26,17 @@ pub enum Shape {
     },
 }
 
+impl Shape {
+    pub fn parts(&self) -> impl Iterator<Item = WrittenType> {
+        let (first, rest) = match self {
+            Shape::Array { element, .. } => (Some(*element), &[][..]),
+            Shape::Struct { fields, .. } => (None, &fields[..]),
+            Shape::Function { result, parameters, .. } => (Some(*result), &parameters[..]),
+        };
+        first.into_iter().chain(rest.iter().copied())
+    }
+}
+
 impl WrittenType {
     /// The type that a span starts with.
     pub fn read(text: &str, span: Span) -> Option<WrittenType> {
