@@ -28,6 +28,7 @@ impl Typing {
         match tree.language {
             Language::Llvm => Typing::of_llvm(Checker::new(tree, environment)),
             Language::Mlir => Typing { mismatches: branches::check(tree), ..Typing::default() },
+            Language::Mir => Typing::default(),
         }
     }
 
@@ -158,7 +159,7 @@ impl<'a> ValueTypes<'a> {
             (Language::Llvm, Some(symbol)) => {
                 enter(&mut checker, symbol, Function::read(&tree.text, symbol.header).ok().as_ref())
             }
-            (Language::Llvm | Language::Mlir, _) => {}
+            (Language::Llvm | Language::Mlir | Language::Mir, _) => {}
         }
         ValueTypes(checker)
     }

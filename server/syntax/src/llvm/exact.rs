@@ -146,6 +146,7 @@ pub(super) fn describe(text: &str, missing: Missing, at: u32, within: Span) -> (
         Missing::Comma => "A `,`",
         Missing::Type => "A type",
         Missing::Value => "A value",
+        Missing::Star => "Only `ptr` has an address space of its own, so a `*`",
         Missing::To => "`to` and a type",
         Missing::Predicate => "A predicate such as `eq` or `olt`",
     };

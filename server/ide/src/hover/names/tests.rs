@@ -22,6 +22,8 @@ fn a_value_shows_its_definition_and_the_cycle_that_carries_it() {
     %inc = add nuw nsw i32 %row, 1
     ```
 
+    Type: `i32`
+
     **Carried** round the cycle at `%for.body` (depth 1), through `%row`.
     ");
     let carried = [

@@ -33,6 +33,7 @@ pub(in crate::llvm) enum Missing {
     Value,
     To,
     Predicate,
+    Star,
 }
 
 pub(in crate::llvm) struct Cursor<'a> {

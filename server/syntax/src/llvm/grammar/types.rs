@@ -111,7 +111,7 @@ impl Cursor<'_> {
             } else if self.eat_word("addrspace") {
                 let pointer = self.address_space()?;
                 if !self.eat(b'*') && &self.text[before.span] != "ptr" {
-                    return Err(Fault::Unclear);
+                    return Err(self.missing(Missing::Star));
                 }
                 pointer
             } else if self.byte() == b'(' {
