@@ -37,19 +37,19 @@ fn a_use_is_checked_against_its_definition() {
         &RULE,
         "
 define ‹i32› @f(i32 ‹%n›, ‹i8›) {
+~> its definition
+~> its definition
+~> the function's result
   ‹%less› = icmp slt i32 %n, 0
+~> its definition
   %a = add i64 «%n», 1
 ~ %n has type `i32`, but is used as `i64`.
-~> its definition
   %b = and i8 %0, «%less»
 ~ %less has type `i1`, but is used as `i8`.
-~> its definition
     #dbg_value(i16 «%0», !{}, !DIExpression(), !{})
 ~ %0 has type `i8`, but is used as `i16`.
-~> its definition
   ret «i8» %b
 ~ What this returns must have type `i32`, not `i8`.
-~> the function's result
 }",
     );
 }
@@ -186,14 +186,14 @@ fn a_named_type_is_the_related_place() {
         &RULE,
         "
 ‹%inner› = type { i8 }
+~> the type's definition
+~> the type's definition
 %outer = type { %inner }
 @g = global %outer { %inner «{ i8 1, i8 2 }» }
 ~ This constant has 2 elements, but its type `%inner` has 1.
-~> the type's definition
 define ptr @f(ptr %p) {
   %a = getelementptr %outer, ptr %p, i32 0, i32 0, i32 «1»
 ~ `%inner` has 1 member, so none has the index 1.
-~> the type's definition
   ret ptr %a
 }",
     );
@@ -208,12 +208,12 @@ fn an_mlir_branch_passes_what_its_block_takes() {
 func.func @f(%c: i1, %n: i32, %w: !word, %v: vector<4 x f32>, %m: memref<4xf32, 0>) {
   cf.cond_br %c, «^one», ^two(%c : «i1»)
 ~ ^one takes 1 argument, but this branch passes 0.
-~> the block
 ~ ^two takes `i32` here, but this branch passes `i1`.
-~> the block's argument
 ‹^one(%a: i32)›:
+~> the block
   "cf.br"(%w)[^two] : (!word) -> ()
 ^two(‹%b: i32›):
+~> the block's argument
   cf.br ^three(%v, %m : vector<4 x f32>, memref<4xf32, 0>)
 ^three(%x: vector<4xf32>, %y: memref<4xf32>):
   return
