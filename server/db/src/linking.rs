@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cyclens_syntax::BoundaryKind;
 use cyclens_syntax::llvm::WrittenType;
+use cyclens_syntax::names::Key;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -101,7 +102,7 @@ impl Linker<'_> {
     }
 
     /// The keys of the definitions in an edited item that declare another type than before. It defines the same names.
-    fn retyped(&self, index: usize) -> impl Iterator<Item = u64> {
+    fn retyped(&self, index: usize) -> impl Iterator<Item = Key> {
         let [old, new] = [self.old, self.next].map(|snapshot| snapshot.item(index).get());
         let pairs = old.summary.definitions.iter().zip(&new.summary.definitions);
         let differ = move |a: WrittenType, b: WrittenType| a.id != b.id || old.text[a.span] != new.text[b.span];
@@ -148,7 +149,7 @@ impl Linker<'_> {
                     links.name_findings.iter().cloned().partition(|(_, it)| is_fresh(it));
                 name_findings = fresh;
                 to_check.extend(stale.iter().map(|(item, _)| *item).chain(edits.iter().map(|edit| edit.index)));
-                let retyped: HashSet<u64> =
+                let retyped: HashSet<Key> =
                     edits.iter().flat_map(|edit| self.retyped(items.start + edit.index)).collect();
                 if !retyped.is_empty() {
                     to_check.extend(module.users_of(retyped));

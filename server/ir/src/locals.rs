@@ -1,5 +1,6 @@
 //! The values and blocks of a function, including those that LLVM numbers without showing it.
 
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{BlockId, Language, Name, NameId, NameKind, OpId, Origin, Span, TokenKind, Tree, ValueId, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +69,7 @@ impl Local {
         }
     }
 
-    pub fn key(self, tree: &Tree) -> Option<u64> {
+    pub fn key(self, tree: &Tree) -> Option<Key> {
         self.reference(tree).map(|spelling| local_key(&spelling, tree.language))
     }
 
@@ -85,7 +86,7 @@ impl Local {
 }
 
 /// One key for values and blocks, which share their names in LLVM. It is also that of a `blockaddress` label.
-pub fn local_key(spelling: &str, language: Language) -> u64 {
+pub fn local_key(spelling: &str, language: Language) -> Key {
     names::key(spelling, NameKind::Block, language)
 }
 

@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use cyclens_ir::cursor::{Cursor, closes, opens};
 use cyclens_syntax::llvm::is_type_word;
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{Language, NameKind, Span, TokenKind, names};
 use foldhash::quality::FixedState;
 
@@ -18,7 +19,7 @@ pub(crate) struct Type<'a> {
 #[derive(Clone, Copy, Hash, PartialEq)]
 enum Piece<'a> {
     Token(&'a str),
-    Named(u64),
+    Named(Key),
     AddressSpace(&'a str),
 }
 

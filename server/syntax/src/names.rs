@@ -1,12 +1,10 @@
 //! What a spelled name means: `@"a\62"`, `@"ab"` and `@ab` are one name.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
-
-use foldhash::quality::FixedState;
 
 use crate::language::Language;
 use crate::model::NameKind;
+pub use crate::model::key::Key;
 use crate::model::types::Type;
 
 /// A name with no sigil, quotes or escapes.
@@ -27,30 +25,26 @@ pub fn number(spelling: &str) -> Option<u32> {
     bytes.try_fold(first, |number, byte| number.checked_mul(10)?.checked_add(digit(byte)?))
 }
 
-/// A 64-bit identity for a name of some kind, equal for all its spellings. Tables hold these and no strings, so
-/// nothing has to be interned.
-pub fn key(spelling: &str, kind: NameKind, language: Language) -> u64 {
-    let hasher = FixedState::with_seed(kind as u64);
+#[inline]
+pub fn key(spelling: &str, kind: NameKind, language: Language) -> Key {
+    let spelled = || match number(spelling) {
+        Some(number) => number_key(number, kind),
+        None => Key::of_bytes(&unquote(without_sigil(spelling), language), kind as u8),
+    };
     match (kind, language) {
         // `#a` and `!a` are different aliases, and `%01` is not `%1` in MLIR.
-        (NameKind::Alias | NameKind::Value | NameKind::Block, Language::Mlir) => hasher.hash_one(spelling),
-        (NameKind::Type, _) => spelled_key(spelling, kind, language) & Type::NAME_KEY,
+        (NameKind::Alias | NameKind::Value | NameKind::Block, Language::Mlir) => {
+            Key::of_bytes(spelling.as_bytes(), kind as u8)
+        }
+        (NameKind::Type, _) => Type::shortened(spelled()),
         // The label `$a:` has no sigil to strip.
-        (NameKind::Comdat, _) => hasher.hash_one(unquote(spelling.get(1..).unwrap_or(""), language)),
-        _ => spelled_key(spelling, kind, language),
+        (NameKind::Comdat, _) => Key::of_bytes(&unquote(spelling.get(1..).unwrap_or(""), language), kind as u8),
+        _ => spelled(),
     }
 }
 
-#[inline]
-fn spelled_key(spelling: &str, kind: NameKind, language: Language) -> u64 {
-    match number(spelling) {
-        Some(number) => number_key(number, kind),
-        None => FixedState::with_seed(kind as u64).hash_one(unquote(without_sigil(spelling), language)),
-    }
-}
-
-pub(crate) fn number_key(number: u32, kind: NameKind) -> u64 {
-    FixedState::with_seed(kind as u64).hash_one(number)
+pub(crate) fn number_key(number: u32, kind: NameKind) -> Key {
+    Key::of_number(number, kind as u8)
 }
 
 fn without_sigil(spelling: &str) -> &str {
@@ -95,5 +89,13 @@ mod tests {
         assert_eq!(global("@7"), global("@07"));
         assert_ne!(global("@7"), global(r#"@"7""#));
         assert_eq!(bare(r#"@"caf\C3\A9 \\""#, Language::Llvm), "café \\");
+    }
+
+    #[test]
+    fn names_of_any_length_or_kind_have_keys_of_their_own() {
+        let names = (0..40).flat_map(|length| ["a", r"\00"].map(|unit| format!("@\"x{}\"", unit.repeat(length + 1))));
+        let names: Vec<String> = names.chain(["@0", "@120", "@x", "@\"\""].map(String::from)).collect();
+        let both = |name: &String| [NameKind::Global, NameKind::Type].map(|kind| key(name, kind, Language::Llvm));
+        assert_eq!(names.iter().flat_map(both).collect::<foldhash::HashSet<_>>().len(), 2 * names.len());
     }
 }

@@ -1,6 +1,7 @@
 //! What a name in an item's code means in its module, and what one would mean where it is not written yet.
 
 use cyclens_ir::locals::Local;
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{Name, NameKind, OpId, Role, Tree};
 
 use super::{Defined, Module};
@@ -10,12 +11,12 @@ use crate::summary::Reference;
 
 impl Module<'_> {
     /// The symbol or top-level value with a key, as seen from an offset within the definition at index `owner`.
-    pub fn visible(self, item: ItemRef, owner: Option<u32>, offset: u32, key: u64) -> Option<DefinitionId> {
+    pub fn visible(self, item: ItemRef, owner: Option<u32>, offset: u32, key: Key) -> Option<DefinitionId> {
         self.names.table.visible(item.index - self.first_item, &item.summary, owner, offset, key)
     }
 
     /// What `@outer::@name` means.
-    pub fn nested(self, outer: DefinitionId, key: u64) -> Option<DefinitionId> {
+    pub fn nested(self, outer: DefinitionId, key: Key) -> Option<DefinitionId> {
         self.names.table.nested(outer, key)
     }
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use cyclens_graph::Graph;
 use cyclens_ir::wording;
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{Banner, BoundaryKind, NameKind, SymbolKind, names};
 
 use crate::finding::{Finding, ItemSpan};
@@ -153,7 +154,7 @@ impl<'a> Module<'a> {
         self.find_key(names::key(spelling, kind, self.snapshot.language))
     }
 
-    pub fn find_key(self, key: u64) -> Option<DefinitionId> {
+    pub fn find_key(self, key: Key) -> Option<DefinitionId> {
         self.names.table.find_at_top(key)
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use cyclens_ir::types::{Declaration, Environment, Mismatch, Typing};
 use cyclens_syntax::NameKind;
+use cyclens_syntax::names::Key;
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
@@ -13,7 +14,7 @@ use super::Module;
 use crate::snapshot::ItemRef;
 
 impl<'a> Environment<'a> for Module<'a> {
-    fn declaration(&self, key: u64) -> Option<Declaration<'a>> {
+    fn declaration(&self, key: Key) -> Option<Declaration<'a>> {
         let defined = self.definition(self.find_key(key)?);
         let item = defined.item.get();
         Some(Declaration {
@@ -26,18 +27,18 @@ impl<'a> Environment<'a> for Module<'a> {
 
 /// An item's last check with its module's definitions. It lasts while those that it consulted stay the same.
 struct Recheck {
-    consulted: HashMap<u64, Option<u64>>,
+    consulted: HashMap<Key, Option<u64>>,
     mismatches: Arc<[Mismatch]>,
 }
 
 /// A module that notes which definitions it is asked for.
 struct Recorder<'a> {
     module: Module<'a>,
-    consulted: RefCell<HashMap<u64, Option<u64>>>,
+    consulted: RefCell<HashMap<Key, Option<u64>>>,
 }
 
 impl<'a: 'b, 'b> Environment<'b> for Recorder<'a> {
-    fn declaration(&self, key: u64) -> Option<Declaration<'b>> {
+    fn declaration(&self, key: Key) -> Option<Declaration<'b>> {
         self.consulted.borrow_mut().entry(key).or_insert_with(|| self.module.fingerprint(key));
         self.module.declaration(key)
     }
@@ -63,14 +64,14 @@ impl Module<'_> {
         Recheck { consulted: recorder.consulted.into_inner(), mismatches: mismatches.into() }
     }
 
-    fn fingerprint(self, key: u64) -> Option<u64> {
+    fn fingerprint(self, key: Key) -> Option<u64> {
         let Declaration { declared, text, .. } = self.declaration(key)?;
         Some(FixedState::default().hash_one((declared.id, &text[declared.span])))
     }
 
     /// The indices of the items that name one of some definitions, or a type that is made of one of them.
-    pub(crate) fn users_of(self, mut keys: HashSet<u64>) -> Vec<usize> {
-        let mut holders: HashMap<u64, Vec<u64>> = HashMap::default();
+    pub(crate) fn users_of(self, mut keys: HashSet<Key>) -> Vec<usize> {
+        let mut holders: HashMap<Key, Vec<Key>> = HashMap::default();
         for summary in self.items().map(|item| &item.get().summary) {
             for reference in summary.references.iter().filter(|it| it.kind == NameKind::Type && !it.in_body) {
                 let owner = reference.owner.map(|owner| &summary.definitions[owner as usize]);
@@ -80,7 +81,7 @@ impl Module<'_> {
                     .extend(owner.filter(|it| it.kind == NameKind::Type).map(|it| it.key));
             }
         }
-        let mut pending: Vec<u64> = keys.iter().copied().collect();
+        let mut pending: Vec<Key> = keys.iter().copied().collect();
         while let Some(key) = pending.pop() {
             pending.extend(holders.remove(&key).into_iter().flatten().filter(|&holder| keys.insert(holder)));
         }

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use cyclens_graph::Node;
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{MAX_NESTING, ModuleBrace, NameKind, SymbolKind};
 use foldhash::{HashMap, HashMapExt, HashSet};
 
@@ -15,7 +16,7 @@ pub type DefinitionId = Node;
 type Scope = u32;
 
 pub(crate) struct Table {
-    names: HashMap<(Scope, u64), DefinitionId>,
+    names: HashMap<(Scope, Key), DefinitionId>,
     /// The definitions whose name another one has.
     shadowed: HashMap<DefinitionId, DefinitionId>,
     /// The scope that a definition opens.
@@ -184,7 +185,7 @@ impl Table {
         std::iter::successors(Some(id), |id| self.shadowed.get(id).copied()).last().unwrap_or(id)
     }
 
-    pub fn find_at_top(&self, key: u64) -> Option<DefinitionId> {
+    pub fn find_at_top(&self, key: Key) -> Option<DefinitionId> {
         // An MLIR file is usually one module, whose body is the first scope after the top.
         [0, 1].into_iter().find_map(|scope| self.names.get(&(scope, key)).copied())
     }
@@ -196,13 +197,13 @@ impl Table {
         summary: &Summary,
         owner: Option<u32>,
         offset: u32,
-        key: u64,
+        key: Key,
     ) -> Option<DefinitionId> {
         let innermost = self.scope_inside(item, summary, owner, offset);
         self.outwards(innermost).find_map(|scope| self.names.get(&(scope, key)).copied())
     }
 
-    pub fn nested(&self, outer: DefinitionId, key: u64) -> Option<DefinitionId> {
+    pub fn nested(&self, outer: DefinitionId, key: Key) -> Option<DefinitionId> {
         self.names.get(&(*self.inner_scopes.get(&outer)?, key)).copied()
     }
 

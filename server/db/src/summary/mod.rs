@@ -11,7 +11,7 @@ use cyclens_ir::code::Code;
 use cyclens_ir::nesting::NestKind;
 use cyclens_ir::types::Interface;
 use cyclens_syntax::llvm::WrittenType;
-use cyclens_syntax::names::key;
+use cyclens_syntax::names::{Key, key};
 use cyclens_syntax::{Linkage, ModuleBrace, Name, NameKind, Origin, Role, Span, Symbol, SymbolId, SymbolKind, Tree};
 use foldhash::quality::FixedState;
 
@@ -33,7 +33,7 @@ pub struct Summary {
 
 #[derive(Clone, Debug)]
 pub struct Definition {
-    pub key: u64,
+    pub key: Key,
     pub kind: NameKind,
     pub symbol_kind: SymbolKind,
     pub name: Span,
@@ -83,7 +83,7 @@ pub struct FlowCounts {
 /// The label of a `blockaddress` is here too, with [`Role::Address`], right after its function.
 #[derive(Clone, Debug)]
 pub struct Reference {
-    pub key: u64,
+    pub key: Key,
     pub span: Span,
     /// The name of the op that it is in.
     pub op_name: Span,

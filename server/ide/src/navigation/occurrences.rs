@@ -6,6 +6,7 @@ use std::ops::Range;
 use cyclens_db::module::lookup::{definition_of, is_address_in, is_loose};
 use cyclens_db::{Cancelled, Control, Defined, ItemRef, Module};
 use cyclens_ir::locals::{Local, local_key, names_in, outermost};
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{NameId, NameKind, Role, Span, Tree, names};
 
 use super::comdats::implicit_user;
@@ -72,7 +73,7 @@ impl<'a> Search<'a, '_> {
     }
 
     /// The references with a key that `means_it` accepts, given their item and index.
-    fn references(&mut self, key: u64, means_it: impl Fn(ItemRef, usize) -> bool) -> Result<(), Cancelled> {
+    fn references(&mut self, key: Key, means_it: impl Fn(ItemRef, usize) -> bool) -> Result<(), Cancelled> {
         self.each_item(|item, found| {
             let references = item.get().summary.references.iter().enumerate();
             let matching = references.filter(|&(index, reference)| reference.key == key && means_it(item, index));

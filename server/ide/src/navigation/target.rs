@@ -6,6 +6,7 @@ use cyclens_db::module::lookup::is_loose;
 use cyclens_db::{Defined, DefinitionId, ItemRef, Module, Snapshot};
 use cyclens_ir::code::Code;
 use cyclens_ir::locals::{Local, local_key, outermost};
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{NameId, NameKind, Role, Span, Tree};
 
 use super::comdats::implicit_comdat;
@@ -104,7 +105,7 @@ fn meaning<'a>(module: Module<'a>, item: ItemRef<'a>, code: &Arc<Code>, id: Name
     module.resolve(item, index).or_else(|| sole_symbol(module, references[index].key)).map(defined)
 }
 
-fn addressed_block(function: Defined, key: u64) -> Option<Meaning> {
+fn addressed_block(function: Defined, key: Key) -> Option<Meaning> {
     let code = function.item.code();
     let tree = &code.tree;
     let mut blocks = tree.block_ids().filter(|&block| function.definition.span.touches(tree[block].span.start));
@@ -114,7 +115,7 @@ fn addressed_block(function: Defined, key: u64) -> Option<Meaning> {
 
 /// An MLIR op decides where its symbols are looked up, so one that no scope round it has may mean the only symbol of
 /// that name anywhere in the module.
-pub(super) fn sole_symbol(module: Module, key: u64) -> Option<DefinitionId> {
+pub(super) fn sole_symbol(module: Module, key: Key) -> Option<DefinitionId> {
     if !module.snapshot.language.has_dialects() {
         return None;
     }

@@ -1,6 +1,7 @@
 //! What an item's types tell the rest of its module, and what they need of it.
 
 use cyclens_syntax::llvm::{Shape, Type, TypeKind};
+use cyclens_syntax::names::Key;
 
 use super::parts::{Environment, Part, Shapes};
 
@@ -14,7 +15,7 @@ pub struct Interface {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Assumption {
     /// The global with this key has an address of this type, or the intrinsic has this function type.
-    Global(u64, Type),
+    Global(Key, Type),
     /// `getelementptr` can take these steps into a named type.
     Path(Type, Steps),
     /// Never holds: nothing can be said without some named type's definition.

@@ -1,6 +1,7 @@
 //! An operand against the type that is written for it: a name against its definition, a constant against its form.
 
 use cyclens_syntax::llvm::{Lanes, Operand, OperandKind, Shape, Type, TypeKind, WrittenType};
+use cyclens_syntax::names::Key;
 use cyclens_syntax::names::key;
 use cyclens_syntax::{Language, NameKind, Opcode, Origin, Span, ValueId};
 
@@ -119,7 +120,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The key and the declared type of a global, if that is not the one assumed.
-    pub fn contradiction(&self, name: Span, assumed: Type) -> Option<(u64, Part<'a>)> {
+    pub fn contradiction(&self, name: Span, assumed: Type) -> Option<(Key, Part<'a>)> {
         let key = key(&self.tree[name], NameKind::Global, Language::Llvm);
         let assumption = Assumption::Global(key, assumed);
         let Some(environment) = self.environment else {

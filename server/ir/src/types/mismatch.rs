@@ -1,5 +1,6 @@
 //! What the checker reports.
 
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{OpId, Span};
 
 /// The first thing wrong with an op's types.
@@ -18,7 +19,7 @@ pub struct Mismatch {
 pub enum Witness {
     InItem(Span),
     /// The named type or global with this key.
-    Definition(u64),
+    Definition(Key),
 }
 
 #[derive(Clone, Debug, PartialEq)]

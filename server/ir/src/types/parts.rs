@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use cyclens_syntax::Span;
 use cyclens_syntax::llvm::{Shape, Type, TypeKind, WrittenType};
+use cyclens_syntax::names::Key;
 use foldhash::HashMap;
 
 use crate::wording;
@@ -13,7 +14,7 @@ pub type Shapes = HashMap<Type, Shape>;
 
 /// The named types and globals of a module.
 pub trait Environment<'a> {
-    fn declaration(&self, key: u64) -> Option<Declaration<'a>>;
+    fn declaration(&self, key: Key) -> Option<Declaration<'a>>;
 }
 
 #[derive(Clone, Copy)]

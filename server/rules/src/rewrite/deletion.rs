@@ -5,6 +5,7 @@ use cyclens_db::module::lookup::{addresses, definition_of};
 use cyclens_graph::{Graph, Node, Search};
 use cyclens_ir::flow::{Flow, sorted};
 use cyclens_ir::locals::Local;
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{BlockId, Name, Opcode, Origin, RegionId, Role, Span, Tree};
 use foldhash::HashSet;
 
@@ -109,7 +110,7 @@ fn addressed(item: ItemRef, tree: &Tree, flow: &Flow, blocks: &[Node]) -> HashSe
     let module = item.snapshot.module_of(item);
     let function = tree[flow.region].parent.filter(|_| tree.language.numbers_locals());
     let function = function.and_then(|op| definition_of(module, item, tree, op));
-    let labels: HashSet<u64> =
+    let labels: HashSet<Key> =
         function.into_iter().flat_map(|it| addresses(module, it)).map(|(_, it)| it.key).collect();
     let is_addressed =
         |&node: &Node| Local::Block(flow.block(tree, node)).key(tree).is_some_and(|it| labels.contains(&it));

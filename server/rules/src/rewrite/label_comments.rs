@@ -2,13 +2,14 @@
 
 use cyclens_db::ItemRef;
 use cyclens_ir::locals::local_key;
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{Language, Span, TokenKind, tokens};
 use foldhash::HashMap;
 
 use super::edit::TextEdit;
 
 /// Brings them up to date in a function. `new_names` has, by the old name's key, each new one without its sigil.
-pub fn edits(item: ItemRef, function: Span, new_names: &HashMap<u64, String>) -> Vec<TextEdit> {
+pub fn edits(item: ItemRef, function: Span, new_names: &HashMap<Key, String>) -> Vec<TextEdit> {
     let text = item.text_at(function);
     let mut edits = Vec::new();
     for comment in tokens(text, Language::Llvm).filter(|token| token.kind == TokenKind::Comment) {

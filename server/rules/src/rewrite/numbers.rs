@@ -3,6 +3,7 @@
 use cyclens_db::module::lookup::{addresses, definition_of, is_loose};
 use cyclens_db::{ItemRef, Module};
 use cyclens_ir::locals::{Local, local_key, names_in};
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{Language, NameId, OpId, Tree, names};
 use foldhash::HashMap;
 
@@ -60,7 +61,7 @@ impl Function<'_> {
     /// Follows blocks from old to new numbers where they are named outside the code: in addresses and comments.
     pub fn follow_blocks(self, moves: impl Iterator<Item = (u32, u32)>) -> Vec<TextEdit> {
         let moves = moves.filter(|(old, new)| old != new);
-        let new_names: HashMap<u64, String> =
+        let new_names: HashMap<Key, String> =
             moves.map(|(old, new)| (local_key(&old.to_string(), Language::Llvm), new.to_string())).collect();
         if new_names.is_empty() {
             return Vec::new();

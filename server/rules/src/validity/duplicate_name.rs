@@ -1,8 +1,8 @@
 use cyclens_db::summary::Definition;
-use cyclens_db::{Findings, ItemRef, ItemSpan, Module, Rule, Severity};
+use cyclens_db::{Defined, Findings, ItemRef, ItemSpan, Module, Rule, Severity};
 use cyclens_ir::code::Code;
 use cyclens_ir::wording;
-use cyclens_syntax::{Clash, NameKind};
+use cyclens_syntax::{Clash, NameKind, names};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-name",
@@ -39,7 +39,7 @@ pub(crate) fn check_definitions(module: Module, item: ItemRef, findings: &mut Fi
     };
     for second in module.definitions_in(item).filter(|it| module.canonical(it.id) != it.id) {
         let first = module.definition(module.canonical(second.id));
-        if is_exclusive(first.definition) && is_exclusive(second.definition) && !second.bare_name().is_empty() {
+        if is_exclusive(first.definition) && is_exclusive(second.definition) && is_same_name(first, second) {
             findings
                 .add(&RULE, module.place_of(second.id), message(&second.label()))
                 .related(module.place_of(first.id), FIRST);
@@ -56,6 +56,12 @@ pub(crate) fn check_definitions(module: Module, item: ItemRef, findings: &mut Fi
             }
         }
     }
+}
+
+/// By their text, since a long name's key is a hash. `@""` is no name.
+fn is_same_name(first: Defined, second: Defined) -> bool {
+    let (name, number) = (first.bare_name(), names::number(first.spelling()));
+    !name.is_empty() && name == second.bare_name() || number.is_some() && number == names::number(second.spelling())
 }
 
 fn message(spelling: &str) -> String {

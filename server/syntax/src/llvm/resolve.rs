@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::language::Language;
 use crate::model::{BlockId, Clash, LowNumber, Name, NameId, NameKind, OpId, Origin, RegionId, Role, ValueId};
-use crate::names::{key, number, number_key};
+use crate::names::{Key, key, number, number_key};
 use crate::tree::Tree;
 
 /// Whether we know which instructions take a number.
@@ -29,7 +29,7 @@ struct Locals<'a> {
     in_order: Vec<Local>,
     /// The rest, by their keys. They are hashed and looked up in loops of their own, so that in a large function the
     /// cache misses overlap.
-    others: Vec<(u64, Local)>,
+    others: Vec<(Key, Local)>,
     next_number: u32,
     numbering: Numbering,
 }
@@ -57,7 +57,7 @@ pub(super) fn function(
     values.for_each(|value| locals.define(tree, Local::Value(value)));
     let by_key = locals.index_others(tree);
     let names = &mut tree.names[tree.ops[op.index()].names.start.index()..];
-    let keyed: Vec<(&mut Name, u64)> = names.iter_mut().filter_map(|name| locals.resolve_in_order(name)).collect();
+    let keyed: Vec<(&mut Name, Key)> = names.iter_mut().filter_map(|name| locals.resolve_in_order(name)).collect();
     for (name, key) in keyed {
         if let Some(local) = by_key.get(&key) {
             local.link(name);
@@ -97,7 +97,7 @@ impl Locals<'_> {
         self.others.push((key, local));
     }
 
-    fn index_others(&self, tree: &mut Tree) -> HashMap<u64, Local> {
+    fn index_others(&self, tree: &mut Tree) -> HashMap<Key, Local> {
         let mut by_key = HashMap::with_capacity(self.others.len());
         for &(key, local) in &self.others {
             match by_key.entry(key) {
@@ -110,7 +110,7 @@ impl Locals<'_> {
 
     /// A local name that is none of `in_order` comes back with its key.
     #[inline]
-    fn resolve_in_order<'n>(&self, name: &'n mut Name) -> Option<(&'n mut Name, u64)> {
+    fn resolve_in_order<'n>(&self, name: &'n mut Name) -> Option<(&'n mut Name, Key)> {
         let may_be_value = name.kind == NameKind::Type && name.uncertain;
         let is_local = matches!(name.kind, NameKind::Value | NameKind::Block) || may_be_value;
         if !is_local || matches!(name.role, Role::Definition | Role::Address) {

@@ -4,6 +4,7 @@
 //! metadata node an op with none.
 
 mod ids;
+pub(crate) mod key;
 mod opcode;
 pub(crate) mod typed;
 pub(crate) mod types;

@@ -8,6 +8,8 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::FixedState;
 
+use super::key::Key;
+
 /// From the top: the kind (5 bits), three flags, and either a hash or the lanes (32 bits) and the width (24).
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Type(u64);
@@ -62,9 +64,6 @@ impl Type {
     pub const I32: Type = Type::new(TypeKind::Integer, 32);
     pub const PTR: Type = Type::new(TypeKind::Pointer, 0);
 
-    /// The bits of the key of a named type. It has no more, so that the type can hold it.
-    pub(crate) const NAME_KEY: u64 = HASH;
-
     const fn new(kind: TypeKind, payload: u64) -> Type {
         Type((kind as u64) << KIND_SHIFT | payload)
     }
@@ -83,14 +82,19 @@ impl Type {
         Type::new(TypeKind::Float, index as u64)
     }
 
+    /// The key of a type's name, cut to the bits that the type can hold.
+    pub(crate) fn shortened(key: Key) -> Key {
+        Key::of_digest(key.digest() & HASH)
+    }
+
     /// `key` is that of its name.
-    pub fn named(key: u64) -> Type {
-        Type::new(TypeKind::Named, HAS_NAMES | key & HASH)
+    pub fn named(key: Key) -> Type {
+        Type::new(TypeKind::Named, HAS_NAMES | key.digest() & HASH)
     }
 
     #[inline]
-    pub fn name_key(self) -> Option<u64> {
-        (self.kind() == TypeKind::Named).then_some(self.0 & HASH)
+    pub fn name_key(self) -> Option<Key> {
+        (self.kind() == TypeKind::Named).then(|| Key::of_digest(self.0 & HASH))
     }
 
     /// A type to which `with` adds parts. `shape` is whatever else tells it from others of its kind.
