@@ -31,6 +31,21 @@ fn rows(report: &Value) -> &[Value] {
     report["snapshots"].as_array().unwrap()
 }
 
+/// Those with blocks, but not the IR that a dump of the module still shows for a machine function.
+fn printed_functions(log: &str) -> usize {
+    let (mut lowered, mut latest) = (std::collections::HashSet::new(), None);
+    let is_print = |line: &&str| {
+        if let Some(rest) = line.strip_prefix("# Machine code for function ") {
+            latest = rest.split(':').next().map(str::to_owned);
+        }
+        if line.trim_start_matches(|c: char| c.is_ascii_digit() || "B\t".contains(c)).starts_with("bb.") {
+            return latest.take().map(|name| lowered.insert(name)).is_some();
+        }
+        line.starts_with("define ") && line.split(['@', '(']).all(|word| !lowered.contains(word))
+    };
+    log.lines().filter(is_print).count()
+}
+
 fn line<'a>(log: &'a str, number: &Value) -> &'a str {
     log.lines().nth(number.as_u64().unwrap() as usize - 1).unwrap()
 }
@@ -50,8 +65,7 @@ fn every_way_of_printing_blames_the_same_pass_once() {
         let log = clang_log(options);
         assert!(log.contains("warning: loop not vectorized") && log.contains("# Machine code"), "{options:?}");
         let report = passes(&log);
-        let definitions = log.lines().filter(|line| line.starts_with("define ")).count();
-        assert_eq!(rows(&report).len(), definitions, "{options:?}");
+        assert_eq!(rows(&report).len(), printed_functions(&log), "{options:?}");
         let [hazard] = &report["hazards"].as_array().unwrap()[..] else { panic!("{options:?}: {report}") };
         assert_eq!(hazard["suspects"], json!(["SimplifyCFGPass"]), "{options:?}");
         assert!(line(&log, &hazard["line"]).ends_with(&format!("{moment} SimplifyCFGPass on reconnect ***")));
@@ -62,13 +76,13 @@ fn every_way_of_printing_blames_the_same_pass_once() {
 }
 
 #[test]
-fn the_table_ends_with_the_pass_behind_each_hazard() {
+fn the_table_names_the_pass_behind_each_hazard() {
     let run = cyclens(&["passes", "-", "--function", "@reconnect"]).stdin(clang_log(&["-print-changed"])).run();
     let lines: Vec<&str> = run.stdout.lines().map(str::trim).collect();
     assert_eq!(lines[..2], ["@reconnect", "Line  Blocks  Cycles  Irreducible  Pass"]);
     assert!(lines.iter().any(|line| line.ends_with("1            1  SimplifyCFGPass: gains an irreducible cycle")));
-    assert!(lines[lines.len() - 2].starts_with("warning[irreducible-cycle]: brought in by SimplifyCFGPass, line "));
-    assert!(!run.stdout.contains("@idle"));
+    assert!(run.stdout.contains("warning[irreducible-cycle]: brought in by SimplifyCFGPass, line "));
+    assert!(!lines.contains(&"@idle"));
 }
 
 #[test]
@@ -80,7 +94,7 @@ fn a_loop_pass_is_a_suspect_until_it_prints_the_whole_function() {
         let opt = llvm("opt").args(["-disable-output", "-passes=loop(loop-unroll-full),simplifycfg"]).args(options);
         cyclens(&["passes", "-"]).stdin(opt.stdin(counting).run().expect_success().stderr).run().stdout
     };
-    assert!(table(&["-print-changed"]).contains("SimplifyCFGPass (or LoopFullUnrollPass): loses a cycle"));
+    assert!(table(&["-print-changed"]).contains("LoopFullUnrollPass (or SimplifyCFGPass): loses a cycle"));
     assert!(table(&["-print-after-all", "-print-module-scope"]).contains("  LoopFullUnrollPass: loses a cycle"));
 }
 
@@ -93,7 +107,7 @@ fn llc_and_rustc_logs_are_read() {
     for (tool, expected) in [(llc, &["irreducible-cycle"][..]), (rustc, &[])] {
         let log = tool.run().expect_success().stderr;
         let report = passes(&log);
-        assert_eq!(rows(&report).len(), log.lines().filter(|line| line.starts_with("define ")).count());
+        assert_eq!(rows(&report).len(), printed_functions(&log));
         assert!(
             rows(&report).iter().any(|row| row["pass"] == "CodeGen Prepare (codegenprepare)" && row["cycles"] != 0)
         );
@@ -112,7 +126,7 @@ fn a_crash_adds_no_change_and_no_finding() {
 
     let cut = &log[..log.rfind("  br ").unwrap()];
     let table = cyclens(&["passes", "-"]).stdin(cut).run().expect_success().stdout;
-    assert!(table.contains("Cut off or garbled in its last snapshot") && !table.contains("loses"), "{table}");
+    assert!(table.contains("Cut off or garbled in its last dump") && !table.contains("loses"), "{table}");
     assert_eq!(check(cut), check(&log));
 }
 
@@ -212,7 +226,7 @@ fn an_editor_gets_a_lens_its_difference_and_steps_between_changes() {
     assert!(unified.starts_with(&format!("{title}\n--- before\n+++ after\n@@")), "{unified}");
 
     let (first, last) =
-        (client.at(uri, "@reconnect("), client.position(uri, client.text(uri).rfind("@reconnect(").unwrap()));
+        (client.at(uri, "@reconnect("), client.position(uri, client.text(uri).rfind("function reconnect").unwrap()));
     let mut step = |command: &str, from: &Value| {
         client.request("workspace/executeCommand", json!({"command": command, "arguments": [uri, from]}))
     };

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use cyclens_db::summary::FlowCounts;
+use cyclens_db::{Rule, Severity};
 use cyclens_ir::wording;
+use cyclens_rules::control_flow::irreducible_cycle;
 
-use crate::Cause;
+use crate::blame::Cause;
 
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -13,9 +15,33 @@ pub struct Change {
     /// None in a function's first dump.
     pub before: Option<FlowCounts>,
     pub after: FlowCounts,
+    /// The rule of each hazard that is new.
+    pub gained: Vec<&'static Rule>,
+    pub lost: Vec<&'static Rule>,
 }
 
 impl Change {
+    /// Whether it is more than one of hazards alone, or a first dump.
+    pub fn changes_counts(&self) -> bool {
+        self.before != Some(self.after)
+    }
+
+    /// What it does to cycles and to the hazards that are more than hints. None in a function's first dump.
+    pub fn summary(&self) -> Option<String> {
+        let counts_irreducible = self.before?.irreducible != self.after.irreducible;
+        let clause = |(verb, rules): (&str, &[&'static Rule])| {
+            let is_news = |rule: &&&Rule| {
+                rule.severity != Severity::Hint && !(counts_irreducible && **rule == &irreducible_cycle::RULE)
+            };
+            let mut codes: Vec<&str> = rules.iter().filter(is_news).map(|rule| rule.code).collect();
+            codes.sort_unstable();
+            codes.dedup();
+            (!codes.is_empty()).then(|| format!("{verb} {}", wording::list(codes.iter(), |code| code.to_string())))
+        };
+        let hazards = [("brings in", &self.gained[..]), ("removes", &self.lost[..])].into_iter().filter_map(clause);
+        Some(self.cycle_summary().into_iter().chain(hazards).collect::<Vec<_>>().join("; ")).filter(|it| !it.is_empty())
+    }
+
     /// `gains an irreducible cycle`. None if only the number of blocks changed, and in a function's first dump.
     pub fn cycle_summary(&self) -> Option<String> {
         let (before, after) = (self.before?, self.after);

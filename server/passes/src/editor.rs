@@ -6,7 +6,7 @@ use cyclens_db::Snapshot;
 use cyclens_ir::wording;
 use cyclens_syntax::line_start;
 
-use crate::FunctionId;
+use crate::function::FunctionId;
 use crate::log::{CycleChange, Log, Print, banner_range};
 
 /// A module pass may change hundreds of functions. The lenses past this many stand on the functions instead.
@@ -19,6 +19,7 @@ pub struct Caption {
     pub title: String,
     /// With no sigil.
     pub function: String,
+    pub gains_irreducible: bool,
 }
 
 pub fn captions(snapshot: &Snapshot) -> Vec<Caption> {
@@ -26,11 +27,12 @@ pub fn captions(snapshot: &Snapshot) -> Vec<Caption> {
     let ranked = log.cycle_changes.chunk_by(|a, b| a.banner == b.banner).flat_map(|changes| changes.iter().enumerate());
     let caption = |(rank, change): (usize, &CycleChange)| Caption {
         range: match log.print_under_banner(change) {
-            Some(print) if rank >= MOST_ON_A_BANNER => print.sighting.name.clone(),
+            Some(print) if rank >= MOST_ON_A_BANNER => print.of.name.clone(),
             _ => banner_range(snapshot, change.banner),
         },
         title: change.title.clone(),
         function: log.history.functions[change.function].name.to_string(),
+        gains_irreducible: change.gains_irreducible,
     };
     ranked.map(caption).collect()
 }
@@ -54,7 +56,7 @@ impl Difference {
     }
 }
 
-/// What the pass whose snapshot holds `offset` did to a function's cycles. If nothing, how the function there differs
+/// What the pass whose dump holds `offset` did to a function's cycles. If nothing, how the function there differs
 /// from its previous print.
 pub fn difference(snapshot: &Snapshot, offset: usize, function: &str) -> Option<Difference> {
     let log = Log::of(snapshot);
@@ -63,8 +65,8 @@ pub fn difference(snapshot: &Snapshot, offset: usize, function: &str) -> Option<
     let (after, title) = match log.cycle_changes.iter().find(|it| it.banner == module.index && is_named(it.function)) {
         Some(change) => (&log.prints[change.print], change.title.clone()),
         None => {
-            let print = log.prints_in(module.index).iter().find(|print| is_named(print.sighting.function))?;
-            let label = &log.history.functions[print.sighting.function].label;
+            let print = log.prints_in(module.index).iter().find(|print| is_named(print.of.function))?;
+            let label = &log.history.functions[print.of.function].label;
             (print, format!("{label} at {}", wording::shortened(&module.banner()?.pass)))
         }
     };
@@ -80,8 +82,8 @@ fn banner_text(snapshot: &Snapshot, module: usize) -> String {
 
 /// Without the indentation that it has in the dump of a module, so that it compares with a dump of its own.
 fn text_of(snapshot: &Snapshot, print: &Print) -> Option<String> {
-    let item = snapshot.item_at(print.sighting.text.start)?;
-    let (start, end) = (print.sighting.text.start - item.start, print.sighting.text.end - item.start);
+    let item = snapshot.item_at(print.of.text.start)?;
+    let (start, end) = (print.of.text.start - item.start, print.of.text.end - item.start);
     let indentation = &item.text[line_start(&item.text, start)..start];
     let lines = item.text[start..end].lines();
     Some(lines.flat_map(|line| [line.strip_prefix(indentation).unwrap_or(line), "\n"]).collect())
@@ -97,9 +99,8 @@ pub enum Direction {
 pub fn neighbouring_change(snapshot: &Snapshot, offset: usize, direction: Direction) -> Option<Range<usize>> {
     let log = Log::of(snapshot);
     let module = snapshot.module_of(snapshot.item_at(offset)?).index;
-    let around =
-        log.prints_in(module).iter().rfind(|it| it.sighting.text.start <= offset && offset <= it.sighting.text.end);
-    let function = around.map(|print| print.sighting.function).or(*log.subjects.get(module)?);
+    let around = log.prints_in(module).iter().rfind(|it| it.of.text.start <= offset && offset <= it.of.text.end);
+    let function = around.map(|print| print.of.function).or(*log.subjects.get(module)?);
     let mut changes = log.cycle_changes.iter().filter(|change| function.is_none_or(|id| id == change.function));
     let change = match direction {
         Direction::Previous => changes.rfind(|change| change.banner < module),
@@ -113,7 +114,7 @@ impl Log {
     /// can follow the same one.
     pub(crate) fn place_of(&self, snapshot: &Snapshot, change: &CycleChange) -> Range<usize> {
         match self.print_under_banner(change) {
-            Some(print) if self.prints_in(change.banner).len() > 1 => print.sighting.name.clone(),
+            Some(print) if self.prints_in(change.banner).len() > 1 => print.of.name.clone(),
             _ => banner_range(snapshot, change.banner),
         }
     }

@@ -4,15 +4,18 @@
 //! number of findings does: a rule has a new one in a function only when it has more there than before. Likeness
 //! then decides which of them are the old ones.
 
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
 use cyclens_db::{Finding, ItemRef, Rule, Severity};
-use cyclens_syntax::Span;
+use cyclens_rules::MACHINE_RULES;
+use cyclens_syntax::{Language, Span};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use crate::Cause;
+use crate::blame::Cause;
+use crate::dump::ModuleId;
 
 /// A finding with the pass that brought it in.
 #[derive(Clone, Debug)]
@@ -49,7 +52,7 @@ impl<'a> Found<'a> {
     }
 
     /// What identifies a finding outside any function: its rule and the name that it marks.
-    pub fn subject(&self) -> u64 {
+    fn subject(&self) -> u64 {
         let marked = self.item.text_at(self.span);
         let is_numbered = marked.starts_with(['%', '!', '#', '^']);
         self.hash(marked.bytes().filter(|byte| !(is_numbered && byte.is_ascii_digit()) && *byte != b' '))
@@ -74,11 +77,24 @@ impl<'a> Found<'a> {
     }
 }
 
-/// Replaces `hazards` with those `found` now, and gives the indices of the new ones.
-pub(crate) fn carry_over(hazards: &mut Vec<Hazard>, found: &[Found], cause: impl FnOnce() -> Arc<Cause>) -> Vec<usize> {
+pub(crate) struct Turnover {
+    /// Indices into what was found.
+    pub new: Vec<usize>,
+    pub lost: Vec<&'static Rule>,
+}
+
+/// Replaces `hazards` with those `found` now, in a text of some language.
+pub(crate) fn carry_over(
+    hazards: &mut Vec<Hazard>,
+    found: &[Found],
+    language: Language,
+    cause: impl FnOnce() -> Arc<Cause>,
+) -> Turnover {
     let likenesses: Vec<Likeness> = found.iter().map(Found::likeness).collect();
     let mut causes: Vec<Option<Arc<Cause>>> = vec![None; found.len()];
-    let mut old = std::mem::take(hazards);
+    // Instruction selection mends nothing by making a rule blind.
+    let is_checked = |hazard: &mut Hazard| !language.is_machine_level() || MACHINE_RULES.contains(&hazard.rule);
+    let mut old: Vec<Hazard> = hazards.extract_if(.., is_checked).collect();
     // Where nothing else tells them apart, the oldest is taken to be the one that stays.
     old.sort_by_key(|hazard| hazard.cause.dump().position);
     for level in 0..Likeness::default().len() {
@@ -103,5 +119,49 @@ pub(crate) fn carry_over(hazards: &mut Vec<Hazard>, found: &[Found], cause: impl
         cause: earlier.unwrap_or_else(|| Arc::clone(&cause)),
         likeness,
     }));
-    new
+    Turnover { new, lost: old.iter().map(|hazard| hazard.rule).collect() }
+}
+
+/// The findings of the rules that read a whole module, and any others outside the bodies of functions.
+///
+/// Most dumps leave out what these are about, so one that is missing has not gone.
+#[derive(Default)]
+pub(crate) struct ModuleHazards(HashMap<(Option<ModuleId>, u64), Subject>);
+
+/// The hazards of one rule about one name.
+#[derive(Default)]
+struct Subject {
+    hazards: Vec<Hazard>,
+    last_seen: usize,
+}
+
+impl ModuleHazards {
+    /// Gives the offset, rule and cause of each that is new.
+    pub fn add(
+        &mut self,
+        found: Vec<Found>,
+        module: Option<ModuleId>,
+        position: usize,
+        cause_at: impl Fn(usize) -> Arc<Cause>,
+    ) -> Vec<(usize, &'static Rule, Arc<Cause>)> {
+        let mut by_subject: BTreeMap<u64, Vec<Found>> = BTreeMap::new();
+        found.into_iter().for_each(|found| by_subject.entry(found.subject()).or_default().push(found));
+        let mut new = Vec::new();
+        for (key, found) in by_subject {
+            let subject = self.0.entry((module, key)).or_default();
+            subject.last_seen = position;
+            let (cause, language) = (std::cell::LazyCell::new(|| cause_at(found[0].offset())), found[0].item.language);
+            let turnover = carry_over(&mut subject.hazards, &found, language, || cause.clone());
+            new.extend(turnover.new.iter().map(|&index| (found[index].offset(), found[index].rule, cause.clone())));
+        }
+        new
+    }
+
+    /// Oldest first. `remains` takes a module and the position at which a hazard was last seen in it.
+    pub fn remaining(&self, remains: impl Fn(Option<ModuleId>, usize) -> bool) -> Vec<&Hazard> {
+        let remaining = self.0.iter().filter(|((module, _), subject)| remains(*module, subject.last_seen));
+        let mut hazards: Vec<&Hazard> = remaining.flat_map(|(_, subject)| &subject.hazards).collect();
+        hazards.sort_by_key(|hazard| (hazard.cause.dump().position, &hazard.message));
+        hazards
+    }
 }

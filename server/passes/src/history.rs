@@ -1,24 +1,22 @@
 //! Each function's way through the dumps of a log.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use cyclens_db::summary::FlowCounts;
-use cyclens_db::{Module, Rule, Snapshot};
-use cyclens_syntax::{Banner, Contents, Language, Moment, names};
+use cyclens_db::{Module, Snapshot};
+use cyclens_syntax::{Banner, Contents, Language, Moment, Outcome, names};
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
-use crate::cause::{Cause, Dump, Suspects};
+use crate::blame::{Births, Cause, Fragments, Likelihood, NestedPipelines, Suspects};
 use crate::change::Change;
-use crate::hazards::{self, Found, Hazard};
+use crate::dump::{Dump, ModuleId};
+use crate::ending::{Ending, LastPass};
+use crate::function::{Function, FunctionId};
+use crate::hazards::{self, Found, Hazard, ModuleHazards};
+use crate::namesakes::{Lines, Look, Namesakes};
 use crate::printed::{Printed, PrintedFunction};
-
-/// An index into [`History::functions`].
-pub type FunctionId = usize;
-
-/// Tells apart the modules of a log, whose functions may share names.
-type ModuleId = usize;
+use crate::step::{FunctionPrint, ModulePrint, Step};
 
 #[derive(Default)]
 pub struct History {
@@ -26,76 +24,40 @@ pub struct History {
     pub functions: Vec<Function>,
     /// Some dumps are differences, which are not read.
     pub has_differences: bool,
-    by_name: HashMap<Box<str>, Vec<FunctionId>>,
-    by_module: HashMap<(FunctionId, ModuleId), FunctionId>,
-    module_ids: HashMap<Box<str>, ModuleId>,
+    pub(crate) ending: Ending,
+    pub(crate) nested: NestedPipelines,
+    namesakes: Namesakes,
     /// The position of the latest dump of the whole of each module, and under None, of any.
     last_whole: HashMap<Option<ModuleId>, usize>,
     /// The LLVM module whose functions are being printed.
     source: Option<ModuleId>,
     /// The function that the pipeline is at. Not every loop pass names it.
     current: Option<FunctionId>,
-    others: HashMap<(Option<ModuleId>, u64), Subject>,
+    fragments: Fragments,
+    births: Births,
+    module_hazards: ModuleHazards,
     /// The passes since the latest dump of a whole module.
     since_whole: Suspects,
-}
-
-pub struct Function {
-    /// With no sigil or quotes.
-    pub name: Box<str>,
-    /// As a message names it: `@main`.
-    pub label: String,
-    /// Its first dump, then each that changed its counts.
-    pub changes: Vec<Change>,
-    /// Those of its latest dump.
-    pub hazards: Vec<Hazard>,
-    /// A dump after its last complete one, in which it is cut off.
-    pub cut_off: Option<Dump>,
-    module: Option<ModuleId>,
-    arity: Option<usize>,
-    last_seen: usize,
-    suspects: Suspects,
-}
-
-/// The hazards of one rule about one name, outside any function's body.
-#[derive(Default)]
-struct Subject {
-    hazards: Vec<Hazard>,
-    last_seen: usize,
-}
-
-/// A function that a dump prints in full.
-pub struct Sighting {
-    pub function: FunctionId,
-    pub counts: FlowCounts,
-    pub(crate) text: Range<usize>,
-    pub(crate) name: Range<usize>,
-    /// Its index in the function's changes, if it made one.
-    pub(crate) change: Option<usize>,
-}
-
-/// What one dump adds to a history.
-pub(crate) struct Step {
-    pub dump: Dump,
-    pub sightings: Vec<Sighting>,
-    /// The function that its pass ran on.
-    pub subject: Option<FunctionId>,
-    /// The offset and rule of each finding that is new.
-    pub new_findings: Vec<(usize, &'static Rule, Arc<Cause>)>,
+    /// The passes that ran on the whole module and did not print it.
+    on_all: Suspects,
+    /// The passes since the latest full print that do not say which function they ran on.
+    unplaced: Suspects,
 }
 
 impl History {
     /// Whether a later dump of its whole module lacks a function.
     pub fn is_deleted(&self, function: &Function) -> bool {
-        self.is_gone(function.module, function.last_seen)
+        !function.is_finished && self.is_gone(function.module, function.last_seen.position)
     }
 
     /// The hazards that remain outside the bodies of functions, oldest first.
     pub fn module_hazards(&self) -> Vec<&Hazard> {
-        let remaining = self.others.iter().filter(|((module, _), subject)| !self.is_gone(*module, subject.last_seen));
-        let mut hazards: Vec<&Hazard> = remaining.flat_map(|(_, subject)| &subject.hazards).collect();
-        hazards.sort_by_key(|hazard| (hazard.cause.dump().position, &hazard.message));
-        hazards
+        self.module_hazards.remaining(|module, last_seen| !self.is_gone(module, last_seen))
+    }
+
+    /// None if the log names no pass.
+    pub fn last_pass(&self) -> Option<LastPass> {
+        self.ending.last_pass()
     }
 
     fn is_gone(&self, module: Option<ModuleId>, last_seen: usize) -> bool {
@@ -123,147 +85,253 @@ impl History {
     }
 
     fn add(&mut self, banner: &Banner, position: usize, printed: Printed) -> Step {
-        let dump = Dump { position, moment: banner.moment, pass: (*banner.pass).into() };
-        let mut step = Step { dump, sightings: Vec::new(), subject: None, new_findings: Vec::new() };
-        self.source = printed.source.map(|name| self.module_id(name)).or(self.source);
+        let mut step = Step::new(Dump { position, moment: banner.moment, pass: (*banner.pass).into() });
         self.has_differences |= printed.contents == Contents::Difference;
-        if banner.moment != Moment::Never {
-            printed.functions.iter().for_each(|function| self.add_function(function, &mut step));
-            self.add_others(printed.others, &mut step);
-            if printed.whole_modules.is_empty() {
-                self.since_whole.add(&step.dump);
-            } else {
-                self.since_whole.restart(&step.dump);
+        let is_whole = !printed.whole_modules.is_empty();
+        let is_on_module = is_whole || printed.source.is_some() || banner.is_on_module();
+        let is_partial = printed.contents != Contents::Ir || printed.is_empty;
+        let is_mlir = printed.language.has_dialects();
+        if banner.outcome == Outcome::FilteredOut || is_partial && banner.moment != Moment::Never {
+            self.add_partial(banner, &printed, &mut step);
+        } else if banner.moment != Moment::Never {
+            if is_mlir {
+                self.nested.enter(&step.dump, is_whole);
             }
-            for name in printed.whole_modules {
-                let module = Some(self.module_id(name));
-                self.last_whole.extend([(module, position), (None, position)]);
-            }
+            self.add_full(banner, printed, &mut step);
         }
-        let only = if let [only] = &step.sightings[..] { Some(only.function) } else { None };
-        step.subject = only.or_else(|| self.named(banner.function()?));
-        self.current = step.subject.or(self.current);
-        let is_partial = matches!(printed.contents, Contents::Fragment | Contents::Difference) || printed.is_empty;
-        if is_partial && banner.moment != Moment::Never && !banner.is_on_module() {
-            step.subject = self.current;
-            self.current.inspect(|&id| self.functions[id].suspects.add(&step.dump));
-        }
+        let subject = step.subject.filter(|_| !is_on_module).map(|id| self.functions[id].name.clone());
+        let function = banner.function().map(Arc::from).or(subject);
+        self.ending.add(banner, &step.dump, function, step.subject.filter(|_| is_mlir && !is_whole));
         step
     }
 
-    fn add_function(&mut self, printed: &PrintedFunction, step: &mut Step) {
-        let (defined, dump) = (printed.defined, &step.dump);
-        let (language, counts) = (defined.item.snapshot.language, defined.definition.counts);
-        let name = names::bare(defined.spelling(), language);
-        let module = if language == Language::Llvm { self.source } else { printed.module.map(|it| self.module_id(it)) };
-        let arity =
-            (language == Language::Mlir).then(|| defined.item.text_at(defined.definition.header).matches('%').count());
-        let id = match self.find(&name, module, counts, arity) {
-            // No pass prints a function twice.
-            Some(id) if self.functions[id].last_seen == dump.position => return,
-            Some(id) if printed.is_broken => {
-                self.functions[id].suspects.add(dump);
-                self.functions[id].cut_off = Some(dump.clone());
-                return;
+    /// A pass ran, and printed only a loop or a region, or nothing at all.
+    fn add_partial(&mut self, banner: &Banner, printed: &Printed, step: &mut Step) {
+        let dump = &step.dump;
+        let is_fragment = printed.contents == Contents::Fragment;
+        let likelihood = if is_fragment { Likelihood::Remote } else { Likelihood::Unprinted };
+        self.since_whole.add(dump, Likelihood::Remote);
+        if banner.is_on_module() || banner.is_on_component() {
+            self.births.add_maker(dump);
+        }
+        if banner.is_on_module() || banner.functions().any(|name| name == "...") {
+            return self.on_all.add_latest(dump, likelihood);
+        }
+        let mut subjects: Vec<FunctionId> = banner.functions().filter_map(|name| self.named(name)).collect();
+        if subjects.is_empty() {
+            // It is the last pass on one function, or the first on the next.
+            subjects.extend(self.current);
+            self.unplaced.add(dump, Likelihood::Remote);
+        }
+        subjects.iter().for_each(|&id| self.functions[id].suspects.add(dump, likelihood));
+        step.subject = subjects.first().copied().filter(|_| subjects.len() == 1);
+        if step.subject.is_some() && step.subject != self.current {
+            self.current = step.subject;
+            self.fragments.restart(None);
+        }
+        if is_fragment {
+            self.fragments.add(dump, printed.first_text);
+        }
+    }
+
+    fn add_full(&mut self, banner: &Banner, printed: Printed, step: &mut Step) {
+        if printed.source.is_some() && printed.source != self.source {
+            self.source = printed.source;
+            self.births.leave_module();
+        }
+        let ids: Vec<_> = printed.functions.iter().map(|it| self.add_function(it, &printed, step)).collect();
+        let dump = step.dump.clone();
+        let only = step.prints.first().filter(|_| step.prints.len() == 1).map(|print| print.function);
+        step.subject = only.or_else(|| self.named(banner.function()?));
+        self.current = step.subject.or(self.current);
+        if let Some(index) = ids.iter().position(|&id| id.is_some() && id == self.current) {
+            self.fragments.restart(Some((dump.clone(), printed.functions[index].text())));
+        }
+        if !step.prints.is_empty() {
+            self.unplaced.clear();
+        }
+        let is_first = !self.last_whole.contains_key(&self.source);
+        let blame = |suspects: &Suspects| match is_first {
+            true => Arc::new(Cause::unknown(&dump)),
+            false => Arc::new(suspects.clone().blame(&dump)),
+        };
+        // A finding that a function shows when it is printed alone is not one that needs the whole module.
+        let cause_at = |offset: usize| {
+            let print = step.prints.iter().find(|it| printed.whole_modules.is_empty() && it.text.contains(&offset));
+            print.and_then(|print| print.cause.clone()).unwrap_or_else(|| blame(&self.since_whole))
+        };
+        let new = self.module_hazards.add(printed.others, self.source, dump.position, cause_at);
+        step.new_findings.extend(new);
+        if printed.whole_modules.is_empty() {
+            self.since_whole.add(&dump, Likelihood::Remote);
+            if banner.is_on_component() {
+                self.births.add_maker(&dump);
             }
-            None if printed.is_broken => return,
+            return;
+        }
+        let bodies = printed.functions.iter().map(PrintedFunction::range).collect();
+        let (cause, cause_of_deletion) = (blame(&self.since_whole), blame(self.births.makers()));
+        step.module = Some(ModulePrint { end: printed.end, bodies, cause, cause_of_deletion });
+        self.since_whole.restart(&dump);
+        self.births.restart(&dump);
+        if self.is_past_ir(&printed.functions) {
+            self.births.add_maker(&dump);
+        }
+        for module in printed.whole_modules {
+            self.last_whole.extend([(Some(module), dump.position), (None, dump.position)]);
+        }
+    }
+
+    /// Whether the module's first function has gone on into Machine IR.
+    fn is_past_ir(&self, printed: &[PrintedFunction]) -> bool {
+        let first = printed.first().and_then(|first| self.named(&first.name()));
+        first.is_some_and(|id| is_out_of_date(&self.functions[id], &printed[0]))
+    }
+
+    /// None if the print tells nothing of the function as it is now.
+    fn add_function(&mut self, printed: &PrintedFunction, all: &Printed, step: &mut Step) -> Option<FunctionId> {
+        let (name, dump, text) = (printed.name(), &step.dump, printed.text());
+        let hash = FixedState::default().hash_one(&*text);
+        let (module, look) = match printed.language() {
+            Language::Llvm | Language::Mir => (self.source, None),
+            Language::Mlir => (printed.module_id(), Some(self.look_of(printed, &name, hash))),
+        };
+        let known = match &look {
+            Some(look) => self.namesakes.by_text(&self.functions, &name, look, dump, self.current),
+            None => self.continued(&name, printed, dump),
+        };
+        let id = match known {
+            Some(id) if self.functions[id].last_seen.position == dump.position => return None,
+            // A pass on all the machine functions prints the module's IR instead of them.
+            Some(id) if is_out_of_date(&self.functions[id], printed) => {
+                self.functions[id].suspects.add(dump, Likelihood::Unprinted);
+                self.functions[id].last_seen = dump.clone();
+                return None;
+            }
+            Some(id) if printed.is_broken => {
+                self.functions[id].suspects.add(dump, Likelihood::Unprinted);
+                self.functions[id].cut_off = Some(dump.clone());
+                return None;
+            }
             Some(id) => id,
-            None => self.new_function(&name, defined.label()),
+            None if printed.is_broken || self.is_past_ir(&all.functions) => return None,
+            None => {
+                let function = Function::new(&name, printed.defined.label(), printed.language(), dump);
+                self.namesakes.add(&function.name, self.functions.len());
+                self.functions.push(function);
+                self.functions.len() - 1
+            }
         };
         if let Some(module) = module.filter(|_| self.functions[id].module.is_none()) {
             self.functions[id].module = Some(module);
-            self.by_module.insert((self.by_name[&*name][0], module), id);
+            self.namesakes.set_module(&name, module, id);
         }
-        let was_absent = module.is_some() && self.last_whole.contains_key(&module);
+        let (counts, text, name) = (printed.defined.definition.counts, printed.range(), printed.name_range());
+        let mut print = FunctionPrint { function: id, counts, text, name, cause: None, change: None };
+        if self.functions[id].versions.hash() != Some(hash) {
+            self.add_version(printed, hash, &mut print, step);
+        }
         let function = &mut self.functions[id];
-        let before = function.changes.last().map(|change| change.after);
-        let cause = std::cell::LazyCell::new(|| {
-            Arc::new(match before {
-                None if !was_absent || dump.moment != Moment::After => Cause::Unknown(dump.clone()),
-                _ => function.suspects.blame(dump),
-            })
-        });
-        for index in hazards::carry_over(&mut function.hazards, &printed.found, || cause.clone()) {
-            step.new_findings.push((printed.found[index].offset(), printed.found[index].rule, cause.clone()));
+        function.suspects.restart(&step.dump);
+        (function.last_seen, function.cut_off, function.language) = (step.dump.clone(), None, printed.language());
+        if let Some(look) = look {
+            self.namesakes.set_look(id, &step.dump, look);
         }
-        let change = (before != Some(counts)).then_some(function.changes.len());
-        function.changes.extend(change.map(|_| Change { cause: cause.clone(), before, after: counts }));
-        drop(cause);
-        function.suspects.restart(dump);
-        (function.last_seen, function.cut_off, function.arity) = (dump.position, None, arity);
-        let (text, name) = (defined.item.range(defined.definition.span), defined.item.range(defined.definition.name));
-        step.sightings.push(Sighting { function: id, counts, text, name, change });
+        step.prints.push(print);
+        Some(id)
     }
 
-    /// Most dumps leave out what these findings are about, so one that is missing has not gone.
-    fn add_others(&mut self, found: Vec<Found>, step: &mut Step) {
-        let mut by_subject: BTreeMap<u64, Vec<Found>> = BTreeMap::new();
-        found.into_iter().for_each(|found| by_subject.entry(found.subject()).or_default().push(found));
-        let dump = &step.dump;
-        let is_first = !self.last_whole.contains_key(&self.source);
-        for (key, found) in by_subject {
-            let subject = self.others.entry((self.source, key)).or_default();
-            subject.last_seen = dump.position;
-            let cause = || if is_first { Cause::Unknown(dump.clone()) } else { self.since_whole.blame(dump) };
-            for index in hazards::carry_over(&mut subject.hazards, &found, || Arc::new(cause())) {
-                step.new_findings.push((
-                    found[index].offset(),
-                    found[index].rule,
-                    subject.hazards[index].cause.clone(),
-                ));
-            }
+    fn look_of(&self, printed: &PrintedFunction, name: &str, hash: u64) -> Look {
+        let item = printed.defined.item;
+        let known = self.namesakes.known_lines(name, |id| self.functions[id].versions.hash() == Some(hash));
+        let mut callees = printed.references();
+        Look {
+            module: printed.module_id(),
+            module_has_name: printed.module.is_some_and(|name| !name.is_empty()),
+            arity: item.text_at(printed.defined.definition.header).matches('%').count(),
+            has_callee: callees.any(|it| self.namesakes.has(&names::bare(item.text_at(it.span), Language::Mlir))),
+            lines: known.unwrap_or_else(|| Lines::of(&printed.text())),
         }
     }
 
-    fn module_id(&mut self, name: &str) -> ModuleId {
-        let next = self.module_ids.len();
-        self.module_ids.get(name).copied().unwrap_or_else(|| *self.module_ids.entry(name.into()).or_insert(next))
-    }
-
-    fn new_function(&mut self, name: &str, label: String) -> FunctionId {
-        let id = self.functions.len();
-        self.by_name.entry(name.into()).or_default().push(id);
-        let (changes, hazards, cut_off, module, arity, last_seen, suspects) = Default::default();
-        self.functions.push(Function {
-            name: name.into(),
-            label,
-            changes,
-            hazards,
-            cut_off,
-            module,
-            arity,
-            last_seen,
-            suspects,
-        });
-        id
+    /// The LLVM function that a print goes on with. None where the compiler has started over.
+    fn continued(&mut self, name: &str, printed: &PrintedFunction, dump: &Dump) -> Option<FunctionId> {
+        let id = self.named(name)?;
+        let function = &mut self.functions[id];
+        let is_restart = is_out_of_date(function, printed) && function.first_dump.has_banner_of(dump);
+        function.is_finished = is_restart || dump.moment == Moment::Start && function.last_seen != *dump;
+        (!function.is_finished).then_some(id)
     }
 
     /// The function that a banner names.
     fn named(&self, name: &str) -> Option<FunctionId> {
-        self.find(name, self.source, FlowCounts::default(), None)
+        self.namesakes.by_module(&self.functions, name, self.source)
     }
 
-    fn find(
-        &self,
-        name: &str,
-        module: Option<ModuleId>,
-        counts: FlowCounts,
-        arity: Option<usize>,
-    ) -> Option<FunctionId> {
-        const MOST_COMPARED: usize = 16;
-        let namesakes = self.by_name.get(name)?;
-        let latest = namesakes.iter().copied().rev().take(MOST_COMPARED);
-        let has_arity = |&id: &FunctionId| arity.is_none() || self.functions[id].arity == arity;
-        let Some(module) = module else {
-            // Printed alone, it does not say which module it is from. But a pass on one function keeps its
-            // parameters, and most passes leave the counts as they were.
-            let likeness = |&id: &FunctionId| {
-                let function = &self.functions[id];
-                (function.changes.last().is_some_and(|change| change.after == counts), function.last_seen)
-            };
-            return latest.filter(has_arity).max_by_key(likeness);
-        };
-        let homeless = || latest.filter(|&id| self.functions[id].module.is_none()).max_by_key(has_arity);
-        self.by_module.get(&(namesakes[0], module)).copied().or_else(homeless)
+    /// Takes a print whose text is not that of the one before.
+    fn add_version(&mut self, printed: &PrintedFunction, hash: u64, print: &mut FunctionPrint, step: &mut Step) {
+        let (id, dump) = (print.function, &step.dump);
+        let cause = Arc::new(self.blame(id, printed, dump));
+        let function = &mut self.functions[id];
+        let lines = memchr::memchr_iter(b'\n', printed.text().as_bytes()).count() as u32 + 1;
+        match printed.language() {
+            Language::Llvm => printed.references().for_each(|it| self.births.add_mention(it.key, &cause)),
+            Language::Mlir if printed.module.is_none() && !cause.is_unknown() => {
+                if dump.moment == Moment::After && function.last_seen.moment != Moment::Before {
+                    self.nested.add_unsettled(&cause, lines > function.versions.lines());
+                }
+            }
+            Language::Mlir | Language::Mir => {}
+        }
+        function.versions.add(cause.dump(), hash, lines);
+        let turnover = hazards::carry_over(&mut function.hazards, &printed.found, printed.language(), || cause.clone());
+        let new = turnover.new.iter().map(|&index| &printed.found[index]);
+        step.new_findings.extend(new.clone().map(|found| (found.offset(), found.rule, cause.clone())));
+        let (gained, lost) = (new.map(|found| found.rule).collect::<Vec<_>>(), turnover.lost);
+        let before = function.counts();
+        if before != Some(print.counts) || !gained.is_empty() || !lost.is_empty() {
+            print.change = Some(function.changes.len());
+            function.changes.push(Change { cause: cause.clone(), before, after: print.counts, gained, lost });
+        }
+        function.last_cause = Some(cause.clone());
+        print.cause = Some(cause);
+    }
+
+    /// The passes that surely ran on a function since its latest print.
+    pub(crate) fn suspects_of(&self, id: FunctionId) -> Suspects {
+        let mut suspects = self.functions[id].suspects.clone();
+        suspects.add_since(&self.on_all, self.functions[id].last_seen.position);
+        suspects
+    }
+
+    fn blame(&self, id: FunctionId, printed: &PrintedFunction, shown: &Dump) -> Cause {
+        let function = &self.functions[id];
+        let Some(before) = function.counts() else { return self.blame_for_birth(function, printed, shown) };
+        let mut suspects = self.suspects_of(id);
+        suspects.add_since(&self.unplaced, 0);
+        let after = printed.defined.definition.counts;
+        // A pass on a loop or a region is no likely maker of an irreducible cycle, whatever else it did.
+        if self.current == Some(id) && before != after && after.irreducible <= before.irreducible {
+            self.fragments.reshapers().into_iter().for_each(|dump| suspects.add(dump, Likelihood::Seen));
+        }
+        self.nested.enclosing(shown, !suspects.is_empty()).inspect(|dump| suspects.add(dump, Likelihood::Unprinted));
+        suspects.blame(shown)
+    }
+
+    fn blame_for_birth(&self, function: &Function, printed: &PrintedFunction, shown: &Dump) -> Cause {
+        let is_new_run = shown.moment == Moment::Start || self.namesakes.has_finished(&self.functions, &function.name);
+        let absent = function.module.and_then(|module| self.last_whole.get(&Some(module))).filter(|_| !is_new_run);
+        let Some(&absent) = absent else { return Cause::unknown(shown) };
+        let mut stems = function.name.rmatch_indices('.').take(8).map(|(dot, _)| &function.name[..dot]);
+        let parent = stems.find_map(|stem| self.functions[self.named(stem)?].last_cause.as_deref());
+        self.births.suspects(printed.defined.definition.key, absent, parent).blame(shown)
+    }
+}
+
+/// Whether a print shows the IR of a function that has since become Machine IR.
+fn is_out_of_date(function: &Function, printed: &PrintedFunction) -> bool {
+    match (function.language, printed.language()) {
+        (Language::Mir, Language::Llvm) => true,
+        (Language::Llvm | Language::Mlir, _) | (Language::Mir, Language::Mir | Language::Mlir) => false,
     }
 }

@@ -9,9 +9,13 @@ use cyclens_rules::{Related, Report, Shown};
 use cyclens_syntax::is_message;
 use foldhash::HashMap;
 
-use crate::{Cause, Change, FunctionId, History, Sighting};
+use crate::blame::Cause;
+use crate::change::Change;
+use crate::function::FunctionId;
+use crate::history::History;
+use crate::step::FunctionPrint;
 
-/// Made from the summaries and findings of items, so no text is read again.
+/// Made from the summaries and findings of items, so no text is parsed again.
 #[derive(Default)]
 pub struct Log {
     pub(crate) history: History,
@@ -26,7 +30,7 @@ pub struct Log {
 }
 
 pub(crate) struct Print {
-    pub sighting: Sighting,
+    pub of: FunctionPrint,
     pub module: usize,
     /// The index of the same function's print before this one.
     pub previous: Option<usize>,
@@ -70,10 +74,10 @@ impl Log {
                 log.subjects[module] = step.subject;
                 log.new_findings
                     .extend(step.new_findings.into_iter().map(|(at, rule, cause)| ((at, rule.code), cause)));
-                for sighting in step.sightings {
-                    latest.resize(latest.len().max(sighting.function + 1), None);
-                    let previous = latest[sighting.function].replace(log.prints.len());
-                    log.prints.push(Print { sighting, module, previous });
+                for of in step.prints {
+                    latest.resize(latest.len().max(of.function + 1), None);
+                    let previous = latest[of.function].replace(log.prints.len());
+                    log.prints.push(Print { of, module, previous });
                 }
             },
         );
@@ -83,14 +87,14 @@ impl Log {
     }
 
     fn cycle_change(&self, print: usize) -> Option<CycleChange> {
-        let sighting = &self.prints[print].sighting;
-        let function = &self.history.functions[sighting.function];
-        let change @ Change { cause, before, after } = &function.changes[sighting.change?];
+        let of = &self.prints[print].of;
+        let function = &self.history.functions[of.function];
+        let change @ Change { cause, before, after, .. } = &function.changes[of.change?];
         let summary = change.cycle_summary()?;
         Some(CycleChange {
             banner: cause.dump().position,
             print,
-            function: sighting.function,
+            function: of.function,
             title: format!("{}: {} {summary}", cause.label(), function.label),
             gains_irreducible: (*before)?.irreducible < after.irreducible,
         })

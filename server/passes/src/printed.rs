@@ -1,22 +1,34 @@
 //! What one dump prints: its functions and findings, without whatever else the compiler wrote before the next banner.
 
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use cyclens_db::summary::Reference;
 use cyclens_db::{Defined, ItemRef, Module};
 use cyclens_rules::validity::{missing_terminator, syntax_error, undefined_name};
-use cyclens_syntax::{Contents, Language, ModuleBrace, NameKind, SymbolKind};
+use cyclens_syntax::{Contents, Language, ModuleBrace, NameKind, SymbolKind, Text, names};
+use foldhash::quality::FixedState;
 
+use crate::dump::ModuleId;
 use crate::hazards::Found;
 
 pub(crate) struct Printed<'a> {
+    pub language: Language,
     pub contents: Contents,
+    /// That of its first item, which is the whole of a fragment.
+    pub first_text: &'a Text,
+    /// The offset at which it ends.
+    pub end: usize,
     /// Nothing follows the banner.
     pub is_empty: bool,
-    /// In LLVM, the `source_filename` of a module's dump.
-    pub source: Option<&'a str>,
+    /// In LLVM, the module whose header it prints.
+    pub source: Option<ModuleId>,
     pub functions: Vec<PrintedFunction<'a>>,
     /// The findings that are about no one function's body.
     pub others: Vec<Found<'a>>,
     /// The modules that it prints to their end.
-    pub whole_modules: Vec<&'a str>,
+    pub whole_modules: Vec<ModuleId>,
 }
 
 pub(crate) struct PrintedFunction<'a> {
@@ -28,6 +40,43 @@ pub(crate) struct PrintedFunction<'a> {
     pub found: Vec<Found<'a>>,
 }
 
+impl<'a> PrintedFunction<'a> {
+    pub fn language(&self) -> Language {
+        self.defined.item.language
+    }
+
+    /// With no sigil or quotes.
+    pub fn name(&self) -> Cow<'a, str> {
+        match self.language() {
+            Language::Mir => self.defined.spelling().into(),
+            language @ (Language::Llvm | Language::Mlir) => names::bare(self.defined.spelling(), language),
+        }
+    }
+
+    pub fn module_id(&self) -> Option<ModuleId> {
+        self.module.map(module_id)
+    }
+
+    pub fn text(&self) -> Text {
+        self.defined.item.text.slice(self.defined.definition.span.range())
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.defined.item.range(self.defined.definition.span)
+    }
+
+    pub fn name_range(&self) -> Range<usize> {
+        self.defined.item.range(self.defined.definition.name)
+    }
+
+    /// Its uses of globals.
+    pub fn references(&self) -> impl Iterator<Item = &'a Reference> + use<'a> {
+        let (all, span) = (&self.defined.item.get().summary.references, self.defined.definition.span);
+        let own = all[all.partition_point(|it| it.span.start < span.start)..].iter();
+        own.take_while(move |it| span.covers(it.span)).filter(|it| it.kind == NameKind::Global)
+    }
+}
+
 impl<'a> Printed<'a> {
     /// `linked` are the findings of the rules that read the whole module.
     pub fn read(module: Module<'a>, linked: Vec<Found<'a>>, is_last: bool) -> Printed<'a> {
@@ -35,9 +84,12 @@ impl<'a> Printed<'a> {
         let body = module.items().map(after_banner).find(|text| !text.trim_start().is_empty()).unwrap_or("");
         let language = module.snapshot.language;
         let mut printed = Printed {
+            language,
+            first_text: &module.first_item().get().text,
+            end: usize::MAX,
             contents: Contents::of(body, language),
             is_empty: body.is_empty(),
-            source: source_filename(body),
+            source: source(body),
             functions: Vec::new(),
             others: linked,
             whole_modules: Vec::new(),
@@ -47,7 +99,7 @@ impl<'a> Printed<'a> {
             Language::Mlir => printed.read_mlir(module),
         };
         printed.others.retain(|found| found.offset() < end);
-        printed
+        Printed { end, ..printed }
     }
 
     /// Gives the offset at which the dump ends.
@@ -88,7 +140,7 @@ impl<'a> Printed<'a> {
                 if brace.opens.is_some() {
                     open.push(module_name(item, brace).or(open.last().copied()).unwrap_or(""));
                 } else if let Some(closed) = open.pop().filter(|closed| open.last() != Some(closed)) {
-                    self.whole_modules.push(closed);
+                    self.whole_modules.push(module_id(closed));
                 }
                 if open.is_empty() {
                     end = Some(brace);
@@ -98,7 +150,7 @@ impl<'a> Printed<'a> {
             }
             self.add_functions(module, item, |start| innermost.get(item.summary.braces_before(start)).copied());
             if let Some(brace) = end {
-                return item.range(brace.span).start;
+                return if brace.opens.is_none() { item.range(brace.span).end } else { item.range(brace.span).start };
             }
         }
         usize::MAX
@@ -135,9 +187,17 @@ impl<'a> Printed<'a> {
     }
 }
 
-fn source_filename(body: &str) -> Option<&str> {
-    let mut lines = body.trim_start().split(['\n', '\r']).filter(|line| !line.is_empty()).take(3);
-    lines.find_map(|line| line.strip_prefix("source_filename = "))
+fn module_id(name: &str) -> ModuleId {
+    FixedState::default().hash_one(name)
+}
+
+/// One source file may be compiled for a host and for its devices.
+fn source(body: &str) -> Option<ModuleId> {
+    let body = body.trim_start();
+    let has_header = body.starts_with("; ModuleID") || body.starts_with("source_filename");
+    let lines = body.split(['\n', '\r']).filter(|line| !line.is_empty()).take(if has_header { 4 } else { 0 });
+    let value = |key| lines.clone().find_map(|line| line.strip_prefix(key));
+    Some(FixedState::default().hash_one((value("source_filename = ")?, value("target triple = "))))
 }
 
 fn module_name<'a>(item: ItemRef<'a>, brace: &ModuleBrace) -> Option<&'a str> {

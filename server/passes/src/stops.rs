@@ -41,7 +41,7 @@ pub fn changed_function(snapshot: &Snapshot, offset: usize) -> Option<usize> {
     let banner = banner_range(snapshot, module);
     let log = Log::of(snapshot);
     let change = log.cycle_changes.iter().find(|change| change.banner == module)?;
-    (banner.start..=banner.end).contains(&offset).then(|| log.prints[change.print].sighting.name.start)
+    (banner.start..=banner.end).contains(&offset).then(|| log.prints[change.print].of.name.start)
 }
 
 /// Which dump an offset is in: `after SROAPass`.

@@ -67,7 +67,7 @@ fn streamed(text: &str, step: usize) -> (History, Vec<(usize, FunctionId)>) {
     let mut pieces: Vec<Piece> = chunks.flat_map(|chunk| splitter.push(chunk)).collect();
     pieces.extend(splitter.finish());
     let rows = pieces.into_iter().flat_map(|piece| stream.add(piece));
-    let rows = rows.map(|(dump, sighting)| (dump.position, sighting.function)).collect();
+    let rows = rows.map(|row| (row.dump.position, row.function)).collect();
     (stream.history, rows)
 }
 
@@ -106,10 +106,7 @@ fn the_new_one_of_two_like_findings_is_told_by_its_code() {
     let (first, second) = (with(&(spin(1, "old") + "2:\n  ret void\n")), with(&(spin(1, "new") + &spin(2, "old"))));
     let text = log(&[("After A on f", &first), ("After B on f", &second)]);
     assert_eq!(codes(&text), [("endless-cycle", 5), ("endless-cycle", 16)]);
-    assert_eq!(
-        hazards(&text),
-        ["endless-cycle brought in by B", "endless-cycle already in the first snapshot, after A"]
-    );
+    assert_eq!(hazards(&text), ["endless-cycle brought in by B", "endless-cycle already in the first dump, after A"]);
 }
 
 #[test]
@@ -137,7 +134,7 @@ fn a_loop_pass_that_prints_a_fragment_shares_the_blame() {
     let rotate = log(&[("After L on loop %1 in function f", FRAGMENT)]);
     assert_eq!(blamed(&rotate), "irreducible-cycle brought in by Z (or L)");
     let two = rotate + "*** IR Pass Delete invalidated ***\n";
-    assert_eq!(blamed(&two), "irreducible-cycle brought in by Z (or one of 2 passes before it)");
+    assert_eq!(blamed(&two), "irreducible-cycle brought in by Delete (or one of 2 other passes)");
     let idle = "*** IR Dump After L on loop %1 in function f omitted because no change ***\n";
     assert_eq!(blamed(idle), "irreducible-cycle brought in by Z");
 }

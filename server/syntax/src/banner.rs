@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::boundary::{BoundaryKind, boundary_kind};
 use crate::language::Language;
-use crate::text::{line_head, line_start, next_line};
+use crate::text::{line_end, line_head, line_start, next_line};
 
 const BLANKS: [char; 3] = [' ', '\t', '\u{feff}'];
 
@@ -19,11 +19,27 @@ pub enum Moment {
     Never,
 }
 
+/// What else a banner says of its pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It ran or is about to, and any change that it made is printed.
+    Ran,
+    /// It ran, and the log was told not to watch it.
+    FilteredOut,
+    /// It only runs other passes.
+    Ignored,
+    Failed,
+    Crashed,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Banner<'a> {
     pub moment: Moment,
-    /// As printed: `SROAPass`, or with its flag, `CSE (cse)`. Empty at the start.
+    pub outcome: Outcome,
+    /// As printed: `SROAPass`, or with its flag, `CSE (cse)`, but without MLIR's options. Empty at the start.
     pub pass: Cow<'a, str>,
+    /// What runs the pass, where the banner says: `cse`, or `canonicalize{top-down=true}`.
+    pub argument: Option<&'a str>,
     /// What the pass runs on, as printed: `[module]`, `main`, `(a, b)`, `loop %x in function main`. May be empty.
     pub unit: &'a str,
 }
@@ -31,19 +47,31 @@ pub struct Banner<'a> {
 impl<'a> Banner<'a> {
     /// Reads a line that [`boundary_kind`] takes for a banner.
     pub fn parse(line: &'a str) -> Banner<'a> {
-        let line = line.trim_start_matches([' ', '\t', ';', '#', '/', '-', '*']);
-        let (text, note) = line.split_once(" ***").or_else(|| line.split_once(" //-----")).unwrap_or((line, ""));
-        let (moment, subject) = moment_and_subject(text.trim_end());
-        let (pass, unit) = pass_and_unit(subject);
+        let is_mlir = line.trim_start().starts_with("//");
+        let line = line.trim_start_matches([' ', '\t', ';', '#', '/', '-', '*', '\u{feff}']);
+        let (text, note) = line.rsplit_once(" //-----").or_else(|| line.split_once(" ***")).unwrap_or((line, ""));
+        let text = text.trim_end();
+        let (moment, subject) = moment_and_subject(text);
+        let (pass, unit) = if is_mlir { mlir_pass_and_unit(subject) } else { llvm_pass_and_unit(subject) };
         let noted_function = || note.split_once("(function: ")?.1.trim_end().strip_suffix(')');
-        let pass = match pass.split_once(" Failed").filter(|(_, flag)| flag.is_empty() || flag.starts_with(" (")) {
-            Some((name, flag)) => format!("{name}{flag}").into(),
-            None => pass.into(),
+        let (pass, argument) = match pass.split_once(": ").filter(|_| is_mlir) {
+            Some((name, argument)) => (name, Some(argument)),
+            None => (pass, pass.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map(|(_, flag)| flag)),
         };
-        Banner { moment, pass, unit: unit.or_else(noted_function).unwrap_or("") }
+        let failed = pass.split_once(" Failed").filter(|(_, flag)| flag.is_empty() || flag.starts_with(" ("));
+        let outcome = match moment {
+            Moment::Never if text.ends_with(" filtered out") && !subject.is_empty() => Outcome::FilteredOut,
+            Moment::Never if !text.ends_with(" omitted because no change") => Outcome::Ignored,
+            Moment::Before if text.contains("IR Before Last Pass ") => Outcome::Crashed,
+            _ if failed.is_some() => Outcome::Failed,
+            _ => Outcome::Ran,
+        };
+        let pass = failed.map_or(pass.into(), |(name, flag)| format!("{name}{flag}").into());
+        let argument = argument.filter(|argument| !argument.is_empty());
+        Banner { moment, outcome, pass, argument, unit: unit.or_else(noted_function).unwrap_or("") }
     }
 
-    /// The LLVM function that the pass runs on, or on a loop of, with no quotes.
+    /// The function that the pass runs on, or on a loop of, with no quotes. Several are one list.
     pub fn function(&self) -> Option<&'a str> {
         let unit = self.unit;
         let of_loop = unit.strip_prefix("loop ").and_then(|rest| rest.split_once(" in function ")).map(|it| it.1);
@@ -51,8 +79,19 @@ impl<'a> Banner<'a> {
         Some(of_loop.or(of_component).unwrap_or(unit)).filter(|name| !name.is_empty() && !self.is_on_module())
     }
 
+    /// The same one by one, with `...` for those that a long list leaves out.
+    pub fn functions(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let most = if self.is_on_component() { usize::MAX } else { 1 };
+        self.function().into_iter().flat_map(move |list| list.splitn(most, ", "))
+    }
+
     pub fn is_on_module(&self) -> bool {
         self.unit == "[module]"
+    }
+
+    /// Whether it runs on functions that call each other, or on one that is in no such cycle.
+    pub fn is_on_component(&self) -> bool {
+        self.unit.starts_with('(')
     }
 }
 
@@ -62,6 +101,8 @@ fn moment_and_subject(text: &str) -> (Moment, &str) {
     let text = unprinted.unwrap_or(text);
     let (moment, subject) = if let Some(subject) = text.strip_prefix("IR Dump After ") {
         (Moment::After, subject.strip_suffix(" (invalidated)").unwrap_or(subject))
+    } else if let Some(subject) = text.strip_prefix("IR Deleted After ") {
+        (Moment::After, subject)
     } else if let Some(subject) = text.strip_prefix("IR Dump Before ") {
         (Moment::Before, subject)
     } else if let Some((_, subject)) = text.split_once("IR Before Last Pass ") {
@@ -76,11 +117,15 @@ fn moment_and_subject(text: &str) -> (Moment, &str) {
     (if unprinted.is_some() { Moment::Never } else { moment }, subject)
 }
 
-fn pass_and_unit(subject: &str) -> (&str, Option<&str>) {
-    // MLIR, when it prints the whole module: `CSE (cse) ('func.func' operation: @main)`.
-    if let Some((pass, unit)) = subject.split_once(" ('").filter(|(_, unit)| unit.contains("' operation")) {
-        return (pass, unit.split_once(": @").and_then(|(_, name)| name.strip_suffix(')')));
+/// With the whole module, MLIR prints `CSE (cse) ('func.func' operation: @main)`.
+fn mlir_pass_and_unit(subject: &str) -> (&str, Option<&str>) {
+    match subject.rsplit_once(" ('").filter(|(_, unit)| unit.contains("' operation")) {
+        Some((pass, unit)) => (pass, unit.split_once(": @").and_then(|(_, name)| name.strip_suffix(')'))),
+        None => (subject, None),
     }
+}
+
+fn llvm_pass_and_unit(subject: &str) -> (&str, Option<&str>) {
     // A name in prose, which may hold an "on" of its own, ends with the pass's flag.
     let ends_with_flag = subject.ends_with(')') && subject.rsplit_once(" (").is_some_and(|it| !it.0.ends_with(" on"));
     match subject.find(") on ").map(|at| at + 1).or_else(|| subject.find(" on ")) {
@@ -167,6 +212,34 @@ pub fn is_message(text: &str) -> bool {
         || CRASHES.iter().any(|start| line.starts_with(start))
 }
 
+/// LLVM's report of a crash.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crash<'a> {
+    /// Of the line that names the pass, or else of the report.
+    pub offset: usize,
+    /// The innermost that was running. MLIR names none.
+    pub pass: Option<&'a str>,
+    pub function: Option<&'a str>,
+}
+
+impl<'a> Crash<'a> {
+    pub fn find(text: &'a str) -> Option<Crash<'a>> {
+        const RUNNING: &str = ".\tRunning pass ";
+        let starts_line = |&at: &usize| line_start(text, at) == at;
+        let report = memchr::memmem::find_iter(text.as_bytes(), "Stack dump:").find(starts_line)?;
+        let Some(offset) = text[report..].rfind(RUNNING).map(|at| report + at) else {
+            return Some(Crash { offset: report, pass: None, function: None });
+        };
+        let line = &text[offset + RUNNING.len()..line_end(text, offset)];
+        let (pass, function) = match line.rsplit_once(" on function ") {
+            Some((pass, function)) => (pass, Some(function)),
+            None => (line.split(" on module ").next().unwrap_or(line), None),
+        };
+        let bare = |name: &'a str| name.trim_matches(['"', '\'']).trim_start_matches('@');
+        Some(Crash { offset, pass: Some(bare(pass)), function: function.map(bare) })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Moment::*;
@@ -196,6 +269,8 @@ mod tests {
             ("// -----// IR Dump After CSE Failed (cse) //----- //", After, "CSE (cse)", None),
             ("// -----// IR Dump Before CSE (cse) ('a.b' operation: @f) //----- //", Before, "CSE (cse)", Some("f")),
             ("// -----// IR Dump After CSE (cse) ('builtin.module' operation) //----- //", After, "CSE (cse)", None),
+            ("// -----// IR Dump After {anonymous}::P: p{a=b on c} //----- //", After, "{anonymous}::P", None),
+            ("// -----// IR Dump After P Failed: p ('a.b' operation: @f) //----- //", After, "P", Some("f")),
             ("// *** IR Dump After Canonicalizer ***", After, "Canonicalizer", None),
             ("*** IR Dump After SROAPa", After, "SROAPa", None),
         ];

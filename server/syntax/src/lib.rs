@@ -18,10 +18,11 @@ pub mod mlir;
 mod model;
 pub mod names;
 mod phrase;
+pub mod prints;
 mod text;
 mod tree;
 
-pub use banner::{Banner, Contents, Moment, banners, is_message};
+pub use banner::{Banner, Contents, Crash, Moment, Outcome, banners, is_message};
 pub use boundary::{Boundary, BoundaryKind, boundary_kind};
 pub use directives::{Directive, DirectiveKind, expects_failure};
 pub use items::{guess_item_start, read_item};

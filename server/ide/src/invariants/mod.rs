@@ -84,10 +84,8 @@ pub fn log_reads_in_any_pieces(text: &str, piece_bytes: usize) {
         }
         pieces.extend(splitter.finish());
         let mut stream = Stream::new(Arc::default());
-        let sightings = pieces.into_iter().flat_map(|piece| stream.add(piece));
-        sightings
-            .map(|(dump, sighting)| (dump.position, dump.pass, sighting.function, sighting.counts))
-            .collect::<Vec<_>>()
+        let rows = pieces.into_iter().flat_map(|piece| stream.add(piece));
+        rows.map(|row| (row.dump, row.function, row.counts)).collect::<Vec<_>>()
     };
     assert_eq!(streamed(piece_bytes.max(1)), streamed(text.len()), "{text:?}");
     let language = Language::from_text(text);

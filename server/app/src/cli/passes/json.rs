@@ -1,16 +1,19 @@
 //! `cyclens passes --format json`.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use cyclens_db::summary::FlowCounts;
-use cyclens_passes::{Cause, Dump, Function, Hazard};
+use cyclens_passes::{Cause, Event, EventKind, Fate, Function, Hazard, LastPass, Row, TrendKind};
 use cyclens_syntax::Moment;
 use serde::Serialize;
+use serde_json::{Value, json};
 
+use super::files::Paths;
 use super::report::Report;
 
 #[derive(Serialize)]
-struct SnapshotRow<'a> {
+struct DumpRow<'a> {
     line: usize,
     pass: &'a str,
     function: &'a str,
@@ -18,6 +21,10 @@ struct SnapshotRow<'a> {
     cycles: u32,
     irreducible: u32,
     when: &'static str,
+    language: &'static str,
+    suspects: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<Cow<'a, str>>,
 }
 
 #[derive(Serialize)]
@@ -26,10 +33,27 @@ struct HazardRow<'a> {
     code: &'static str,
     severity: &'static str,
     message: &'a str,
+    #[serde(flatten)]
+    blame: Blame<'a>,
+}
+
+#[derive(Serialize)]
+struct EventRow<'a> {
+    function: Option<&'a str>,
+    event: &'static str,
+    text: Option<&'a str>,
+    #[serde(flatten)]
+    blame: Blame<'a>,
+}
+
+#[derive(Serialize)]
+struct Blame<'a> {
     line: usize,
     /// None where the log does not show the pass.
     pass: Option<&'a str>,
     suspects: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<Cow<'a, str>>,
 }
 
 /// Writes nothing until it has a row, so that a call that fails leaves stdout empty.
@@ -45,43 +69,85 @@ impl<W: Write> Rows<W> {
         Rows { out, is_open: false }
     }
 
-    pub fn add(&mut self, dump: &Dump, function: &Function, counts: FlowCounts) -> io::Result<()> {
+    pub fn add(&mut self, row: &Row, function: &Function, paths: &Paths) -> io::Result<()> {
         self.out.write_all(if std::mem::replace(&mut self.is_open, true) { b"," } else { OPENING })?;
-        let when = match dump.moment {
-            Moment::Before => "before",
-            Moment::After => "after",
-            Moment::Start | Moment::Never => "start",
+        let FlowCounts { blocks, cycles, irreducible, .. } = row.counts;
+        let row = DumpRow {
+            line: row.dump.position,
+            pass: &row.dump.pass,
+            function: &function.name,
+            blocks,
+            cycles,
+            irreducible,
+            when: match row.dump.moment {
+                Moment::Before => "before",
+                Moment::After => "after",
+                Moment::Start | Moment::Never => "start",
+            },
+            language: row.language.name(),
+            suspects: row.cause.as_ref().map(|cause| cause.suspects()).unwrap_or_default(),
+            path: paths.at(row.dump.position),
         };
-        let FlowCounts { blocks, cycles, irreducible, .. } = counts;
-        let (line, pass, function) = (dump.position, &*dump.pass, &*function.name);
-        Ok(serde_json::to_writer(
-            &mut self.out,
-            &SnapshotRow { line, pass, function, blocks, cycles, irreducible, when },
-        )?)
+        Ok(serde_json::to_writer(&mut self.out, &row)?)
     }
 
     pub fn finish(mut self, report: &Report) -> io::Result<W> {
         let of_functions = report.functions.iter().flat_map(|function| {
-            report.hazards_of(function).iter().map(|hazard| hazard_row(hazard, Some(&function.name)))
+            report.hazards_of(function).iter().map(|hazard| hazard_row(report, hazard, Some(&function.name)))
         });
-        let of_modules = report.module_hazards.iter().map(|hazard| hazard_row(hazard, None));
+        let of_modules = report.module_hazards.iter().map(|hazard| hazard_row(report, hazard, None));
         self.out.write_all(if self.is_open { b"" } else { OPENING })?;
-        self.out.write_all(b"],\"hazards\":")?;
-        serde_json::to_writer(&mut self.out, &of_functions.chain(of_modules).collect::<Vec<_>>())?;
+        self.out.write_all(b"]")?;
+        self.field("hazards", &of_functions.chain(of_modules).collect::<Vec<_>>())?;
+        self.field("trends", &report.functions.iter().filter_map(|function| trend(function)).collect::<Vec<_>>())?;
+        self.field("lastPass", &report.history.last_pass().map(last_pass))?;
+        if let Some(events) = &report.events {
+            self.field("found", &events.iter().map(|event| event_row(report, event)).collect::<Vec<_>>())?;
+        }
         self.out.write_all(b"}\n")?;
         Ok(self.out)
     }
+
+    fn field(&mut self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        write!(self.out, ",\"{name}\":")?;
+        Ok(serde_json::to_writer(&mut self.out, value)?)
+    }
 }
 
-fn hazard_row<'a>(hazard: &'a Hazard, function: Option<&'a str>) -> HazardRow<'a> {
-    let dump = hazard.cause.dump();
-    HazardRow {
-        function,
-        code: hazard.rule.code,
-        severity: hazard.severity.name(),
-        message: &hazard.message,
-        line: dump.position,
-        pass: matches!(*hazard.cause, Cause::Pass { .. }).then_some(&dump.pass),
-        suspects: hazard.cause.suspects(),
-    }
+fn blame<'a>(report: &'a Report, cause: &'a Cause) -> Blame<'a> {
+    let (line, suspects) = (cause.dump().position, cause.suspects());
+    Blame { line, pass: suspects.first().copied(), suspects, path: report.paths.at(line) }
+}
+
+fn hazard_row<'a>(report: &'a Report, hazard: &'a Hazard, function: Option<&'a str>) -> HazardRow<'a> {
+    let (code, severity) = (hazard.rule.code, hazard.severity.name());
+    HazardRow { function, code, severity, message: &hazard.message, blame: blame(report, &hazard.cause) }
+}
+
+fn event_row<'a>(report: &'a Report, event: &'a Event) -> EventRow<'a> {
+    let (name, text) = match &event.kind {
+        EventKind::Appears(line) => (if event.cause.is_unknown() { "present" } else { "added" }, Some(&**line)),
+        EventKind::Disappears => ("removed", None),
+        EventKind::Deleted => ("deleted", None),
+    };
+    let function = event.function.map(|id| &*report.history.functions[id].name);
+    EventRow { function, event: name, text, blame: blame(report, &event.cause) }
+}
+
+fn trend(function: &Function) -> Option<Value> {
+    let trend = function.trend()?;
+    let behaviour = if trend.kind == TrendKind::Repeats { "repeats" } else { "grows" };
+    let (passes, line): (Vec<&str>, _) = (trend.turn.iter().map(|dump| &*dump.pass).collect(), trend.turn[0].position);
+    Some(
+        json!({"function": &*function.name, "behaviour": behaviour, "passes": passes, "turns": trend.turns, "line": line}),
+    )
+}
+
+fn last_pass(LastPass { pass, position, function, fate }: LastPass) -> Value {
+    let failure = match fate {
+        Fate::Failed => Some("failed"),
+        Fate::Crashed => Some("crashed"),
+        Fate::Finished | Fate::Unfinished | Fate::Unknown => None,
+    };
+    json!({"pass": &*pass, "function": function.as_deref(), "line": position, "finished": fate.is_finished(), "failure": failure})
 }

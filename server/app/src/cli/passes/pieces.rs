@@ -1,7 +1,7 @@
 //! Reads, decodes and cuts up a log on a thread of its own, so that the compiler does not wait for the analysis.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::Duration;
@@ -15,47 +15,62 @@ use crate::cli::input;
 use crate::memory::SIZE_LIMIT;
 
 const BUFFER: usize = 1 << 18;
-/// A batch is what one read completes, so it holds at most one large snapshot.
+/// A batch is what one read completes, so it holds at most one large dump.
 const WAITING_BATCHES: usize = 2;
 
-pub fn read(path: &Path, language: Option<Language>) -> impl Iterator<Item = Result<Piece>> + use<> {
+pub enum Part {
+    /// A file starts at this line of the whole.
+    File(usize, PathBuf),
+    Dump(Piece),
+}
+
+type Batch = Vec<Result<Part>>;
+
+/// Reads the files as one text.
+pub fn read(files: Vec<PathBuf>, language: Option<Language>) -> impl Iterator<Item = Result<Part>> + use<> {
     let (sender, batches) = mpsc::sync_channel(WAITING_BATCHES);
-    let path = path.to_owned();
     thread::spawn(move || {
-        let rest = input::open(&path).and_then(|stream| {
-            split(stream, Splitter::new(language), &sender).with_context(|| input::cannot_read(&path))
+        let (mut splitter, mut bytes) = (Splitter::new(language), vec![0; BUFFER]);
+        let all_read = files.into_iter().try_for_each(|path| {
+            let stream = input::open(&path)?;
+            send(&sender, batch(splitter.end_line()))?;
+            send(&sender, vec![Ok(Part::File(splitter.next_line(), path.clone()))])?;
+            split(stream, &mut splitter, &mut bytes, &sender).with_context(|| input::cannot_read(&path))
         });
-        _ = sender.send(rest.map_or_else(|error| vec![Err(error)], batch));
+        _ = sender.send(all_read.map_or_else(|error| vec![Err(error)], |()| batch(splitter.finish())));
     });
     batches.into_iter().flatten()
 }
 
-fn batch(pieces: Vec<Piece>) -> Vec<Result<Piece>> {
-    pieces.into_iter().map(Ok).collect()
+fn batch(pieces: Vec<Piece>) -> Batch {
+    pieces.into_iter().map(Part::Dump).map(Ok).collect()
 }
 
-/// Sends pieces as they are completed, and gives the last ones.
-fn split(mut stream: impl Read, mut splitter: Splitter, sender: &SyncSender<Vec<Result<Piece>>>) -> Result<Vec<Piece>> {
-    let (mut decoder, mut bytes, mut text) = (UTF_8.new_decoder(), vec![0; BUFFER], String::new());
+fn send(sender: &SyncSender<Batch>, batch: Batch) -> Result<()> {
+    ensure!(batch.is_empty() || sender.send(batch).is_ok(), "the rest is not wanted");
+    Ok(())
+}
+
+/// Sends pieces as they are completed.
+fn split(mut stream: impl Read, splitter: &mut Splitter, bytes: &mut [u8], sender: &SyncSender<Batch>) -> Result<()> {
+    let (mut decoder, mut text, mut short_reads) = (UTF_8.new_decoder(), String::new(), 0);
     loop {
-        let length = match stream.read(&mut bytes) {
+        let length = match stream.read(bytes) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             length => length?,
         };
         text.clear();
         text.reserve(decoder.max_utf8_buffer_length(length).context("the decoder's buffer is too large")?);
         _ = decoder.decode_to_string(&bytes[..length], &mut text, length == 0);
-        let mut pieces = splitter.push(&text);
-        ensure!(splitter.held_bytes() as u64 <= SIZE_LIMIT, "one of its snapshots is larger than the limit of 1 GiB");
+        send(sender, batch(splitter.push(&text)))?;
+        ensure!(splitter.held_bytes() as u64 <= SIZE_LIMIT, "one of its dumps is larger than the limit of 1 GiB");
         if length == 0 {
-            pieces.extend(splitter.finish());
-            return Ok(pieces);
+            return Ok(());
         }
-        if !pieces.is_empty() && sender.send(batch(pieces)).is_err() {
-            return Ok(Vec::new());
-        }
-        // LLVM writes a few bytes at a time. Waking for each write would slow it down, so let the pipe fill.
-        if length < 4096 {
+        // LLVM writes a few bytes at a time. Waking for each write would slow it down, so let the pipe fill. A small
+        // file takes two short reads too.
+        short_reads += usize::from(length < 4096);
+        if length < 4096 && short_reads > 2 {
             thread::sleep(Duration::from_micros(500));
         }
     }

@@ -1,17 +1,27 @@
 //! What the text and the JSON of `cyclens passes` are both written from.
 
-use cyclens_passes::{Function, Hazard, History};
+use cyclens_passes::{Event, Function, Hazard, History};
+
+use super::files::Paths;
 
 /// The part of a finished history that was asked for.
 pub struct Report<'a> {
     pub history: &'a History,
     pub functions: Vec<&'a Function>,
     pub module_hazards: Vec<&'a Hazard>,
+    /// None without `--find`.
+    pub events: Option<Vec<&'a Event>>,
+    pub paths: &'a Paths,
 }
 
 impl<'a> Report<'a> {
     /// A deleted function has none left.
     pub fn hazards_of(&self, function: &'a Function) -> &'a [Hazard] {
         if self.history.is_deleted(function) { &[] } else { &function.hazards }
+    }
+
+    /// `line 12`, and in a folder the file too.
+    pub fn place(&self, line: usize) -> String {
+        self.paths.at(line).map_or_else(|| format!("line {line}"), |path| format!("line {line}, in {path}"))
     }
 }

@@ -1,71 +1,153 @@
-//! The text that `cyclens passes` prints: a table for each function.
+//! The text that `cyclens passes` prints: a table for each function, and how the log ends.
 
 use std::io::{self, Write};
 
 use cyclens_db::summary::FlowCounts;
 use cyclens_ir::wording;
-use cyclens_passes::{Function, Hazard};
+use cyclens_passes::{Cause, Change, Event, EventKind, Fate, Function, Hazard, LastPass};
 
 use super::report::Report;
 use crate::cli::output::Stdout;
 use crate::cli::wanted::with_source_name;
 use crate::printable::printable;
 
-pub fn write(out: &mut Stdout, report: &Report, lists_all: bool) -> io::Result<()> {
-    let has_news = |function: &Function| {
-        function.changes.len() > 1 || function.cut_off.is_some() || !report.hazards_of(function).is_empty()
-    };
-    let (listed, quiet): (Vec<&Function>, Vec<_>) = report.functions.iter().partition(|it| lists_all || has_news(it));
-    let mut gap = "";
-    for function in &listed {
-        writeln!(
-            out,
-            "{}{}",
-            std::mem::replace(&mut gap, "\n"),
-            printable(&with_source_name(&function.label, &function.name))
-        )?;
-        write_table(out, report, function)?;
-    }
-    if !report.module_hazards.is_empty() {
-        writeln!(out, "{}In the module", std::mem::replace(&mut gap, "\n"))?;
-        report.module_hazards.iter().try_for_each(|hazard| write_hazard(out, hazard))?;
-    }
-    match (listed.len(), quiet.len()) {
-        (0, 0) => writeln!(out, "{gap}The log prints no function in full. Machine IR and loop fragments are not read."),
-        (_, 0) => Ok(()),
-        (listed, quiet) => {
-            let noun = if listed == 0 { "function" } else { "other function" };
-            writeln!(out, "{gap}No change to the blocks or cycles of {}.", wording::count(quiet, noun))
-        }
-    }
+#[derive(Clone, Copy)]
+pub struct Detail {
+    /// Also those with nothing to tell.
+    pub all_functions: bool,
+    /// Also those in which no cycle or hazard changes.
+    pub all_rows: bool,
 }
 
-fn write_table(out: &mut Stdout, report: &Report, function: &Function) -> io::Result<()> {
-    let last_line = function.changes.iter().map(|change| change.cause.dump().position).max().unwrap_or(0);
+pub fn write(out: &mut Stdout, report: &Report, detail: Detail) -> io::Result<()> {
+    if let Some(events) = &report.events {
+        return write_events(out, report, events);
+    }
+    let has_news = |function: &Function| {
+        let is_born = function.changes.first().is_some_and(|it| !it.cause.is_unknown() && it.after.cycles > 0);
+        rows(function, detail).len() > 1
+            || is_born
+            || function.cut_off.is_some()
+            || !report.hazards_of(function).is_empty()
+            || function.trend().is_some()
+    };
+    let (listed, quiet): (Vec<&Function>, Vec<_>) =
+        report.functions.iter().partition(|function| detail.all_functions || has_news(function));
+    for function in &listed {
+        writeln!(out, "{}", heading(function))?;
+        write_table(out, report, function, &rows(function, detail))?;
+        writeln!(out)?;
+    }
+    if !report.module_hazards.is_empty() {
+        writeln!(out, "In the module")?;
+        report.module_hazards.iter().try_for_each(|hazard| write_hazard(out, report, hazard))?;
+        writeln!(out)?;
+    }
+    if report.functions.is_empty() {
+        writeln!(out, "The log prints no function in full.")?;
+    } else if !quiet.is_empty() {
+        let functions = wording::count(quiet.len(), if listed.is_empty() { "function" } else { "other function" });
+        writeln!(out, "No change to the {}cycles of {functions}.", if detail.all_rows { "blocks or " } else { "" })?;
+    }
+    let hidden: usize = report.functions.iter().map(|it| it.changes.len() - rows(it, detail).len()).sum();
+    if hidden > 0 {
+        writeln!(out, "--all shows {}, in which only blocks or hints change.", wording::count(hidden, "more row"))?;
+    }
+    report.history.last_pass().map_or(Ok(()), |last| writeln!(out, "{}", printable(&ending(report, &last))))
+}
+
+fn heading(function: &Function) -> String {
+    printable(&with_source_name(&function.label, &function.name)).into_owned()
+}
+
+fn rows(function: &Function, detail: Detail) -> Vec<&Change> {
+    function.changes.iter().filter(|it| detail.all_rows || it.before.is_none() || it.summary().is_some()).collect()
+}
+
+fn write_table(out: &mut Stdout, report: &Report, function: &Function, rows: &[&Change]) -> io::Result<()> {
+    let last_line = rows.iter().map(|change| change.cause.dump().position).max().unwrap_or(0);
     let width = last_line.to_string().len().max("Line".len());
     writeln!(out, "  {:>width$}  Blocks  Cycles  Irreducible  Pass", "Line")?;
-    for change in &function.changes {
+    for change in rows {
         let FlowCounts { blocks, cycles, irreducible, .. } = change.after;
         let (line, pass) = (change.cause.dump().position, change.cause.label());
-        write!(out, "  {line:>width$}  {blocks:>6}  {cycles:>6}  {irreducible:>11}  {}", printable(&pass))?;
-        match change.cycle_summary() {
-            Some(summary) => writeln!(out, ": {summary}")?,
-            None => writeln!(out)?,
-        }
+        let is_birth = change.before.is_none() && !change.cause.is_unknown();
+        let summary = if is_birth { Some("makes the function".to_owned()) } else { change.summary() };
+        let summary = summary.map(|summary| format!(": {summary}")).unwrap_or_default();
+        writeln!(out, "  {line:>width$}  {blocks:>6}  {cycles:>6}  {irreducible:>11}  {}{summary}", printable(&pass))?;
+        let indent = width + "    Blocks  Cycles  Irreducible    ".len();
+        write_suspects(out, indent, &change.cause)?;
+        report.paths.at(line).map_or(Ok(()), |path| writeln!(out, "{:indent$}{}", "", printable(&path)))?;
     }
     if report.history.is_deleted(function) {
         writeln!(out, "  Deleted by a later pass.")?;
     } else if let Some(dump) = &function.cut_off {
-        writeln!(out, "  Cut off or garbled in its last snapshot, at line {}.", dump.position)?;
+        writeln!(out, "  Cut off or garbled in its last dump, at {}.", printable(&report.place(dump.position)))?;
     }
-    report.hazards_of(function).iter().try_for_each(|hazard| write_hazard(out, hazard))
+    if let Some(trend) = function.trend() {
+        writeln!(
+            out,
+            "  {}.",
+            printable(&format!("{}, from {}", trend.sentence(), report.place(trend.turn[0].position)))
+        )?;
+    }
+    report.hazards_of(function).iter().try_for_each(|hazard| write_hazard(out, report, hazard))
 }
 
-fn write_hazard(out: &mut Stdout, hazard: &Hazard) -> io::Result<()> {
-    let (origin, line) = (hazard.cause.origin(), hazard.cause.dump().position);
-    writeln!(out, "  {}[{}]: {}, line {line}", hazard.severity.name(), hazard.rule.code, printable(&origin))?;
-    if let suspects @ [_, _, _, ..] = &hazard.cause.suspects()[..] {
-        writeln!(out, "    One of: {}.", printable(&wording::list(suspects.iter(), |pass| pass.to_string())))?;
+/// Those that the cause's label only counts.
+fn write_suspects(out: &mut Stdout, indent: usize, cause: &Cause) -> io::Result<()> {
+    match &cause.suspects()[..] {
+        suspects @ [_, _, _, ..] => writeln!(out, "{:indent$}One of: {}.", "", printable(&suspects.join(", "))),
+        _ => Ok(()),
     }
+}
+
+fn write_hazard(out: &mut Stdout, report: &Report, hazard: &Hazard) -> io::Result<()> {
+    let origin = format!("{}, {}", hazard.cause.origin(), report.place(hazard.cause.dump().position));
+    writeln!(out, "  {}[{}]: {}", hazard.severity.name(), hazard.rule.code, printable(&origin))?;
+    write_suspects(out, 4, &hazard.cause)?;
     writeln!(out, "    {}", printable(&hazard.message))
+}
+
+fn ending(report: &Report, last: &LastPass) -> String {
+    const HANG: &str = "`cyclens hang -- COMMAND` finds out why";
+    let on = last.function.as_ref().map(|name| format!(" on @{}", wording::shortened(name))).unwrap_or_default();
+    let pass = format!("The last pass, {}{on} at {},", wording::shortened(&last.pass), report.place(last.position));
+    match last.fate {
+        Fate::Finished if report.functions.iter().any(|function| function.trend().is_some()) => {
+            format!("{pass} finished. If the compiler never does, {HANG}.")
+        }
+        Fate::Finished => format!("{pass} finished."),
+        Fate::Unfinished => format!("{pass} never finished. If the compiler hangs there, {HANG}."),
+        Fate::Failed => format!("{pass} failed."),
+        Fate::Crashed => format!("{pass} crashed."),
+        Fate::Unknown => format!("{pass} began; the log does not show if it finished. If the compiler hangs, {HANG}."),
+    }
+}
+
+fn write_events(out: &mut Stdout, report: &Report, events: &[&Event]) -> io::Result<()> {
+    let mut events = events.to_vec();
+    events.sort_by_key(|event| event.function.unwrap_or(usize::MAX));
+    let mut gap = "";
+    for events in events.chunk_by(|a, b| a.function == b.function) {
+        let function = events[0].function.map(|id| heading(&report.history.functions[id]));
+        writeln!(out, "{}{}", std::mem::replace(&mut gap, "\n"), function.as_deref().unwrap_or("Outside functions"))?;
+        for Event { kind, cause, .. } in events {
+            let what = match kind {
+                EventKind::Appears(_) => cause.origin(),
+                EventKind::Disappears => format!("removed by {}", cause.label()),
+                EventKind::Deleted => format!("deleted with its function by {}", cause.label()),
+            };
+            writeln!(out, "  {}", printable(&format!("{what}, {}", report.place(cause.dump().position))))?;
+            write_suspects(out, 4, cause)?;
+            if let EventKind::Appears(line) = kind {
+                writeln!(out, "    {}", printable(line))?;
+            }
+        }
+    }
+    if events.is_empty() {
+        writeln!(out, "No function or module that the log prints in full has that text.")
+    } else {
+        Ok(())
+    }
 }

@@ -27,6 +27,8 @@ pub struct Splitter {
 
 impl Splitter {
     pub fn new(only: Option<Language>) -> Splitter {
+        // Machine IR has the banners of LLVM IR.
+        let only = only.map(|language| if language.is_machine_level() { Language::Llvm } else { language });
         Splitter { only, ..Splitter::default() }
     }
 
@@ -42,6 +44,16 @@ impl Splitter {
         let lines_end = memrchr2(b'\n', b'\r', settled.as_bytes()).map(|at| self.held.len() + at + 1);
         self.held.push_str(text);
         lines_end.map_or_else(Vec::new, |end| self.cut(end))
+    }
+
+    /// Ends the line that one file leaves open, before the text of another.
+    pub fn end_line(&mut self) -> Vec<Piece> {
+        if self.held.is_empty() || self.held.ends_with('\n') { Vec::new() } else { self.push("\n") }
+    }
+
+    /// The number of the line that more text would start, or go on with.
+    pub fn next_line(&self) -> usize {
+        self.lines_before + line_breaks(&self.held) + 1
     }
 
     pub fn finish(mut self) -> Vec<Piece> {
@@ -71,6 +83,6 @@ impl Splitter {
     }
 }
 
-fn line_breaks(text: &str) -> usize {
+pub(super) fn line_breaks(text: &str) -> usize {
     ropey::str_utils::byte_to_line_idx(text, text.len())
 }

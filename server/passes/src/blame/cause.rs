@@ -1,0 +1,73 @@
+//! The passes that may have made a change, and their wording.
+
+use std::sync::OnceLock;
+
+use cyclens_ir::wording;
+use cyclens_syntax::Moment;
+
+use crate::dump::Dump;
+
+#[derive(Debug)]
+pub struct Cause {
+    /// The dump that shows the change.
+    pub shown: Dump,
+    /// No earlier dump could have shown it.
+    is_first: bool,
+    /// The likeliest first.
+    suspects: Vec<Dump>,
+    /// A pass that turns out, further on in the log, to have run these, and whether it is likelier than they are.
+    enclosing: OnceLock<(Dump, bool)>,
+}
+
+impl Cause {
+    /// Of what the first dump that could show it does.
+    pub(crate) fn unknown(shown: &Dump) -> Cause {
+        Cause { is_first: true, ..Cause::new(shown, Vec::new()) }
+    }
+
+    pub(super) fn new(shown: &Dump, suspects: Vec<Dump>) -> Cause {
+        Cause { shown: shown.clone(), is_first: false, suspects, enclosing: OnceLock::new() }
+    }
+
+    pub(super) fn enclose_in(&self, pass: &Dump, is_likelier: bool) {
+        _ = self.enclosing.set((pass.clone(), is_likelier));
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        self.is_first
+    }
+
+    pub(super) fn dumps(&self) -> impl Iterator<Item = &Dump> {
+        let enclosing = |first: bool| self.enclosing.get().filter(|it| it.1 == first).map(|it| &it.0);
+        enclosing(true).into_iter().chain(&self.suspects).chain(enclosing(false))
+    }
+
+    /// The dump whose banner stands for the cause: the likeliest pass's, if there is one.
+    pub fn dump(&self) -> &Dump {
+        self.dumps().next().unwrap_or(&self.shown)
+    }
+
+    /// Every pass that it may have been, the likeliest first.
+    pub fn suspects(&self) -> Vec<&str> {
+        self.dumps().map(|dump| &*dump.pass).collect()
+    }
+
+    /// `GVNPass`, or `GVNPass (or one of 3 other passes)`.
+    pub fn label(&self) -> String {
+        let pass = wording::shortened(&self.dump().pass);
+        match (&self.suspects()[..], self.shown.moment) {
+            ([], _) if !self.is_first => format!("an unprinted pass before {pass}"),
+            ([], Moment::Before) => format!("the first dump, before {pass}"),
+            ([], Moment::After) => format!("the first dump, after {pass}"),
+            ([], Moment::Start | Moment::Never) => "the input".to_owned(),
+            ([_], _) => pass.into_owned(),
+            ([_, other], _) => format!("{pass} (or {})", wording::shortened(other)),
+            ([_, others @ ..], _) => format!("{pass} (or one of {} other passes)", others.len()),
+        }
+    }
+
+    /// `brought in by GVNPass`, or `already in the input`.
+    pub fn origin(&self) -> String {
+        format!("{} {}", if self.is_first { "already in" } else { "brought in by" }, self.label())
+    }
+}

@@ -1,0 +1,24 @@
+//! What a log prints under one banner.
+
+use std::sync::Arc;
+
+use cyclens_syntax::Moment;
+
+/// A hash that tells apart the modules of a log, whose functions may share names.
+pub(crate) type ModuleId = u64;
+
+/// A dump, by its banner.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dump {
+    /// In a document, the index of its module. In a stream, the line of its banner.
+    pub position: usize,
+    pub moment: Moment,
+    pub pass: Arc<str>,
+}
+
+impl Dump {
+    /// Whether another is printed at the same side of the same pass.
+    pub(crate) fn has_banner_of(&self, other: &Dump) -> bool {
+        self.moment == other.moment && self.pass == other.pass
+    }
+}

@@ -1,0 +1,51 @@
+//! What one dump adds to a history.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cyclens_db::Rule;
+use cyclens_db::summary::FlowCounts;
+
+use crate::blame::Cause;
+use crate::dump::Dump;
+use crate::function::FunctionId;
+
+pub(crate) struct Step {
+    pub dump: Dump,
+    pub prints: Vec<FunctionPrint>,
+    /// The function that its pass ran on.
+    pub subject: Option<FunctionId>,
+    /// The offset and rule of each finding that is new.
+    pub new_findings: Vec<(usize, &'static Rule, Arc<Cause>)>,
+    /// None unless it prints a whole module.
+    pub module: Option<ModulePrint>,
+}
+
+/// A function that a dump prints in full.
+pub(crate) struct FunctionPrint {
+    pub function: FunctionId,
+    pub counts: FlowCounts,
+    pub text: Range<usize>,
+    pub name: Range<usize>,
+    /// None where its text is that of its previous print.
+    pub cause: Option<Arc<Cause>>,
+    /// Its index in the function's changes, if it made one.
+    pub change: Option<usize>,
+}
+
+pub(crate) struct ModulePrint {
+    /// Where the module ends, and whatever else the compiler wrote begins.
+    pub end: usize,
+    /// The functions with a body, those whose IR is out of date too.
+    pub bodies: Vec<Range<usize>>,
+    /// Of a change outside them.
+    pub cause: Arc<Cause>,
+    /// Of the loss of one of them.
+    pub cause_of_deletion: Arc<Cause>,
+}
+
+impl Step {
+    pub fn new(dump: Dump) -> Step {
+        Step { dump, prints: Vec::new(), subject: None, new_findings: Vec::new(), module: None }
+    }
+}
