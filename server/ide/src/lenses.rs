@@ -26,6 +26,8 @@ pub enum Action {
     ShowSplit { symbol: String },
     /// Shows what the pass at the lens did to a function, named with no sigil.
     ShowPassDiff { function: String },
+    /// Goes to the next pass that changed cycles.
+    NextChange,
 }
 
 /// In the order of the text. They come from summaries, so no item is read again.
@@ -35,9 +37,28 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
         lenses.extend(module.functions().filter_map(cycle_lens));
     }
     lenses.extend(Split::new(snapshot, &snapshot.settings.split_by).iter().flat_map(split_lenses));
-    lenses.extend(cyclens_passes::captions(snapshot).into_iter().map(pass_lens));
+    if snapshot.is_log() {
+        lenses = of_log(snapshot, lenses);
+    }
     lenses.sort_by_key(|lens| lens.range.start);
     lenses
+}
+
+/// Adds those of the passes, and keeps the most telling: a log repeats each function hundreds of times.
+fn of_log(snapshot: &Snapshot, of_functions: Vec<Lens>) -> Vec<Lens> {
+    const MOST: usize = 1000;
+    let mut captions = cyclens_passes::captions(snapshot);
+    captions.sort_by_key(|caption| !caption.gains_irreducible);
+    let (total, changes_left_out) = (captions.len() + of_functions.len(), captions.len().saturating_sub(MOST));
+    let rest = (total > MOST).then(|| {
+        let changes = match changes_left_out {
+            0 => "Every change to cycles has its own".to_owned(),
+            count => format!("{count} are changes to cycles, which Next Change and `cyclens passes` reach"),
+        };
+        let title = format!("{} more lenses are not shown. {changes}", total - MOST);
+        Lens { range: 0..0, title, action: Action::NextChange }
+    });
+    rest.into_iter().chain(captions.into_iter().map(pass_lens).chain(of_functions).take(MOST)).collect()
 }
 
 fn cycle_lens(function: Defined) -> Option<Lens> {
@@ -66,6 +87,6 @@ fn split_lenses(split: &Split) -> Vec<Lens> {
     lenses
 }
 
-fn pass_lens(Caption { range, title, function }: Caption) -> Lens {
+fn pass_lens(Caption { range, title, function, .. }: Caption) -> Lens {
     Lens { range, title, action: Action::ShowPassDiff { function } }
 }

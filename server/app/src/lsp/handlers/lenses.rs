@@ -23,6 +23,7 @@ fn convert(view: &View, lens: Lens) -> Result<CodeLens> {
         Action::ShowPassDiff { function } => {
             (commands::SHOW_PASS_DIFF, vec![json!(view.uri), json!(range.start), json!(function)])
         }
+        Action::NextChange => (commands::NEXT_CHANGE, vec![json!(view.uri), json!(range.start)]),
         Action::ShowGraph => (commands::SHOW_GRAPH, vec![json!(view.uri), json!(range.start)]),
         Action::ShowPart(category) => (commands::SHOW_PART, vec![json!(view.uri), json!(category)]),
         Action::ShowSplit { symbol } => (commands::SHOW_SPLIT, vec![json!(view.uri), json!(symbol)]),
