@@ -21,4 +21,4 @@ pub use dominators::Dominators;
 pub use graph::{Graph, Node};
 pub use joins::{Effect, Joins};
 pub use path::shortest_path;
-pub use search::Search;
+pub use search::{Search, reverse_postorder};

@@ -52,6 +52,17 @@ impl Search {
         search
     }
 
+    /// A search from several roots, of a graph given by its edges. They hang from one more node, the last.
+    pub fn from_all(
+        node_count: usize,
+        edges: impl Iterator<Item = (Node, Node)>,
+        roots: impl Iterator<Item = Node>,
+    ) -> Search {
+        let start = node_count as Node;
+        let edges: Vec<_> = edges.chain(roots.map(|root| (start, root))).collect();
+        Search::new(&Graph::from_edges(node_count + 1, &edges), start)
+    }
+
     fn enter(&mut self, graph: &Graph, node: Node, parent: Node) {
         let untried_successors = graph.successors(node).len() as u32;
         self.visits[node as usize] = Visit { rank: self.preorder.len() as u32, end: NONE, parent, untried_successors };
@@ -87,4 +98,15 @@ impl Search {
         let Visit { rank, end, .. } = self.visits[ancestor as usize];
         (rank..end).contains(&self.rank(node))
     }
+}
+
+/// The nodes that node 0 reaches, in the reverse postorder of a search that takes successors first to last.
+pub fn reverse_postorder(graph: &Graph) -> Vec<Node> {
+    let mut mirrored: Vec<_> = graph.edges().collect();
+    mirrored.reverse();
+    let search = Search::new(&Graph::from_edges(graph.node_count(), &mirrored), 0);
+    let mut nodes = search.preorder;
+    // Of the nodes that the search leaves together, it leaves the deepest first.
+    nodes.sort_by_key(|&node| std::cmp::Reverse(search.visits[node as usize].end));
+    nodes
 }

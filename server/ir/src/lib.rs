@@ -7,6 +7,7 @@ pub mod cursor;
 mod demangling;
 pub mod flow;
 pub mod function_cycles;
+pub mod gpu;
 pub mod locals;
 mod loop_ops;
 pub mod markdown;

@@ -40,6 +40,11 @@ pub struct Binding<'a> {
 }
 
 impl<'a> TypedValue<'a> {
+    /// The 1 of `%a#1`.
+    pub fn result_number(&self, tree: &Tree) -> Option<u32> {
+        tree[self.span].rsplit_once('#')?.1.parse().ok()
+    }
+
     /// The elements of a list, each with the type at its place.
     pub(super) fn zip(tree: &Tree, values: Phrase<'a>, types: &[Phrase<'a>]) -> Vec<TypedValue<'a>> {
         let typed = |(index, value): (usize, Phrase)| TypedValue {
@@ -92,6 +97,17 @@ impl<'a> Operation<'a> {
             }
         }
         operands
+    }
+
+    /// The values that it defines, each with how many results it stands for: 2 for `%a:2`.
+    pub fn results(self) -> impl Iterator<Item = (ValueId, u32)> + use<'a> {
+        let Operation { tree, id } = self;
+        tree.results(id).map(move |value| {
+            let after_name = tree[value].name.map(|name| tree.phrase(tree[id].span).after(tree[name].span.end));
+            let mut words = after_name.into_iter().flat_map(Phrase::words);
+            let count = words.next().filter(|&word| word == ":").and_then(|_| words.next()?.parse().ok());
+            (value, count.unwrap_or(1))
+        })
     }
 
     fn untyped_operands(self) -> Vec<TypedValue<'a>> {
