@@ -68,6 +68,8 @@ pub struct Finding<At = Span> {
     pub related: Vec<(At, String)>,
     /// The first major version of LLVM in which this no longer trips anything.
     pub fixed_in: Option<u32>,
+    /// It is an error that rests on nothing that a dump in a log may leave out.
+    pub holds_in_dumps: bool,
 }
 
 impl<At> Finding<At> {
@@ -79,6 +81,11 @@ impl<At> Finding<At> {
             self.related.push((at, message.into()));
         }
         self
+    }
+
+    /// A log holds fragments and stray lines, and leaves out what a dump names, so most errors there would be guesses.
+    pub fn is_guess_in_a_log(&self) -> bool {
+        self.rule.severity == Severity::Error && !self.holds_in_dumps
     }
 
     pub fn fixed_in(&mut self, version: u32) -> &mut Self {
@@ -104,6 +111,7 @@ impl<At> Findings<At> {
             message: message.into(),
             related: Vec::new(),
             fixed_in: None,
+            holds_in_dumps: false,
         })
     }
 }

@@ -24,7 +24,7 @@ mod snapshot;
 pub mod summary;
 
 pub use cancel::{Cancelled, Control};
-pub use checks::{Checks, ModuleCheck};
+pub use checks::{Checks, ClusterCheck, ModuleCheck};
 pub use document::{Document, Revision};
 pub use finding::{Finding, Findings, ItemSpan, Rule, Severity};
 pub use item::Item;

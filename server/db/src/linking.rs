@@ -17,7 +17,7 @@ use crate::items::Splice;
 use crate::module::Module;
 use crate::names::nodes::NodeSet;
 use crate::names::table::Table;
-use crate::names::{Linked, Links, Modules, Names, SharedFindings};
+use crate::names::{ClusterFindings, Linked, Links, Modules, Names, SharedFindings};
 use crate::snapshot::Snapshot;
 use crate::summary::{BySignature, Signature};
 
@@ -185,6 +185,32 @@ impl Linker<'_> {
                 kept.cloned().unwrap_or_else(|| Findings::collect(|findings| (check.run)(module, findings)).into()),
             );
         }
-        Ok(Links { names, name_findings, rule_findings })
+        let cluster_findings = self.check_clusters(module, unchanged(Signature::Links), edits)?;
+        Ok(Links { names, name_findings, rule_findings, cluster_findings })
+    }
+
+    /// `earlier` has the same clusters, and so the findings of those with no edit.
+    fn check_clusters(
+        self,
+        module: Module,
+        earlier: Option<&Links>,
+        edits: &[Edited],
+    ) -> Result<ClusterFindings, Cancelled> {
+        let mut found = earlier.map(|links| links.cluster_findings.clone()).unwrap_or_default();
+        for (index, check) in self.checks.clusters.iter().enumerate() {
+            let clusters = (check.clusters)(module);
+            let stale: HashSet<usize> = match earlier {
+                Some(_) => edits.iter().flat_map(|edit| clusters.touching(edit.index)).collect(),
+                None => (0..clusters.count()).collect(),
+            };
+            found.retain(|((check, cluster), _)| *check != index || !stale.contains(cluster));
+            for cluster in stale {
+                self.control.check()?;
+                let findings = Findings::collect(|findings| (check.run)(module, clusters.members(cluster), findings));
+                found.extend((!findings.is_empty()).then(|| ((index, cluster), findings.into())));
+            }
+        }
+        found.sort_by_key(|(key, _)| *key);
+        Ok(found)
     }
 }

@@ -8,6 +8,7 @@ pub mod data_flow;
 mod diagnostic;
 mod fix;
 pub mod globals;
+pub mod gpu;
 mod quick_fixes;
 mod registry;
 mod report;

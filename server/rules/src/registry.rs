@@ -1,7 +1,8 @@
 //! Every rule, and when its check runs.
 
+use cyclens_db::module::gpu::{barriers, tokens};
 use cyclens_db::summary::Signature;
-use cyclens_db::{Checks, Findings, ItemRef, ItemSpan, Module, ModuleCheck, Rule};
+use cyclens_db::{Checks, ClusterCheck, Findings, ItemRef, ItemSpan, Module, ModuleCheck, Rule};
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
 use cyclens_syntax::Language;
@@ -9,10 +10,12 @@ use cyclens_syntax::Language;
 use crate::control_flow::*;
 use crate::data_flow::*;
 use crate::globals::*;
+use crate::gpu::*;
 use crate::validity::*;
 
 /// What to read a text with.
-pub static CHECKS: Checks = Checks { item: check_item, names: check_names, module: MODULE_CHECKS };
+pub static CHECKS: Checks =
+    Checks { item: check_item, names: check_names, module: MODULE_CHECKS, clusters: CLUSTER_CHECKS };
 
 /// In the order of the manual.
 pub static RULES: &[&Rule] = &[
@@ -26,6 +29,8 @@ pub static RULES: &[&Rule] = &[
     &use_not_dominated::RULE,
     &type_mismatch::RULE,
     &unknown_word::RULE,
+    &convergence_token::RULE,
+    &divergent_barrier::RULE,
     &irreducible_cycle::RULE,
     &unreachable_block::RULE,
     &dead_edge_into_cycle::RULE,
@@ -98,6 +103,11 @@ const MODULE_CHECKS: &[ModuleCheck] = &[
     ModuleCheck { reads: Signature::Links, run: kernel_recursion::check },
     ModuleCheck { reads: Signature::Links, run: tangled_recursion::check },
     ModuleCheck { reads: Signature::Scopes, run: debug_scope_cycle::check },
+];
+
+const CLUSTER_CHECKS: &[ClusterCheck] = &[
+    ClusterCheck { clusters: tokens::clusters, run: convergence_token::check },
+    ClusterCheck { clusters: barriers::clusters, run: divergent_barrier::check },
 ];
 
 pub fn find(code: &str) -> Option<&'static Rule> {

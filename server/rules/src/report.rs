@@ -66,8 +66,7 @@ impl<'a> Report<'a> {
 impl<'a> Shown<'a> {
     fn new<At>(finding: &Finding<At>, item: ItemRef<'a>, span: Span, source: Source<'a>) -> Option<Shown<'a>> {
         let (rule, settings) = (finding.rule, &item.snapshot.settings);
-        // A log holds fragments and stray lines, and leaves out what a dump names: its errors would be guesses.
-        let is_guess = item.snapshot.is_log() && rule.severity == Severity::Error;
+        let is_guess = item.snapshot.is_log() && finding.is_guess_in_a_log();
         let is_fixed = finding.fixed_in.zip(settings.llvm_version).is_some_and(|(fixed, version)| fixed <= version);
         let severity = match settings.severity(rule, finding.severity)? {
             Severity::Error if rule.severity == Severity::Error && is_meant_to_fail(item) => Severity::Hint,

@@ -1,6 +1,8 @@
 //! A module: the items between two separators or banners, which share their names.
 
 pub mod calls;
+pub mod clusters;
+pub mod gpu;
 mod kernels;
 pub mod lookup;
 mod types;

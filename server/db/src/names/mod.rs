@@ -28,12 +28,16 @@ pub(crate) struct Linked {
 
 pub(crate) type SharedFindings = Arc<[Finding<ItemSpan>]>;
 
+/// Those of each cluster that has any, by the indices of the check and of the cluster, ascending.
+pub(crate) type ClusterFindings = Vec<((usize, usize), SharedFindings)>;
+
 pub(crate) struct Links {
     pub names: Names,
     /// The undefined and duplicate names of each item that has any, by its index in the module.
     pub name_findings: Vec<(usize, SharedFindings)>,
     /// One for each module check.
     pub rule_findings: Vec<SharedFindings>,
+    pub cluster_findings: ClusterFindings,
 }
 
 /// Each part is rebuilt only when its signature changes in some item.
@@ -59,7 +63,8 @@ impl Modules {
 impl Links {
     pub fn findings(&self) -> impl Iterator<Item = &Finding<ItemSpan>> {
         let of_names = self.name_findings.iter().map(|(_, findings)| findings);
-        of_names.chain(&self.rule_findings).flat_map(|findings| findings.iter())
+        let of_clusters = self.cluster_findings.iter().map(|(_, findings)| findings);
+        of_names.chain(&self.rule_findings).chain(of_clusters).flat_map(|findings| findings.iter())
     }
 
     pub fn is_same_as(&self, other: &Links) -> bool {

@@ -8,6 +8,7 @@ pub use signature::Signature;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use cyclens_ir::code::Code;
+use cyclens_ir::gpu::signs::Signs;
 use cyclens_ir::nesting::NestKind;
 use cyclens_ir::types::Interface;
 use cyclens_syntax::llvm::WrittenType;
@@ -26,8 +27,7 @@ pub struct Summary {
     pub module_braces: Box<[ModuleBrace]>,
     pub nodes: Nodes,
     pub types: Interface,
-    /// The item sets a target triple for a GPU.
-    pub targets_gpu: bool,
+    pub signs: Signs,
     pub(crate) signatures: BySignature<u64>,
 }
 
@@ -170,7 +170,7 @@ impl Summary {
             module_braces: tree.module_braces.as_slice().into(),
             nodes: Nodes { defined: defined.into(), used: used.into(), highest_used, scope_edges: scope_edges.into() },
             types: code.typing().interface.clone(),
-            targets_gpu: targets_gpu(tree),
+            signs: Signs::of(tree),
             signatures: BySignature::default(),
         };
         summary.signatures = summary.sign(tree, scopes);
@@ -207,7 +207,10 @@ impl Summary {
             (key, owner, role, in_body, qualified, self.braces_before(span.start), &tree[op_name]).hash(&mut state);
         }
         self.indirect_calls.iter().for_each(|&(owner, call)| (owner, &tree[call]).hash(&mut state));
-        self.targets_gpu.hash(&mut state);
+        (self.signs.stated, self.signs.implied, self.signs.has_tokens).hash(&mut state);
+        self.definitions
+            .iter()
+            .for_each(|it| (self.signs.holds_barrier(it.name), it.counts.blocks > 0).hash(&mut state));
         self.sign_facts(&tree.text, &mut state);
         let mut nodes = hasher();
         nodes.write_usize(self.nodes.defined.len());
@@ -340,11 +343,4 @@ fn reference(tree: &Tree, name: &Name, index_of_symbol: &[Option<u32>]) -> Refer
         uncertain: name.uncertain || tree[name.op].damaged,
         qualified: name.qualified,
     }
-}
-
-fn targets_gpu(tree: &Tree) -> bool {
-    const GPUS: [&str; 6] = ["\"nvptx", "\"amdgcn", "\"r600", "\"spir", "\"dxil", "\"air64"];
-    let is_triple = |&op: &_| tree.op_name(op) == "target" && tree[tree[op].span].contains("triple");
-    let top_level = tree.blocks.first().map(|_| tree.ops_of(cyclens_syntax::BlockId::new(0)));
-    top_level.into_iter().flatten().filter(is_triple).any(|op| GPUS.iter().any(|gpu| tree[tree[op].span].contains(gpu)))
 }

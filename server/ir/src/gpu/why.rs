@@ -1,9 +1,11 @@
 //! Tells how divergence comes from its source to a value or a branch.
 
-use cyclens_syntax::{NameKind, OpId, Origin, Role, Span, Tree};
+use cyclens_syntax::{BlockId, NameKind, OpId, Origin, Role, Span, SymbolId, Tree, ValueId, names};
 
 use super::dependences::{Source, Subject};
 use super::divergence::{Cause, Divergence};
+use crate::code::Code;
+use crate::nesting::NestId;
 use crate::values::{self, defining_block, defining_op};
 use crate::wording;
 
@@ -21,6 +23,75 @@ pub fn chain(divergence: &Divergence, subject: Subject) -> Vec<Reason> {
     chain.retain(|it| !it.is_renaming());
     chain.reverse();
     chain
+}
+
+/// The value of a name in a function, or the branch of the block of that name. The sigil may be left out.
+pub fn subject_named(tree: &Tree, function: SymbolId, name: &str) -> Option<Subject> {
+    let (bare, span) = (names::bare(name, tree.language), tree[tree[function].op].span);
+    let is_inside = |inner: Span| span.start <= inner.start && inner.end <= span.end;
+    let is_value = |&value: &ValueId| {
+        is_inside(values::anchor(tree, value))
+            && match tree[value].name {
+                Some(own) => tree.bare_name(own) == bare,
+                None => tree[value].number.is_some_and(|number| bare.parse() == Ok(number)),
+            }
+    };
+    let is_block =
+        |&block: &BlockId| tree[tree[block].region].function == Some(function) && tree.block_name(block) == bare;
+    let value = tree.value_ids().find(is_value).filter(|_| !name.starts_with('^')).map(Subject::Value);
+    value.or_else(|| tree.last_op(tree.block_ids().find(is_block)?).map(Subject::Branch))
+}
+
+/// `2 divergent branches, 1 divergent exit`. None if there is neither.
+pub fn count_marks(forks: usize, exits: usize) -> Option<String> {
+    let forks = (forks > 0).then(|| format!("{forks} divergent {}", if forks == 1 { "branch" } else { "branches" }));
+    let exits = (exits > 0).then(|| wording::count(exits, "divergent exit"));
+    [forks, exits].into_iter().flatten().reduce(|forks, exits| format!("{forks}, {exits}"))
+}
+
+/// None if the threads leave the nest together.
+pub fn describe_exit(
+    code: &Code,
+    divergence: &Divergence,
+    nest: NestId,
+    quote: &dyn Fn(&str) -> String,
+) -> Option<String> {
+    let branch = label(&code.tree, Subject::Branch(divergence.exit_of(code, nest)?), quote);
+    Some(match code.nest_header(nest) {
+        Some(header) => {
+            let header = block_label(&code.tree, header, quote);
+            format!("threads leave the cycle at {header} in different iterations, because of {branch}")
+        }
+        None => format!("threads leave {branch} in different iterations"),
+    })
+}
+
+/// Why something that does not diverge is uniform.
+pub fn describe_uniform(
+    tree: &Tree,
+    divergence: &Divergence,
+    subject: Subject,
+    quote: &dyn Fn(&str) -> String,
+) -> String {
+    let op = match subject {
+        Subject::Value(value) | Subject::Part(value, _) => match tree[value].origin {
+            Origin::Parameter(op) if tree.symbol_of(op).is_some() => {
+                return "all threads are passed the same value".to_owned();
+            }
+            _ => defining_op(tree, value),
+        },
+        Subject::Branch(_) => None,
+    };
+    let has_divergent_operand =
+        |&op: &OpId| tree.operands(op).flatten().any(|it| divergence.diverges(Subject::Value(it)));
+    match op.filter(|&op| !tree[op].has_regions).filter(has_divergent_operand) {
+        Some(op) => {
+            let maker =
+                quote(&wording::shortened(tree.callee(op).map_or(tree.op_name(op), |callee| &tree[callee.span])));
+            format!("this {maker} gives a whole wave one result, though an operand diverges")
+        }
+        None => "nothing that it depends on differs within a wave".to_owned(),
+    }
 }
 
 /// Where to point at a subject.
@@ -44,13 +115,14 @@ pub fn label(tree: &Tree, subject: Subject, quote: &dyn Fn(&str) -> String) -> S
     }
 }
 
-fn block_label(tree: &Tree, block: cyclens_syntax::BlockId, quote: &dyn Fn(&str) -> String) -> String {
+fn block_label(tree: &Tree, block: BlockId, quote: &dyn Fn(&str) -> String) -> String {
     let reference = tree.block_reference(block);
     if reference.starts_with(['%', '^']) { quote(&wording::shortened(&reference)) } else { reference }
 }
 
 impl Reason {
-    pub(super) fn earlier(&self) -> Option<Subject> {
+    /// What it has its divergence from.
+    pub fn earlier(&self) -> Option<Subject> {
         match self.cause {
             Cause::Source(_) => None,
             Cause::DependsOn(earlier) => Some(earlier),

@@ -1,6 +1,7 @@
 use cyclens_db::summary::Reference;
 use cyclens_db::{Finding, Findings, ItemSpan, Module, Rule, Severity};
 use cyclens_graph::{Components, shortest_path};
+use cyclens_ir::gpu::target::Target;
 use cyclens_ir::wording;
 use cyclens_syntax::Role;
 
@@ -34,7 +35,8 @@ pub(crate) fn check(module: Module, findings: &mut Findings<ItemSpan>) {
     }
     let graph = module.graph(is_constant_use);
     let components = Components::new(&graph);
-    let is_for_gpu = module.items().any(|item| item.summary.targets_gpu) || !module.kernels().is_empty();
+    let is_for_gpu = module.items().any(|item| item.summary.signs.stated.is_some_and(Target::is_gpu))
+        || !module.kernels().is_empty();
     for members in components.cyclic() {
         let first = members[0];
         let Some(ring) = shortest_path(&graph, first, first, |node| components.of(node) == components.of(first)) else {

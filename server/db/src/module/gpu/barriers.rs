@@ -1,0 +1,171 @@
+//! Divergent barriers across calls: which functions reach a barrier, and what they return and are passed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use cyclens_graph::{Components, Graph, Node, Search};
+use cyclens_ir::code::Code;
+use cyclens_ir::gpu::barriers::{self, Callee, Context, Outcome, Returned, Root};
+use cyclens_ir::gpu::target::Target;
+use cyclens_syntax::{Role, Span};
+use foldhash::HashMap;
+
+use super::facts::{self, ModuleTarget};
+use crate::module::calls::{CallComponents, CallGraph};
+use crate::module::clusters::Clusters;
+use crate::module::{Defined, Module, ModuleQuery};
+use crate::names::table::DefinitionId;
+use crate::summary::Signature;
+
+/// The functions that reach a barrier and all that they call, in sets with no call between them. Callees come first.
+pub fn clusters(module: Module) -> Arc<Clusters> {
+    module.query(BarrierPlan).clusters.clone()
+}
+
+#[derive(Default)]
+struct Plan {
+    clusters: Arc<Clusters>,
+    /// Of the call graph backwards, from the functions that hold a barrier.
+    waiting: Search,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct BarrierPlan;
+
+impl ModuleQuery for BarrierPlan {
+    type Output = Plan;
+    const READS: Signature = Signature::Links;
+
+    fn compute(&self, module: Module) -> Plan {
+        let items = module.items().filter(|item| !item.summary.signs.barrier_holders.is_empty());
+        let holds = |it: &Defined| it.item.summary.signs.holds_barrier(it.definition.name);
+        let holders: Vec<Node> =
+            items.flat_map(|item| module.definitions_in(item)).filter(holds).map(|it| it.id).collect();
+        // Only some dumps of a log hold the triple and the other functions, so none is read with them: a finding that
+        // came and went with the kind of dump would be laid to an innocent pass.
+        let is_dump = module.banner().is_some();
+        if holders.is_empty() || !is_dump && *module.query(ModuleTarget) == Some(Target::Cpu) {
+            return Plan::default();
+        }
+        let has_body = |id| module.definition(id).definition.counts.blocks > 0;
+        let calls = module.query(CallGraph);
+        let calls: Vec<_> = calls.edges().filter(|&(from, to)| !is_dump && has_body(from) && has_body(to)).collect();
+        let count = module.definition_count();
+        let backwards = || calls.iter().map(|&(from, to)| (to, from));
+        let waiting = Search::from_all(count, backwards(), holders.into_iter());
+        let read = Search::from_all(count, calls.iter().copied(), (0..count as Node).filter(|&id| waiting.reaches(id)));
+        let both_ways =
+            calls.iter().filter(|call| read.reaches(call.0)).flat_map(|&(from, to)| [(from, to), (to, from)]);
+        let linked = Components::new(&Graph::from_edges(count, &both_ways.collect::<Vec<_>>()));
+        let order = module.query(CallComponents);
+        let cluster = |component| {
+            let mut members = linked.members(component).to_vec();
+            members.sort_by_key(|&id| order.of(id));
+            read.reaches(members[0]).then_some(members)
+        };
+        let members = (0..linked.count() as u32).filter_map(cluster).collect();
+        Plan { clusters: Arc::new(Clusters::new(module, members)), waiting }
+    }
+}
+
+/// A call that passes a divergent value.
+pub struct Passing<'a> {
+    pub caller: Defined<'a>,
+    /// Where it names the callee.
+    pub call: Span,
+    pub root: Root,
+}
+
+#[derive(Default)]
+pub struct Examined<'a> {
+    /// Those of the functions that reach a barrier.
+    pub outcomes: BTreeMap<DefinitionId, Arc<Outcome>>,
+    /// By function and parameter, the first call that was found to make it divergent.
+    pub passings: HashMap<(DefinitionId, u32), Passing<'a>>,
+}
+
+/// Finds what each function returns, callees first, and then what each is passed, callers first.
+pub fn examine<'a>(module: Module<'a>, cluster: &[DefinitionId]) -> Examined<'a> {
+    let plan = module.query(BarrierPlan);
+    let places: HashMap<DefinitionId, usize> = cluster.iter().copied().zip(0..).collect();
+    let mut examiner = Examiner { last_read: None };
+    let mut callees: Vec<Callee> =
+        cluster.iter().map(|&id| Callee { reaches_barrier: plan.waiting.reaches(id), ..Callee::default() }).collect();
+    let calls_in = |function| {
+        let calls =
+            facts::uses_in(module, function).filter(|(it, _)| it.role == Role::Callee && module.banner().is_none());
+        calls.filter_map(|(it, id)| Some((it.span.start, *places.get(&id)?))).collect::<Vec<_>>()
+    };
+    let functions: Vec<Defined> = cluster.iter().map(|&id| module.definition(id)).collect();
+    let calls: Vec<_> = functions.iter().copied().map(calls_in).collect();
+    let called: BTreeSet<usize> = calls.iter().flatten().map(|&(_, place)| place).collect();
+    let mut contexts = Vec::new();
+    for (place, &function) in functions.iter().enumerate() {
+        let own = function.item.summary.signs.implied;
+        let target = if module.banner().is_some() { own } else { facts::target(module, function.item) };
+        let context = Context {
+            callees: calls[place].iter().map(|&(start, callee)| (start, callees[callee])).collect(),
+            waits_for_returned: target != Some(Target::Nvptx),
+            ..Context::default()
+        };
+        if called.contains(&place) {
+            callees[place].result = examiner.result(function, &context);
+        }
+        contexts.push(context);
+    }
+
+    let mut examined = Examined::default();
+    let mut stale: BTreeSet<usize> = (0..cluster.len()).filter(|&place| callees[place].reaches_barrier).collect();
+    while let Some(place) = stale.pop_last() {
+        let (caller, outcome) = (functions[place], examiner.outcome(functions[place], &contexts[place]));
+        for call in &outcome.calls {
+            let Ok(index) = calls[place].binary_search_by_key(&call.callee.start, |it| it.0) else { continue };
+            let callee = calls[place][index].1;
+            let is_waited_for = call.may_precede_barrier || contexts[place].waits_for_returned;
+            let context = &mut contexts[callee];
+            if is_waited_for && !std::mem::replace(&mut context.waits_for_returned, true) {
+                stale.insert(callee);
+            }
+            for (parameter, root) in &call.divergent_arguments {
+                if let Err(at) = context.divergent_parameters.binary_search(parameter) {
+                    context.divergent_parameters.insert(at, *parameter);
+                    let passing = Passing { caller, call: call.callee, root: root.clone() };
+                    examined.passings.insert((cluster[callee], *parameter), passing);
+                    stale.insert(callee);
+                }
+            }
+        }
+        examined.outcomes.insert(caller.id, outcome);
+    }
+    examined
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct OutcomeIn(Span, Context);
+
+struct Examiner {
+    /// With the index of its item.
+    last_read: Option<(usize, Arc<Code>)>,
+}
+
+impl Examiner {
+    fn outcome(&mut self, function: Defined, context: &Context) -> Arc<Outcome> {
+        let item = function.item;
+        item.cache.get_by_key(&OutcomeIn(function.definition.name, context.clone()), || {
+            self.last_read.take_if(|(index, _)| *index != item.index);
+            let (_, code) = self.last_read.get_or_insert_with(|| (item.index, item.code_in_passing()));
+            facts::op_of(&code.tree, function).map(|op| barriers::examine(code, op, context)).unwrap_or_default()
+        })
+    }
+
+    fn result(&mut self, function: Defined, context: &Context) -> Returned {
+        if self.outcome(function, context).returns_divergent {
+            Returned::Divergent
+        } else if self.outcome(function, &Context { all_parameters_diverge: true, ..context.clone() }).returns_divergent
+        {
+            Returned::LikeArguments
+        } else {
+            Returned::Uniform
+        }
+    }
+}
