@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use cyclens_db::module::gpu;
 use cyclens_db::summary::FlowCounts;
-use cyclens_db::{Defined, Snapshot};
+use cyclens_db::{Defined, Module, Snapshot};
+use cyclens_ir::gpu::why;
 use cyclens_ir::wording;
 use cyclens_passes::Caption;
 use cyclens_split::{Split, SymbolKind};
@@ -30,11 +32,13 @@ pub enum Action {
     NextChange,
 }
 
-/// In the order of the text. They come from summaries, so no item is read again.
+/// In the order of the text. They come from summaries, so only code for a GPU is read again, and that once.
 pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
     let mut lenses = Vec::new();
     for module in snapshot.modules() {
         lenses.extend(module.functions().filter_map(cycle_lens));
+        let for_gpu = gpu::items(module).flat_map(|item| module.definitions_in(item));
+        lenses.extend(for_gpu.filter_map(|function| divergence_lens(module, function)));
     }
     lenses.extend(Split::new(snapshot, &snapshot.settings.split_by).iter().flat_map(split_lenses));
     if snapshot.is_log() {
@@ -69,6 +73,12 @@ fn cycle_lens(function: Defined) -> Option<Lens> {
         title: format!("{}, depth {depth}, {irreducible} irreducible", wording::count(cycles as usize, "cycle")),
         action: Action::ShowGraph,
     })
+}
+
+fn divergence_lens(module: Module, function: Defined) -> Option<Lens> {
+    let marks = gpu::divergence::marks(module, function)?;
+    let title = why::count_marks(marks.forks.len(), marks.exits.len())?;
+    Some(Lens { range: function.item.range(function.definition.name), title, action: Action::ShowGraph })
 }
 
 fn split_lenses(split: &Split) -> Vec<Lens> {

@@ -109,14 +109,14 @@ impl Printer<'_> {
 }
 
 /// One item, with the lines of its functions and nests.
-struct Listing<'a> {
+pub(super) struct Listing<'a> {
     code: &'a Code,
     first_line: usize,
     places: Places,
 }
 
 #[derive(Serialize)]
-struct CycleRow<'a> {
+pub(super) struct CycleRow<'a> {
     depth: u32,
     kind: &'a str,
     /// For a loop op, its name.
@@ -127,13 +127,13 @@ struct CycleRow<'a> {
 }
 
 impl<'a> Listing<'a> {
-    fn new(code: &'a Code, functions: &[FunctionCycles], first_line: usize) -> Listing<'a> {
+    pub(super) fn new(code: &'a Code, functions: &[FunctionCycles], first_line: usize) -> Listing<'a> {
         let nests = functions.iter().flat_map(|function| &function.nests).map(|&nest| code.nest_anchor(nest));
         let anchors = functions.iter().map(|function| function.anchor).chain(nests);
         Listing { code, first_line, places: Places::new(&code.tree.text, anchors.map(|span| span.start as usize)) }
     }
 
-    fn line(&self, span: Span) -> usize {
+    pub(super) fn line(&self, span: Span) -> usize {
         self.first_line + self.places.get(span.start as usize).line - 1
     }
 
@@ -162,7 +162,7 @@ impl<'a> Listing<'a> {
         Ok(serde_json::to_writer(out, &row)?)
     }
 
-    fn cycle_row(&self, nest: NestId) -> CycleRow<'a> {
+    pub(super) fn cycle_row(&self, nest: NestId) -> CycleRow<'a> {
         let (code, tree) = (self.code, &self.code.tree);
         let (entries, blocks): (Vec<_>, _) = code.cycle(nest).map_or_else(Default::default, |(flow, cycle)| {
             let name = |node| tree.block_name(flow.block(tree, node));

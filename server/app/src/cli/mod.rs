@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod cycles;
+mod divergence;
 mod explain;
 mod graph;
 mod input;
@@ -38,6 +39,8 @@ enum Command {
     Graph(graph::Args),
     /// Tell which passes in a log changed each function's cycles
     Passes(passes::Args),
+    /// Show which values, branches and cycle exits diverge on a GPU, and why
+    Divergence(divergence::Args),
     /// Describe a rule, or list them all
     Explain(explain::Args),
     /// Run the language server over stdin and stdout
@@ -57,6 +60,7 @@ pub fn run() -> ExitCode {
         Command::Graph(args) => args.run(),
         Command::Split(args) => args.run(),
         Command::Passes(args) => args.run(),
+        Command::Divergence(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Completions(args) => args.run(Cli::command()),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use cyclens_ide::picture::{EdgeKind, Picture, Step};
 
-use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, frame, indent, looks, visible};
+use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, PURPLE, frame, indent, looks, visible};
 
 /// One graph, with a box for each picture if there are several.
 pub fn write(out: &mut impl Write, pictures: &[Picture]) -> io::Result<()> {
@@ -38,7 +38,8 @@ fn write_picture(out: &mut impl Write, picture: &Picture, id: usize, mut level: 
             }
             Step::Node(index) => {
                 let node = &picture.nodes[index];
-                let label = format!("{}\\n{}", escaped(&node.label), escaped(&node.detail));
+                let mark = if node.is_divergent { "\\ndivergent" } else { "" };
+                let label = format!("{}\\n{}{mark}", escaped(&node.label), escaped(&node.detail));
                 writeln!(out, "{}f{id}n{index} [label=\"{label}\"{}];", indent(level), node_style(looks[index]))?;
             }
             Step::Leave => {
@@ -58,6 +59,7 @@ fn node_style(look: Look) -> String {
         Look::Plain => String::new(),
         Look::Header => format!(" color=\"{BLUE}\" penwidth=2"),
         Look::Entry => format!(" color=\"{ORANGE}\" fillcolor=\"{ORANGE}\" fontcolor=white"),
+        Look::Divergent => format!(" color=\"{PURPLE}\" fontcolor=\"{PURPLE}\" penwidth=2"),
         Look::Unreachable => format!(" color=\"{GREY}\" fontcolor=\"{GREY}\" style=\"rounded,dotted\""),
     }
 }

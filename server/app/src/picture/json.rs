@@ -1,6 +1,6 @@
 //! A picture as JSON. The command line and the language server differ only in how they give a place in the text.
 
-use std::ops::Range;
+use std::ops::{Not, Range};
 
 use cyclens_ide::picture::Picture;
 use serde::Serialize;
@@ -28,6 +28,8 @@ struct Node<'a, At> {
     place: At,
     cycle: Option<usize>,
     reachable: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    divergent: bool,
 }
 
 #[derive(Serialize)]
@@ -47,6 +49,8 @@ struct Cycle<'a> {
     entries: &'a [usize],
     entry_count: usize,
     block_count: Option<usize>,
+    #[serde(skip_serializing_if = "Not::not")]
+    divergent_exit: bool,
 }
 
 impl<'a, At> Graph<'a, At> {
@@ -60,6 +64,7 @@ impl<'a, At> Graph<'a, At> {
             place: place(&node.range),
             cycle: node.cycle,
             reachable: node.is_reachable,
+            divergent: node.is_divergent,
         });
         let edges = picture.edges.iter().map(|edge| Edge { from: edge.from, to: edge.to, kind: edge.kind.name() });
         let cycles = picture.cycles.iter().map(|cycle| Cycle {
@@ -70,6 +75,7 @@ impl<'a, At> Graph<'a, At> {
             entries: &cycle.entries,
             entry_count: cycle.entry_count,
             block_count: cycle.block_count,
+            divergent_exit: cycle.has_divergent_exit,
         });
         Graph {
             name: &picture.name,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use cyclens_ide::picture::{EdgeKind, Picture, Step};
 
-use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, frame, indent, looks, visible};
+use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, PURPLE, frame, indent, looks, visible};
 
 /// One chart, with a box for each picture if there are several.
 pub fn write(out: &mut impl Write, pictures: &[Picture]) -> io::Result<()> {
@@ -26,6 +26,9 @@ pub fn write(out: &mut impl Write, pictures: &[Picture]) -> io::Result<()> {
             writeln!(out, "  linkStyle {} stroke:{colour}", numbers.join(","))?;
         }
     }
+    if pictures.iter().flat_map(|picture| &picture.nodes).any(|node| node.is_divergent) {
+        writeln!(out, "  classDef divergent stroke:{PURPLE},color:{PURPLE},stroke-width:2px")?;
+    }
     writeln!(out, "  classDef header stroke:{BLUE},stroke-width:2px")?;
     writeln!(out, "  classDef entry fill:{ORANGE},stroke:{ORANGE},color:#fff")?;
     writeln!(out, "  classDef unreachable fill:none,stroke:{GREY},color:{GREY},stroke-dasharray:2 3")
@@ -46,9 +49,12 @@ fn write_picture(out: &mut impl Write, picture: &Picture, id: usize, mut level: 
                     Look::Plain => "",
                     Look::Header => ":::header",
                     Look::Entry => ":::entry",
+                    Look::Divergent => ":::divergent",
                     Look::Unreachable => ":::unreachable",
                 };
-                writeln!(out, "{}f{id}n{index}(\"{}\"){class}", indent(level), escaped(&picture.nodes[index].label))?;
+                let node = &picture.nodes[index];
+                let mark = if node.is_divergent { ", divergent" } else { "" };
+                writeln!(out, "{}f{id}n{index}(\"{}{mark}\"){class}", indent(level), escaped(&node.label))?;
             }
             Step::Leave => {
                 level -= 1;

@@ -11,6 +11,8 @@ pub const BLUE: &str = "#1f6fd0";
 pub const PALE_BLUE: &str = "#eef4fc";
 pub const ORANGE: &str = "#c24e00";
 pub const PALE_ORANGE: &str = "#fbeee5";
+pub const PURPLE: &str = "#8a3ffc";
+pub const PALE_PURPLE: &str = "#f4eeff";
 pub const GREY: &str = "#8a8a8a";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,6 +20,7 @@ pub enum Look {
     Plain,
     Header,
     Entry,
+    Divergent,
     Unreachable,
 }
 
@@ -27,6 +30,9 @@ pub fn looks(picture: &Picture) -> Vec<Look> {
     for cycle in picture.cycles.iter().filter(|cycle| cycle.kind.is_some()) {
         looks[cycle.header()] = Look::Header;
     }
+    for (look, _) in looks.iter_mut().zip(&picture.nodes).filter(|(_, node)| node.is_divergent && node.is_reachable) {
+        *look = Look::Divergent;
+    }
     for edge in picture.edges.iter().filter(|edge| edge.kind == EdgeKind::Entry) {
         looks[edge.to] = Look::Entry;
     }
@@ -35,13 +41,14 @@ pub fn looks(picture: &Picture) -> Vec<Look> {
 
 /// A box's title, and the colours of its border and inside.
 pub fn frame(cycle: &Cycle) -> (String, &'static str, &'static str) {
-    let depth = cycle.depth;
+    let title = format!("depth {}{}", cycle.depth, if cycle.has_divergent_exit { ", divergent exit" } else { "" });
     match cycle.kind {
         None => ("recursion".to_owned(), BLUE, PALE_BLUE),
         Some(NestKind::Irreducible) => {
-            (format!("irreducible, {} entries, depth {depth}", cycle.entry_count), ORANGE, PALE_ORANGE)
+            (format!("irreducible, {} entries, {title}", cycle.entry_count), ORANGE, PALE_ORANGE)
         }
-        Some(_) => (format!("depth {depth}"), BLUE, PALE_BLUE),
+        Some(_) if cycle.has_divergent_exit => (title, PURPLE, PALE_PURPLE),
+        Some(_) => (title, BLUE, PALE_BLUE),
     }
 }
 

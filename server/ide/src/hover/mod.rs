@@ -3,6 +3,7 @@
 mod carried;
 mod cycles;
 mod debug_info;
+mod divergence;
 mod instructions;
 mod names;
 mod resources;
@@ -21,7 +22,7 @@ pub struct Hover {
 
 /// Each may add a section. The first that does gives the hover its range.
 const SECTIONS: &[fn(Cursor) -> Option<Section>] =
-    &[names::section, instructions::section, resources::section, cycles::section];
+    &[names::section, instructions::section, resources::section, divergence::section, cycles::section];
 
 pub fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
     let item = snapshot.item_at(offset)?;

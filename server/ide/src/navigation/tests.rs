@@ -150,7 +150,7 @@ fn calls_are_grouped_and_recursion_is_marked() {
 fn hints_name_each_blocks_part_in_its_cycle() {
     let hinted = |text: &str, range: Range<usize>| {
         let hints = hints::hints(&snapshot(text), range, &Control::default()).unwrap();
-        let row = |(at, it): &(usize, cycle_roles::CycleRoles)| {
+        let row = |(at, it): &(usize, hints::Hint)| {
             format!("{} «{it}»\n", text[..*at].lines().last().unwrap().split(" = ").last().unwrap().trim())
         };
         hints.iter().map(row).collect::<String>()

@@ -47,6 +47,7 @@ pub fn calls(module: Module) -> Picture {
                     entry_count: entries.len(),
                     entries,
                     block_count: None,
+                    has_divergent_exit: false,
                 });
                 picture.cycles.len() - 1
             })
@@ -77,5 +78,6 @@ fn node(module: Module, function: Defined, cycle: Option<usize>) -> Node {
         range,
         cycle,
         is_reachable: true,
+        is_divergent: false,
     }
 }

@@ -3,9 +3,12 @@
 //! An op with regions is a node of its own, which follows its block and leads on to the block's successors. A loop
 //! op is the header of its box: its regions run in order, and the last leads back to it.
 
+use cyclens_db::module::gpu::divergence;
 use cyclens_db::{Defined, ItemRef, Snapshot};
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
+use cyclens_ir::gpu::dependences::Subject;
+use cyclens_ir::gpu::divergence::{Divergence, is_fork};
 use cyclens_ir::nesting::{NestId, Shape};
 use cyclens_ir::wording;
 use cyclens_syntax::{BlockId, Language, OpId, Opcode, Origin, RegionId, Span, SymbolId, SymbolKind, ValueId};
@@ -43,8 +46,9 @@ pub fn function(defined: Defined) -> Option<Picture> {
         is_sound: !tree[tree[symbol].op].damaged,
         ..Picture::default()
     };
+    let divergence = divergence::of(defined.item.snapshot.module_of(defined.item), defined, &code).unwrap_or_default();
     let mut painter =
-        Painter { item: defined.item, code: &code, picture, nodes: HashMap::default(), nests: Vec::new() };
+        Painter { item: defined.item, code: &code, divergence, picture, nodes: HashMap::default(), nests: Vec::new() };
     let parts = parts_of(&code, symbol);
     painter.list_nests(&parts);
     parts.iter().for_each(|&part| painter.add_node(part));
@@ -86,6 +90,7 @@ fn region_ops(code: &Code, block: BlockId) -> impl Iterator<Item = OpId> {
 struct Painter<'a> {
     item: ItemRef<'a>,
     code: &'a Code,
+    divergence: Divergence,
     picture: Picture,
     nodes: HashMap<Part, usize>,
     /// The nest of each of the picture's cycles, ascending.
@@ -125,9 +130,9 @@ impl Painter<'_> {
         let index = self.picture.nodes.len();
         let label = wording::shortened(&label).into_owned();
         let cycle = self.cycle_of(self.nest_of(part));
-        let kind = match part {
-            Part::Block(_) => NodeKind::Block,
-            Part::Op(_) => NodeKind::Op,
+        let (kind, branch) = match part {
+            Part::Block(block) => (NodeKind::Block, tree.last_op(block).filter(|&op| !tree[op].has_regions)),
+            Part::Op(op) => (NodeKind::Op, Some(op)),
         };
         self.picture.nodes.push(Node {
             kind,
@@ -137,6 +142,8 @@ impl Painter<'_> {
             range: self.item.range(anchor),
             cycle,
             is_reachable,
+            is_divergent: branch
+                .is_some_and(|op| self.divergence.diverges(Subject::Branch(op)) && is_fork(self.code, op)),
         });
         self.nodes.insert(part, index);
         self.claim(start, index);
@@ -257,6 +264,7 @@ impl Painter<'_> {
                 entries,
                 entry_count,
                 block_count,
+                has_divergent_exit: self.divergence.exit_of(code, id).is_some(),
             })
         };
         self.picture.cycles = self.nests.iter().filter_map(cycle).collect();

@@ -36,6 +36,8 @@ pub struct Node {
     /// The innermost cycle round it.
     pub cycle: Option<usize>,
     pub is_reachable: bool,
+    /// The threads of a GPU may part at its branch.
+    pub is_divergent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +90,8 @@ pub struct Cycle {
     pub entry_count: usize,
     /// The blocks of its own region. None for a loop op and for a cycle of calls.
     pub block_count: Option<usize>,
+    /// The threads of a GPU may leave it in different iterations.
+    pub has_divergent_exit: bool,
 }
 
 impl Cycle {

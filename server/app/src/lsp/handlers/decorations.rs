@@ -1,7 +1,6 @@
 //! What an editor draws over the text in view: inlay hints and semantic tokens.
 
 use cyclens_ide::colours::{self, Colour};
-use cyclens_ide::navigation::cycle_roles::CycleRoles;
 use cyclens_ide::navigation::hints;
 use serde_json::Value;
 use tower_lsp::jsonrpc::Result;
@@ -29,9 +28,9 @@ const TOKEN_TYPES: [(Colour, &[&str]); 13] = [
 pub async fn inlay_hints(server: &Server, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
     let answer = move |view: &View| {
         let hints = hints::hints(&view.snapshot, view.offsets(params.range), &view.control).map_err(cancelled)?;
-        let hint = |(offset, roles): (usize, CycleRoles)| InlayHint {
+        let hint = |(offset, hint): (usize, hints::Hint)| InlayHint {
             position: view.position(offset),
-            label: roles.to_string().into(),
+            label: hint.to_string().into(),
             kind: None,
             text_edits: None,
             tooltip: None,

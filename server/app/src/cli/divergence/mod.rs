@@ -1,0 +1,8 @@
+//! `cyclens divergence`.
+
+mod command;
+mod json;
+mod report;
+mod text;
+
+pub use command::Args;
