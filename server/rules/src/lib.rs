@@ -22,4 +22,5 @@ pub use fix::Fix;
 pub use quick_fixes::quick_fixes;
 pub use registry::{CHECKS, MACHINE_RULES, RULES, find};
 pub use report::{Report, Shown};
+pub use silence::is_meant_to_fail;
 pub use validity::misnumbered::fix::renumbering;

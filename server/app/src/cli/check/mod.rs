@@ -6,6 +6,7 @@ mod progress;
 mod report;
 mod sarif;
 mod snippets;
+mod verifying;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cyclens_db::{Control, Settings, Severity};
 use cyclens_ide::diagnostics::most_severe;
 use cyclens_ir::wording;
+use cyclens_tools::verifier::Verifiers;
 use rayon::prelude::*;
 use report::{FileReport, Finding};
 
@@ -47,6 +49,9 @@ pub struct Args {
     /// Hide the hazards that are known to be fixed by this major version of LLVM
     #[arg(long, value_name = "N", value_parser = parse_version)]
     llvm_version: Option<u32>,
+    /// Also run your own verifier on each file, such as llvm-as or mlir=mlir-opt; may be repeated
+    #[arg(long = "verifier", value_name = "[LANGUAGE=]COMMAND")]
+    verifiers: Vec<String>,
     #[command(flatten)]
     reading: Reading,
 }
@@ -80,13 +85,15 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let rules = self.rules.iter().cloned().collect();
         let settings = Arc::new(Settings { rules, llvm_version: self.llvm_version, ..self.reading.settings() });
+        let verifiers = verifying::prepare(&self.verifiers)?;
         let (files, mut troubles) = files::expand(&self.paths);
         let results: Vec<_> = progress::show_while(&files, |control| {
-            let check = |path: &PathBuf| self.check(path, &settings, control, files.len() == 1);
+            let check = |path: &PathBuf| self.check(path, &settings, &verifiers, control, files.len() == 1);
             files.par_iter().with_max_len(1).map(check).collect()
         });
-        let reports: Vec<_> =
+        let mut reports: Vec<_> =
             results.into_iter().filter_map(|result| result.map_err(|error| troubles.push(error)).ok()).collect();
+        troubles.extend(reports.iter_mut().filter_map(|report| report.trouble.take()));
 
         // The verdict stands even if whoever reads the findings stops early.
         let is_heard = match self.print(&reports, &troubles) {
@@ -109,7 +116,14 @@ impl Args {
         Ok(ExitCode::from(if troubles.is_empty() { u8::from(fails) } else { output::TROUBLE }))
     }
 
-    fn check(&self, path: &Path, settings: &Arc<Settings>, control: &Control, is_only: bool) -> Result<FileReport> {
+    fn check(
+        &self,
+        path: &Path,
+        settings: &Arc<Settings>,
+        verifiers: &Verifiers,
+        control: &Control,
+        is_only: bool,
+    ) -> Result<FileReport> {
         let source = self.reading.load_with(path, settings.clone(), control)?;
         let Source { text, snapshot, lossy } = &source;
         let is_text = self.format == Format::Text;
@@ -118,9 +132,10 @@ impl Args {
             output::warn(&format!("{} is empty", input::name(path)));
         }
         let (mut found, left_out) = most_severe(snapshot, if is_text { MOST_SNIPPETS } else { usize::MAX });
+        let trouble = verifying::add_messages(&mut found, verifiers, snapshot, path).err();
         found.sort_by_key(|found| (found.range.start, found.range.end, found.rule.code));
         let unit = if self.format == Format::Json { self.columns } else { ColumnUnit::Characters };
-        let mut report = FileReport::new(path, text, unit, found, left_out, *lossy);
+        let mut report = FileReport { trouble, ..FileReport::new(path, text, unit, found, left_out, *lossy) };
         if is_text {
             report.snippets = snippets::render(&report, text);
         }

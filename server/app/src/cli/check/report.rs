@@ -18,6 +18,8 @@ pub struct FileReport {
     pub lossy: bool,
     /// The findings as text for people, if that was asked for.
     pub snippets: String,
+    /// Why the verifier gave no verdict.
+    pub trouble: Option<anyhow::Error>,
 }
 
 #[derive(Serialize)]
@@ -83,6 +85,7 @@ impl FileReport {
             left_out,
             lossy,
             snippets: String::new(),
+            trouble: None,
         }
     }
 }

@@ -40,7 +40,7 @@ pub fn write<'a>(
     kept.truncate(MOST_RESULTS);
     kept.sort_by_key(|&(order, _)| order);
 
-    let rules: Vec<Value> = RULES.iter().map(|&it| rule(it)).collect();
+    let rules: Vec<Value> = all_rules().map(rule).collect();
     let tool = json!({"driver": {"name": "cyclens", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
     let notification = |trouble| json!({"level": "error", "message": message(&format!("{trouble:#}"))});
     let notifications: Vec<Value> = troubles.iter().map(notification).chain(omission).collect();
@@ -52,6 +52,10 @@ pub fn write<'a>(
         serde_json::to_writer(&mut *out, &SarifResult::new(finding, &uri(&finding.path)))?;
     }
     writeln!(out, "]}}]}}")
+}
+
+fn all_rules() -> impl Iterator<Item = &'static Rule> {
+    RULES.iter().copied().chain([&cyclens_tools::verifier::RULE])
 }
 
 fn rule(rule: &Rule) -> Value {
@@ -152,7 +156,7 @@ impl<'a> SarifResult<'a> {
         let related = |(id, mark)| RelatedLocation { id, location: location(mark), message: message(&mark.message) };
         SarifResult {
             rule_id: finding.code,
-            rule_index: RULES.iter().position(|rule| rule.code == finding.code),
+            rule_index: all_rules().position(|rule| rule.code == finding.code),
             level: level(finding.severity),
             message: message(&finding.mark.message),
             locations: [location(&finding.mark)],

@@ -5,7 +5,7 @@ use cyclens_ide::diagnostics::most_severe;
 use cyclens_ir::wording;
 use tower_lsp::lsp_types::*;
 
-use crate::lsp::state::{ClientSupport, Positions, View};
+use crate::lsp::state::{ClientSupport, Positions, Version, View};
 
 /// More than this slow editors down and help nobody.
 const MOST_PUBLISHED: usize = 1000;
@@ -22,14 +22,14 @@ impl Converter<'_> {
     }
 
     /// The most severe first, then one that counts those left out.
-    pub fn to_publish(&self, snapshot: &Snapshot, verifier: &[Diagnostic]) -> Vec<Diagnostic> {
+    pub fn to_publish(&self, snapshot: &Snapshot, newest: &Version) -> Vec<Diagnostic> {
         let (found, mut left_out) = most_severe(snapshot, MOST_PUBLISHED);
         let mut published: Vec<_> = found.iter().map(|found| self.finding(found)).collect();
-        if !verifier.is_empty() {
-            let own_errors = &published[..found.partition_point(|found| found.severity == Severity::Error)];
-            let is_new = |message: &&Diagnostic| own_errors.iter().all(|own| own.range.start != message.range.start);
-            let merged: Vec<_> = verifier.iter().filter(is_new).cloned().collect();
-            published.extend(merged);
+        let verdict = &newest.verdict;
+        for message in verdict.messages.iter().filter(|message| !message.repeats(&found)) {
+            published.push(Diagnostic { source: Some(verdict.program.clone()), ..self.finding(&message.diagnostic) });
+        }
+        if published.len() > found.len() {
             published.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.range.start));
             left_out += published.len().saturating_sub(MOST_PUBLISHED);
             published.truncate(MOST_PUBLISHED);

@@ -48,8 +48,13 @@ fn apply(server: &Server, configuration: &mut Configuration, sent: SentSettings)
     let Some((earlier, problems)) = configuration.update(sent) else { return false };
     problems.into_iter().for_each(|problem| server.tell(MessageType::WARNING, problem));
     let settings = &configuration.settings;
-    if *settings != earlier {
-        server.documents.all().iter().for_each(|document| document.configure(settings.analysis.clone()));
+    for document in server.documents.all() {
+        if settings.verifiers != earlier.verifiers {
+            document.forget_verifier();
+        }
+        if settings.analysis != earlier.analysis {
+            document.configure(settings.analysis.clone());
+        }
     }
     *settings != earlier
 }

@@ -50,8 +50,7 @@ fn analyse(server: &Server, uri: &Url, newest: &Version) -> Result<Vec<Diagnosti
     let snapshot = newest.revision.snapshot(&newest.control)?;
     newest.control.check()?;
     let positions = Positions { rope: newest.revision.rope.clone(), encoding: server.support().encoding };
-    Ok(Converter { uri, positions: &positions, client: server.support() }
-        .to_publish(&snapshot, &newest.verifier_messages))
+    Ok(Converter { uri, positions: &positions, client: server.support() }.to_publish(&snapshot, newest))
 }
 
 /// No diagnostics at all would say that the file is clean.

@@ -3,9 +3,10 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use cyclens_db::{Control, Document, Revision, Settings};
+use cyclens_tools::runner::Cancel;
+use cyclens_tools::verifier::Message;
 use dashmap::DashMap;
-use tokio::task::AbortHandle;
-use tower_lsp::lsp_types::{Diagnostic, Url};
+use tower_lsp::lsp_types::Url;
 
 /// No guard on the map ever leaves this type, so none can be held across an `.await`.
 #[derive(Default)]
@@ -18,25 +19,19 @@ impl Documents {
 
     /// Closes any earlier document of this URI.
     pub fn open(&self, uri: Url, document: Document, version: i32) -> Arc<OpenDocument> {
-        let state = State {
-            document,
-            version,
-            control: Control::default(),
-            verifier: None,
-            verifier_messages: Vec::new(),
-            is_unpublished: true,
-            is_closed: false,
-        };
+        let (control, until_edit, verifier, verdict) = Default::default();
+        let state =
+            State { document, version, control, until_edit, verifier, verdict, is_unpublished: true, is_closed: false };
         let document = Arc::new(OpenDocument { uri, state: Mutex::new(state), has_work: Condvar::new() });
         if let Some(earlier) = self.0.insert(document.uri.clone(), document.clone()) {
-            earlier.supersede(|state| state.is_closed = true);
+            earlier.close();
         }
         document
     }
 
     pub fn close(&self, uri: &Url) {
         if let Some((_, document)) = self.0.remove(uri) {
-            document.supersede(|state| state.is_closed = true);
+            document.close();
         }
     }
 
@@ -58,8 +53,9 @@ struct State {
     document: Document,
     version: i32,
     control: Control,
-    verifier: Option<AbortHandle>,
-    verifier_messages: Vec<Diagnostic>,
+    until_edit: Control,
+    verifier: Cancel,
+    verdict: Arc<Verdict>,
     is_unpublished: bool,
     is_closed: bool,
 }
@@ -70,7 +66,16 @@ pub struct Version {
     pub version: i32,
     /// Cancelled once the text or the settings change, or the document closes.
     pub control: Control,
-    pub verifier_messages: Vec<Diagnostic>,
+    /// The same, but it outlasts a change of settings.
+    pub until_edit: Control,
+    pub verdict: Arc<Verdict>,
+}
+
+/// What the verifier said of the text.
+#[derive(Default)]
+pub struct Verdict {
+    pub program: String,
+    pub messages: Vec<Message>,
 }
 
 impl State {
@@ -79,8 +84,20 @@ impl State {
             revision: self.document.revision().clone(),
             version: self.version,
             control: self.control.clone(),
-            verifier_messages: self.verifier_messages.clone(),
+            until_edit: self.until_edit.clone(),
+            verdict: self.verdict.clone(),
         }
+    }
+
+    fn forget_verifier(&mut self) {
+        std::mem::take(&mut self.verifier).cancel();
+        self.verdict = Arc::default();
+    }
+
+    /// Drops what the user's programs said, or are about to say, of the old text.
+    fn forget_text(&mut self) {
+        std::mem::take(&mut self.until_edit).cancel();
+        self.forget_verifier();
     }
 }
 
@@ -105,8 +122,6 @@ impl OpenDocument {
     fn supersede(&self, change: impl FnOnce(&mut State)) {
         let mut state = self.state();
         std::mem::take(&mut state.control).cancel();
-        state.verifier.take().inspect(|run| run.abort());
-        state.verifier_messages.clear();
         state.is_unpublished = true;
         change(&mut state);
         drop(state);
@@ -115,6 +130,7 @@ impl OpenDocument {
 
     pub fn edit(&self, version: i32, edit: impl FnOnce(&mut Document)) {
         self.supersede(|state| {
+            state.forget_text();
             state.version = version;
             edit(&mut state.document);
         });
@@ -124,15 +140,28 @@ impl OpenDocument {
         self.supersede(|state| state.document.configure(settings));
     }
 
-    /// Keeps a verifier's run, to stop it when its text is out of date or another run starts.
-    pub fn track_verifier(&self, run: AbortHandle) {
-        self.state().verifier.replace(run).inspect(|earlier| earlier.abort());
+    fn close(&self) {
+        self.supersede(|state| {
+            state.forget_text();
+            state.is_closed = true;
+        });
     }
 
-    pub fn set_verifier_messages(&self, verified: &Version, messages: Vec<Diagnostic>) {
+    pub fn forget_verifier(&self) {
+        self.supersede(State::forget_verifier);
+    }
+
+    /// Stops any run of the verifier, and gives the handle for the next. An edit cancels that.
+    pub fn restart_verifier(&self) -> Cancel {
+        let next = Cancel::default();
+        std::mem::replace(&mut self.state().verifier, next.clone()).cancel();
+        next
+    }
+
+    pub fn set_verdict(&self, run: &Cancel, verdict: Verdict) {
         let mut state = self.state();
-        if verified.control.check().is_ok() {
-            state.verifier_messages = messages;
+        if !run.is_cancelled() {
+            state.verdict = Arc::new(verdict);
             state.is_unpublished = true;
             self.has_work.notify_one();
         }

@@ -10,7 +10,7 @@ mod shown_files;
 mod view;
 
 pub use client::ClientSupport;
-pub use documents::{OpenDocument, Version};
+pub use documents::{OpenDocument, Verdict, Version};
 pub use positions::{Encoding, Positions};
 pub use server::Server;
 pub use view::{View, cancelled, failure};

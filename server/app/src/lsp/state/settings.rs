@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cyclens_db::Settings;
+use cyclens_tools::verifier::Verifiers;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -14,8 +15,7 @@ pub const SECTION: &str = "cyclens";
 #[derive(Default, PartialEq)]
 pub struct ServerSettings {
     pub analysis: Arc<Settings>,
-    /// The verifier's program and arguments; empty if it is off.
-    pub verifier: Vec<String>,
+    pub verifiers: Verifiers,
 }
 
 type Setter = fn(&mut ServerSettings, &Value) -> Result<(), String>;
@@ -25,7 +25,7 @@ const KEYS: &[(&str, Setter)] = &[
     ("llvmVersion", |to, value| read(value).map(|version| to.analysis_mut().llvm_version = version)),
     ("split.by", |to, value| read::<String>(value)?.parse().map(|by| to.analysis_mut().split_by = by)),
     ("loopOps", |to, value| read(value).map(|ops: Vec<String>| to.analysis_mut().loop_ops = ops.into())),
-    ("verifier", |to, value| split_command(&read::<String>(value)?).map(|command| to.verifier = command)),
+    ("verifier", |to, value| set_verifiers(&mut to.verifiers, value)),
 ];
 
 impl ServerSettings {
@@ -59,14 +59,17 @@ fn set_rules(settings: &mut Settings, levels: BTreeMap<String, Value>) -> Result
     problem
 }
 
-fn read<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
-    T::deserialize(value).map_err(|error| error.to_string())
+fn set_verifiers(verifiers: &mut Verifiers, value: &Value) -> Result<(), String> {
+    let Some(lines) = value.as_object() else { return verifiers.set(None, &read::<String>(value)?) };
+    let lines = lines.iter().filter(|(_, line)| !line.is_null());
+    lines
+        .map(|(language, line)| verifiers.set(Some(language), &read::<String>(line)?))
+        .reduce(Result::and)
+        .unwrap_or(Ok(()))
 }
 
-/// Splits a command line at spaces outside quotes. No shell sees it, so nothing is expanded.
-fn split_command(line: &str) -> Result<Vec<String>, String> {
-    let line = if cfg!(windows) { line.replace('\\', "/") } else { line.to_owned() };
-    shlex::split(&line).ok_or_else(|| "a quote is not closed".to_owned())
+fn read<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
+    T::deserialize(value).map_err(|error| error.to_string())
 }
 
 /// The value that a client gave for each key.

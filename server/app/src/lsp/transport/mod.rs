@@ -44,7 +44,6 @@ pub fn serve<S: LanguageServer>(
         if let Ok(unanswered) = runtime.block_on(finishing) {
             _ = runtime.block_on(async { tokio::time::timeout(GRACE, unanswered.join_all()).await });
         }
-        // This drops every task, which kills any child process that one of them started.
         runtime.shutdown_background();
         drop(done);
     })?;
