@@ -7,7 +7,7 @@ use cyclens_db::{Cancelled, Control, ItemRef, Snapshot};
 use cyclens_ir::code::Code;
 use cyclens_syntax::llvm::is_type_word;
 use cyclens_syntax::{
-    Name, NameKind, Origin, Span, SymbolKind, Token, TokenKind, Tree, line_end, line_start, next_line, tokens,
+    Name, NameKind, Origin, Phrase, Span, SymbolKind, Token, TokenKind, Tree, line_end, line_start, next_line,
 };
 
 /// How much text one answer covers. More would stall the editor after every edit.
@@ -110,8 +110,7 @@ fn colour_lines(tree: &Tree, wanted: Span) -> Vec<ColouredSpan> {
     let mut names = tree.names[tree.names.partition_point(|name| name.span.start < start)..].iter().peekable();
     let mut ops = tree.ops[tree.ops.partition_point(|op| op.span.start < start)..].iter().peekable();
     let mut spans = Vec::new();
-    for mut token in tokens(&text[start as usize..], tree.language) {
-        token.span = Span { start: start + token.span.start, end: start + token.span.end };
+    for token in Phrase::whole(text, tree.language).after(start).tokens_and_comments() {
         if token.span.start >= wanted.end {
             break;
         }

@@ -3,7 +3,6 @@
 //! This crate knows no document and no other item. Spans are relative to the item.
 
 pub mod code;
-pub mod cursor;
 mod demangling;
 pub mod flow;
 pub mod function_cycles;

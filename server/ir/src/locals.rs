@@ -1,7 +1,7 @@
 //! The values and blocks of a function, including those that LLVM numbers without showing it.
 
 use cyclens_syntax::names::Key;
-use cyclens_syntax::{BlockId, Language, Name, NameId, NameKind, OpId, Origin, Span, TokenKind, Tree, ValueId, names};
+use cyclens_syntax::{BlockId, Language, Name, NameId, NameKind, OpId, Origin, Span, Tree, ValueId, llvm, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Local {
@@ -103,23 +103,7 @@ pub fn names_in(tree: &Tree, span: Span) -> impl Iterator<Item = NameId> + use<>
 /// The type and attributes of an LLVM parameter that has no name.
 fn parameter_span(tree: &Tree, function: OpId, value: ValueId) -> Option<Span> {
     let is_parameter = |earlier: &&cyclens_syntax::Value| earlier.origin == Origin::Parameter(function);
-    let mut to_skip = tree.values[..value.index()].iter().rev().take_while(is_parameter).count();
-    let symbol = &tree[tree.symbol_of(function)?];
-    let (mut depth, mut span) = (0u32, None);
-    for token in tree.tokens(Span { start: tree[symbol.name].span.end, end: symbol.header.end }).skip(1) {
-        match token.kind {
-            TokenKind::Comma if depth == 0 && to_skip > 0 => {
-                (to_skip, span) = (to_skip - 1, None);
-                continue;
-            }
-            TokenKind::Comma | TokenKind::CloseParen if depth == 0 => break,
-            TokenKind::OpenParen | TokenKind::OpenSquare | TokenKind::OpenBrace | TokenKind::Less => depth += 1,
-            TokenKind::CloseParen | TokenKind::CloseSquare | TokenKind::CloseBrace | TokenKind::Greater => {
-                depth = depth.saturating_sub(1)
-            }
-            _ => {}
-        }
-        span = Some(span.unwrap_or(token.span).to(token.span));
-    }
-    span
+    let index = tree.values[..value.index()].iter().rev().take_while(is_parameter).count();
+    let header = llvm::Function::read(&tree.text, tree[tree.symbol_of(function)?].header).ok()?;
+    Some(header.parameters.get(index)?.span)
 }

@@ -3,16 +3,8 @@
 use std::borrow::Cow;
 
 use cyclens_db::summary::Definition;
-use cyclens_ir::cursor::Cursor;
-use cyclens_syntax::{Language, Span, SymbolKind, TokenKind, names};
-
-use crate::types::Type;
-
-/// Whether the cursor is at what follows a function's attributes.
-pub(crate) fn after_attributes(cursor: &Cursor) -> bool {
-    cursor.kind() == TokenKind::Bang
-        || matches!(cursor.text(), "section" | "partition" | "comdat" | "gc" | "prefix" | "prologue" | "personality")
-}
+use cyclens_syntax::llvm::{self, AttributeGroup, AttributeKind, Function, Global, OperandKind, Shape};
+use cyclens_syntax::{Language, Span, SymbolKind, names};
 
 pub(crate) enum Attribute<'a> {
     /// `"name"="value"`.
@@ -23,37 +15,27 @@ pub(crate) enum Attribute<'a> {
 
 /// The string attributes and groups of a function, or of an attribute group.
 pub(crate) fn attributes<'a>(text: &'a str, definition: &Definition) -> Vec<Attribute<'a>> {
-    let mut cursor = Cursor::new(text, Span { start: definition.name.end, ..definition.header });
-    if cursor.eat(TokenKind::Equals) {
-        cursor.eat(TokenKind::OpenBrace);
-    }
-    let mut found = Vec::new();
-    while !cursor.at_end() && !after_attributes(&cursor) {
-        let (kind, written) = (cursor.kind(), cursor.text());
-        cursor.skip();
-        if kind == TokenKind::Hash {
-            found.push(Attribute::Group(written));
-        } else if kind == TokenKind::String && cursor.eat(TokenKind::Equals) {
-            let bare = |string| names::bare(string, Language::Llvm);
-            found.push(Attribute::Pair(bare(written), bare(cursor.text())));
-            cursor.skip();
-        }
-    }
-    found
+    let list = match definition.symbol_kind {
+        SymbolKind::Function => Function::read(text, definition.header).map(|function| function.attributes),
+        _ => AttributeGroup::read(text, definition.header).map(|group| group.attributes),
+    };
+    let bare = |string| names::bare(string, Language::Llvm);
+    let listed = llvm::attributes(text, list.unwrap_or_default()).filter_map(|attribute| match attribute.kind {
+        AttributeKind::Group => Some(Attribute::Group(attribute.name)),
+        AttributeKind::String => Some(Attribute::Pair(bare(attribute.name), bare(attribute.value?))),
+        AttributeKind::Word => None,
+    });
+    listed.collect()
 }
 
-/// A cursor at the type of a variable, alias or ifunc, and the span of the keyword before it.
-pub(crate) fn value_type<'a>(text: &'a str, definition: &Definition) -> (Cursor<'a>, Span) {
-    let mut cursor = Cursor::new(text, definition.header);
-    cursor.seek(|cursor| matches!(cursor.text(), "global" | "constant" | "alias" | "ifunc"));
-    let keyword = cursor.span();
-    cursor.advance();
-    (cursor, keyword)
+/// For an alias of a function, the parameters of its type with their brackets.
+pub(crate) fn parameter_list(text: &str, alias: &Global) -> Option<Span> {
+    if let Shape::Function { list, .. } = alias.value_type.shape(text)? { Some(list) } else { None }
 }
 
 pub(crate) fn is_function_alias(text: &str, definition: &Definition) -> bool {
     definition.symbol_kind == SymbolKind::GlobalAlias
-        && Type::take(&mut value_type(text, definition).0).parameters_at.is_some()
+        && Global::read(text, definition.header).is_ok_and(|alias| parameter_list(text, &alias).is_some())
 }
 
 /// A variable whose initializer is written as an array.
@@ -64,17 +46,8 @@ pub(crate) struct Array {
 }
 
 pub(crate) fn array(text: &str, definition: &Definition) -> Option<Array> {
-    let (mut cursor, _) = value_type(text, definition);
-    let length = cursor.eat(TokenKind::OpenSquare).then(|| cursor.span())?;
-    cursor.seek(|_| false);
-    cursor.advance();
-    cursor.eat(TokenKind::OpenSquare).then_some(())?;
-    let mut elements = Vec::new();
-    while !cursor.at_end() {
-        let start = cursor.span().start;
-        cursor.seek_kind(TokenKind::Comma);
-        elements.push(Span { start, end: cursor.taken_to().max(start) });
-        cursor.eat(TokenKind::Comma);
-    }
-    Some(Array { length, elements })
+    let variable = Global::read(text, definition.header).ok()?;
+    let Shape::Array { length_span, .. } = variable.value_type.shape(text)? else { return None };
+    let elements = variable.value.filter(|value| value.kind == OperandKind::Array)?.constant(text)?.parts;
+    Some(Array { length: length_span, elements: elements.iter().map(|element| element.typed_span()).collect() })
 }

@@ -11,7 +11,6 @@ mod sets;
 #[cfg(test)]
 mod tests;
 mod text;
-mod types;
 mod uses;
 mod why;
 

@@ -152,3 +152,34 @@ fn silencing_a_cyclic_global_keeps_the_note_on_the_hang() {
     let Ok(split) = Split::new(&snapshot, &SplitBy::Kernel) else { panic!("refused") };
     assert_eq!(split.notes(), ["Some globals name each other in a cycle, on which llvm-split 22 hangs."]);
 }
+
+#[test]
+fn a_call_through_a_pointer_reaches_exactly_the_functions_of_its_type() {
+    let groups: [(&[&str], &[&str]); 8] = [
+        (&["void @f()"], &["tail call spir_func void %p() #0", "call void () %p()"]),
+        (
+            &["range(i32 0, 4) i32 @f(ptr noalias byval(%T) %a, i64 %b)", "i32 @f(i8 addrspace(1)** %a, i64)"],
+            &[
+                "%r = call noundef i32 %p(ptr addrspace(0) null, i64 ptrtoint (ptr @k to i64))",
+                "%r = call i32 %p(void (i32)* null, i64 2)",
+            ],
+        ),
+        (&["i32 @f(ptr addrspace(1) %a, i64 %b)"], &["%r = call i32 %p(%T addrspace(1)* null, i64 0)"]),
+        (&["i32 @f(ptr %a, ...)"], &["%r = call i32 (i8*, ...) %p(i8* null, i64 1)"]),
+        (&["%T @f({ ptr, <2 x ptr> } %a)"], &[r#"%r = call %"T" %p({ i8*, <2 x i32*> } undef)"#]),
+        (&["%U @f({ ptr, <2 x ptr> } %a)"], &[]),
+        (&[r#"target("a", 1) @f()"#], &[r#"%r = call target("a", 1) %p()"#]),
+        (&[r#"target("a", 2) @f()"#], &[]),
+    ];
+    for (a, (headers, _)) in groups.iter().enumerate() {
+        for (b, (_, calls)) in groups.iter().enumerate() {
+            for (header, call) in headers.iter().flat_map(|header| calls.iter().map(move |call| (header, call))) {
+                let kernel = format!("define ptx_kernel void @k(ptr %p) {{\n  {call}\n  ret void\n}}");
+                let snapshot = snapshot(&format!("define {header} {{\n  unreachable\n}}\n{kernel}"));
+                let split = Split::new(&snapshot, &SplitBy::Kernel).unwrap();
+                let parts = split.parts_of(split.find("f").unwrap().id).unwrap();
+                assert_eq!(!parts.is_empty(), a == b, "{header} / {call}");
+            }
+        }
+    }
+}

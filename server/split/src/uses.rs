@@ -7,12 +7,12 @@ use std::ops::Range;
 use cyclens_db::summary::Reference;
 use cyclens_db::{Defined, DefinitionId, Module};
 use cyclens_graph::Node;
+use cyclens_syntax::llvm::{Function, Type};
 use cyclens_syntax::{NameKind, Role, Span, SymbolKind};
 use foldhash::HashMap;
 
 use crate::categories::Category;
 use crate::facts::{self, Array};
-use crate::types::function_type;
 
 pub(crate) type Edge = (Node, Node);
 
@@ -163,17 +163,18 @@ impl Uses {
 
     fn add_pointer_calls(&mut self, module: Module) {
         let first = self.node_count as Node;
-        let mut hubs: HashMap<u64, Node> = HashMap::default();
+        let mut hubs: HashMap<Type, Node> = HashMap::default();
         for item in module.items() {
-            for &(caller, call) in &item.summary.indirect_calls {
-                let hub = *hubs.entry(function_type(&item.text, call)).or_insert_with(|| self.new_hub());
+            for &(caller, called) in item.summary.indirect_calls.iter().filter(|(_, called)| called.is_known()) {
+                let hub = *hubs.entry(called).or_insert_with(|| self.new_hub());
                 self.takes.push((module.definition_id(item, caller), hub));
             }
         }
         self.pointer_calls = first..self.node_count as Node;
         if !hubs.is_empty() {
             for function in module.functions().filter(|it| self.shapes[it.id as usize] == Shape::Function) {
-                let hub = hubs.get(&function_type(&function.item.text, function.definition.header));
+                let header = Function::read(&function.item.text, function.definition.header);
+                let hub = header.ok().and_then(|header| hubs.get(&header.function_type()));
                 self.takes.extend(hub.map(|&hub| (hub, function.id)));
             }
         }
@@ -198,7 +199,7 @@ pub(crate) fn references_in(references: &[Reference], span: Span) -> Range<usize
 
 pub(crate) fn comdat_of(module: Module, member: Defined) -> Option<DefinitionId> {
     let Defined { item, definition, .. } = member;
-    if definition.has_own_comdat(&item.text) {
+    if definition.own_comdat(&item.text).is_some() {
         return module.find(&member.spelling().replacen('@', "$", 1), NameKind::Comdat);
     }
     let references = &item.summary.references;

@@ -1,6 +1,5 @@
 //! What the rest of a module needs to know of an item: the names that it defines and those that it uses.
 
-mod facts;
 mod signature;
 
 pub(crate) use signature::BySignature;
@@ -11,7 +10,7 @@ use cyclens_ir::code::Code;
 use cyclens_ir::gpu::signs::Signs;
 use cyclens_ir::nesting::NestKind;
 use cyclens_ir::types::Interface;
-use cyclens_syntax::llvm::WrittenType;
+use cyclens_syntax::llvm::{self, WrittenType};
 use cyclens_syntax::names::{Key, key};
 use cyclens_syntax::{Linkage, ModuleBrace, Name, NameKind, Origin, Role, Span, Symbol, SymbolId, SymbolKind, Tree};
 use foldhash::quality::FixedState;
@@ -22,8 +21,8 @@ pub struct Summary {
     pub definitions: Box<[Definition]>,
     /// In the order of the text.
     pub references: Box<[Reference]>,
-    /// Each LLVM call through a pointer: the index of its function's definition, and the whole instruction.
-    pub indirect_calls: Box<[(u32, Span)]>,
+    /// Each LLVM call through a pointer: the index of its function's definition, and the type that it calls.
+    pub indirect_calls: Box<[(u32, llvm::Type)]>,
     pub module_braces: Box<[ModuleBrace]>,
     pub nodes: Nodes,
     pub types: Interface,
@@ -57,14 +56,19 @@ pub struct Definition {
 }
 
 impl Definition {
-    /// Whether it has a bare `comdat`, which means the one of its own name. `text` is that of its item.
-    pub fn has_own_comdat(&self, text: &str) -> bool {
-        facts::has_own_comdat(text, self.header)
+    /// Its bare `comdat`, which means the one of its own name. `text` is that of its item.
+    pub fn own_comdat(&self, text: &str) -> Option<Span> {
+        let header = Some(self.header).filter(|&header| text[header].contains("comdat"))?;
+        let properties = match self.symbol_kind {
+            SymbolKind::Function => llvm::Function::read(text, header).ok()?.properties,
+            _ => llvm::Global::read(text, header).ok()?.properties,
+        };
+        properties.comdat.filter(|comdat| comdat.is_bare).map(|comdat| comdat.keyword)
     }
 
     /// Whether its first instruction is `ret void`.
     pub fn is_empty_function(&self, text: &str) -> bool {
-        facts::is_empty_function(text, self.header, self.span)
+        llvm::returns_at_once(text, Span { start: self.header.end.min(self.span.end), ..self.span })
     }
 }
 
@@ -101,7 +105,7 @@ pub struct Reference {
 impl Reference {
     /// Whether it marks a function as a kernel, in metadata. `text` is that of its item.
     pub(crate) fn annotates_kernel(&self, text: &str) -> bool {
-        self.role == Role::Mention && !self.in_body && facts::annotates_kernel(text, self.span)
+        self.role == Role::Mention && !self.in_body && llvm::annotates_kernel(text, self.span)
     }
 }
 
@@ -156,7 +160,8 @@ impl Summary {
                 }
                 (NameKind::Value, _) if name.role == Role::Callee && name.value().is_some() => {
                     let owner = owner(tree, name).and_then(|symbol| index_of_symbol[symbol.index()]);
-                    indirect_calls.extend(owner.map(|owner| (owner, tree[name.op].span)));
+                    let call = tree.instruction(name.op).and_then(|instruction| instruction.call());
+                    indirect_calls.extend(owner.zip(call.map(|call| call.function_type())));
                 }
                 _ if is_reference(tree, name) => references.push(reference(tree, name, &index_of_symbol)),
                 _ => {}
@@ -206,7 +211,7 @@ impl Summary {
             let Reference { key, owner, role, in_body, qualified, span, op_name, .. } = *reference;
             (key, owner, role, in_body, qualified, self.braces_before(span.start), &tree[op_name]).hash(&mut state);
         }
-        self.indirect_calls.iter().for_each(|&(owner, call)| (owner, &tree[call]).hash(&mut state));
+        self.indirect_calls.hash(&mut state);
         (self.signs.stated, self.signs.implied, self.signs.has_tokens).hash(&mut state);
         self.definitions
             .iter()
@@ -232,7 +237,7 @@ impl Summary {
             match definition.symbol_kind {
                 SymbolKind::Function => definition.is_empty_function(text).hash(state),
                 SymbolKind::Variable if definition.linkage != Linkage::Appending => {
-                    definition.has_own_comdat(text).hash(state)
+                    definition.own_comdat(text).is_some().hash(state)
                 }
                 _ => text[definition.header].hash(state),
             }

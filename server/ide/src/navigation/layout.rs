@@ -2,7 +2,8 @@
 
 use cyclens_db::query::ItemQuery;
 use cyclens_ir::code::Code;
-use cyclens_syntax::{BlockId, Span, TokenKind, Tree};
+use cyclens_syntax::mlir::BlockHeader;
+use cyclens_syntax::{BlockId, Language, Span, Tree};
 
 use super::cycle_roles::CycleRoles;
 
@@ -55,11 +56,10 @@ impl ItemQuery for Layout {
 
 /// Just after a label's colon, or the start of a block that has no label.
 fn label_end(tree: &Tree, block: BlockId) -> u32 {
-    let span = tree[block].span;
-    if tree[block].label.is_none() {
-        return span.start;
+    let Some(label) = tree[block].label.map(|label| tree[label].span) else { return tree[block].span.start };
+    match tree.language {
+        Language::Llvm => label.end + 1,
+        Language::Mir => tree.phrase(tree[block].span).split_once(cyclens_syntax::TokenKind::Colon).map_or(label.end, |(head, _)| head.span.end + 1),
+        Language::Mlir => BlockHeader::of(tree, block).map_or(label.end, |header| header.colon.end),
     }
-    let head = Span { end: tree.ops_of(block).next().map_or(span.end, |op| tree[op].span.start), ..span };
-    let colons = tree.tokens(head).filter(|token| matches!(token.kind, TokenKind::Colon | TokenKind::Label));
-    colons.last().map_or(tree.block_anchor(block).end, |colon| colon.span.end)
 }

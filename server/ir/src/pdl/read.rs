@@ -2,7 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use cyclens_syntax::{OpId, Span, Token, TokenKind, Tree, ValueId};
+use cyclens_syntax::mlir::{Literal, Operation};
+use cyclens_syntax::{OpId, Phrase, TokenKind, Tree, ValueId};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
@@ -50,9 +51,8 @@ pub(super) fn pattern<'a>(tree: &'a Tree, pattern: OpId, terms: &mut Terms<'a>) 
     let root = root?;
     let (_, under_root) = terms.fit(root, root);
     let has_one_root = matches.iter().all(|op| under_root.contains_key(op));
-    let benefit = head(tree, pattern)
-        .skip_while(|token| &tree[token.span] != "benefit")
-        .find_map(|token| tree[token.span].parse().ok());
+    let operation = Operation::new(tree, pattern);
+    let benefit = operation.attribute("benefit").or_else(|| operation.head().clause("benefit")).and_then(number);
     has_one_root.then(|| Pattern {
         op: pattern,
         root_name: terms.name(root),
@@ -63,14 +63,8 @@ pub(super) fn pattern<'a>(tree: &'a Tree, pattern: OpId, terms: &mut Terms<'a>) 
     })
 }
 
-fn is_generic(tree: &Tree, op: OpId) -> bool {
-    tree.text[tree[op].name.end as usize..].starts_with('"')
-}
-
-/// The tokens after an op's name, up to its location.
-fn head(tree: &Tree, op: OpId) -> impl Iterator<Item = Token> {
-    let rest = Span { start: tree[op].name.end + u32::from(is_generic(tree, op)), end: tree[op].span.end };
-    tree.tokens(rest).take_while(|token| &tree[token.span] != "loc")
+fn number<T: TryFrom<u128>>(phrase: Phrase) -> Option<T> {
+    Literal::read(phrase)?.bits()?.try_into().ok()
 }
 
 impl<'a> Reader<'a, '_> {
@@ -87,8 +81,8 @@ impl<'a> Reader<'a, '_> {
             "attribute" => (self.constant(op).map_or(Term::Hole(None), Term::Constant), Sort::Attribute),
             "type" => (self.constant(op).map_or(Term::Hole(None), Term::Constant), Sort::Type),
             "result" => {
-                let number = head(self.tree, op).find_map(|token| self.tree[token.span].parse().ok());
-                (Term::Result(first?, number), Sort::Value)
+                let result = Operation::new(self.tree, op);
+                (Term::Result(first?, number(result.attribute("index").unwrap_or(result.head()))), Sort::Value)
             }
             "results" => (Term::Result(first?, None), Sort::Value),
             "operation" => (self.operation(op, &operands, in_rewrite), Sort::Op),
@@ -98,31 +92,19 @@ impl<'a> Reader<'a, '_> {
 
     /// What follows the `=` of an attribute or the `:` of a type, or in generic syntax is their one property.
     fn constant(&self, op: OpId) -> Option<u64> {
-        let mut words: Vec<&str> = head(self.tree, op).map(|token| &self.tree[token.span]).collect();
-        if is_generic(self.tree, op) {
-            words.truncate(words.iter().rposition(|&word| word == "}")?);
-            words.drain(..words.iter().position(|&word| word == "=")?);
-        }
-        let [_, constant @ ..] = &words[..] else { return None };
-        Some(FixedState::default().hash_one(constant))
+        let operation = Operation::new(self.tree, op);
+        let constant = if operation.is_generic() {
+            operation.attributes().next()?.value
+        } else {
+            operation.head().after(operation.head().pieces().next()?.span.end)
+        };
+        Some(FixedState::default().hash_one(constant.words().collect::<Vec<_>>()))
     }
 
     fn operation(&mut self, op: OpId, operands: &[(TermId, Sort)], in_rewrite: bool) -> Term<'a> {
-        let tree = self.tree;
-        let tokens: Vec<Token> = head(tree, op).collect();
-        let name_at = match is_generic(tree, op) {
-            true => tokens.iter().position(|token| matches!(&tree[token.span], "opName" | "name")).map(|at| at + 2),
-            false => Some(0),
-        };
-        let string = |at: usize| {
-            tokens
-                .get(at)
-                .filter(|token| token.kind == TokenKind::String)
-                .map(|token| tree[token.span].trim_matches('"'))
-        };
+        let (name, keys) = strings(Operation::new(self.tree, op));
         let of_sort = |wanted| operands.iter().filter(move |&&(_, sort)| sort == wanted).map(|&(term, _)| term);
-        let keys = (0..tokens.len()).filter(|&at| Some(at) != name_at).filter_map(string);
-        let mut attributes: Vec<_> = keys.zip(of_sort(Sort::Attribute)).collect();
+        let mut attributes: Vec<_> = keys.into_iter().zip(of_sort(Sort::Attribute)).collect();
         attributes.sort_unstable();
         let mut types: Vec<TermId> = of_sort(Sort::Type).collect();
         if in_rewrite && types.is_empty() {
@@ -130,10 +112,22 @@ impl<'a> Reader<'a, '_> {
             types.push(self.terms.add(Term::Holes));
         }
         Term::Op {
-            name: name_at.and_then(string),
+            name,
             operands: self.terms.add(Term::List(of_sort(Sort::Value).collect())),
             attributes,
             types: self.terms.add(Term::List(types)),
         }
     }
+}
+
+/// The name of the op that a `pdl.operation` stands for, and the names of that op's attributes.
+fn strings(operation: Operation<'_>) -> (Option<&str>, Vec<&str>) {
+    let string = |phrase| Some(Phrase::pieces(phrase).eat(TokenKind::String)?.as_str().trim_matches('"'));
+    let (name, keys) = if operation.is_generic() {
+        let either = |new, old| operation.attribute(new).or_else(|| operation.attribute(old));
+        (either("opName", "name"), either("attributeValueNames", "attributeNames").and_then(|it| it.pieces().next()))
+    } else {
+        (Some(operation.head()), operation.pieces().find(|piece| piece.kind == TokenKind::OpenBrace))
+    };
+    (name.and_then(string), keys.into_iter().flat_map(|keys| keys.inside().list()).filter_map(string).collect())
 }

@@ -1,9 +1,10 @@
 //! MLIR's well-known branch ops: what they pass to their successors, and where they go on a constant.
 
 use cyclens_graph::Node;
-use cyclens_syntax::{BlockId, OpId, Origin, Role, TokenKind, Tree, ValueId};
+use cyclens_syntax::mlir::Operation;
+use cyclens_syntax::{BlockId, OpId, Origin, Role, Tree, ValueId};
 
-use super::constants::{self, Integer};
+use super::constants;
 use crate::flow::Flow;
 
 pub fn terminator_name<'a>(tree: &'a Tree, flow: &Flow, node: Node) -> &'a str {
@@ -74,27 +75,10 @@ pub fn sole_successor(tree: &Tree, op: OpId) -> Option<usize> {
         "cf.cond_br" => Some(usize::from(condition()?.bits() == 0)),
         "cf.switch" => {
             let flag = condition()?;
-            let cases = case_values(tree, op, flag);
-            let is_whole = cases.len() + 1 == successors(tree, op).count();
-            is_whole.then(|| cases.iter().position(|&case| case == flag).map_or(0, |case| case + 1))
+            let destinations = Operation::new(tree, op).branch()?.destinations;
+            let cases = destinations[1..].iter().map(|to| Some(flag.with(to.case?.bits()?)));
+            Some(cases.collect::<Option<Vec<_>>>()?.iter().position(|&case| case == flag).map_or(0, |case| case + 1))
         }
         _ => None,
     }
-}
-
-/// The numbers before `: ^block`, or in generic syntax those of `case_values = dense<...>`.
-fn case_values(tree: &Tree, op: OpId, flag: Integer) -> Vec<Integer> {
-    let tokens: Vec<_> = tree.tokens(tree[op].span).collect();
-    let listed = tokens.iter().position(|token| &tree[token.span] == "case_values").map(|start| {
-        start..start + tokens[start..].iter().take_while(|token| token.kind != TokenKind::Greater).count()
-    });
-    let is_case = |&at: &usize| match &listed {
-        Some(listed) => listed.contains(&at),
-        None => tokens.get(at + 2).is_some_and(|token| token.kind == TokenKind::Caret),
-    };
-    let value = |at: usize| {
-        let bits = constants::number(&tree[tokens[at].span])?;
-        Some(flag.with(if &tree[tokens[at - 1].span] == "-" { bits.wrapping_neg() } else { bits }))
-    };
-    (1..tokens.len()).filter(is_case).filter_map(value).collect()
 }

@@ -1,6 +1,7 @@
 //! The integers that MLIR's folder knows a value to be.
 
-use cyclens_syntax::{Language, OpId, TokenKind, Tree, ValueId, tokens};
+use cyclens_syntax::mlir::{Literal, Operation};
+use cyclens_syntax::{Tree, ValueId};
 
 use super::defining_op;
 
@@ -40,18 +41,19 @@ pub fn integer(tree: &Tree, value: ValueId) -> Option<Integer> {
 
 fn evaluate(tree: &Tree, value: ValueId, depth: u32) -> Option<Integer> {
     let op = defining_op(tree, value)?;
+    let operation = Operation::new(tree, op);
     if tree.op_name(op).ends_with(".constant") {
-        return literal(&words(tree, op));
+        return literal(operation.constant()?);
     }
     let name = tree.op_name(op).strip_prefix("arith.").filter(|_| depth > 0)?;
     let mut operands = tree.operands(op);
     let (left, right) = (operands.next()??, operands.next()??);
     if name == "cmpi" && left == right {
-        return compare(&words(tree, op), Integer::FALSE, Integer::FALSE);
+        return compare(operation, Integer::FALSE, Integer::FALSE);
     }
     let (left, right) = (evaluate(tree, left, depth - 1)?, evaluate(tree, right, depth - 1)?);
     Some(left.with(match name {
-        "cmpi" => return compare(&words(tree, op), left, right),
+        "cmpi" => return compare(operation, left, right),
         "addi" => left.bits.wrapping_add(right.bits),
         "subi" => left.bits.wrapping_sub(right.bits),
         "muli" => left.bits.wrapping_mul(right.bits),
@@ -62,42 +64,21 @@ fn evaluate(tree: &Tree, value: ValueId, depth: u32) -> Option<Integer> {
     }))
 }
 
-/// The first words, numbers, signs and square brackets after an op's name.
-fn words(tree: &Tree, op: OpId) -> Vec<&str> {
-    const LONGEST: usize = 200;
-    let rest = tree.text[tree[op].name.end as usize..tree[op].span.end as usize].trim_start_matches('"');
-    let head = &rest[..rest.floor_char_boundary(LONGEST)];
-    let counts =
-        |kind| matches!(kind, TokenKind::Word | TokenKind::Number | TokenKind::Operator | TokenKind::OpenSquare);
-    tokens(head, Language::Mlir).filter(|token| counts(token.kind)).map(|token| &head[token.span]).collect()
-}
-
-fn literal(words: &[&str]) -> Option<Integer> {
-    let start = words.iter().position(|word| !matches!(*word, "value" | "dense"))?;
-    let (bits, types) = match &words[start..] {
-        ["true", ..] => return Some(Integer::FALSE.with(1)),
-        ["false", ..] => return Some(Integer::FALSE),
-        ["-", digits, types @ ..] => (number(digits)?.wrapping_neg(), types),
-        [digits, types @ ..] => (number(digits)?, types),
-        [] => return None,
-    };
-    let element = types.iter().find(|word| !matches!(**word, "vector" | "tensor"));
-    let width = match element.filter(|word| **word != "loc" && !word.ends_with("index")) {
-        Some(word) => word.rsplit_once('i')?.1.parse().ok().filter(|width| (1..=128).contains(width))?,
+fn literal(literal: Literal) -> Option<Integer> {
+    let element = literal.type_phrase.map(|written| written.as_str().trim_end_matches(['>', ' ']));
+    let width = match element.filter(|element| !element.ends_with("index")) {
+        _ if matches!(literal.digits, "true" | "false") => 1,
+        Some(element) => element.rsplit_once('i')?.1.parse().ok().filter(|width| (1..=128).contains(width))?,
         None => 64,
     };
-    Some(Integer { bits: 0, width }.with(bits))
+    Some(Integer { bits: 0, width }.with(literal.bits()?))
 }
 
-pub(super) fn number(digits: &str) -> Option<u128> {
-    digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u128::from_str_radix(hex, 16)).ok()
-}
-
-fn compare(words: &[&str], left: Integer, right: Integer) -> Option<Integer> {
+fn compare(comparison: Operation, left: Integer, right: Integer) -> Option<Integer> {
     const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
-    let predicate = match words {
-        ["predicate", number, ..] => PREDICATES.get(number.parse::<usize>().ok()?)?,
-        _ => words.first()?,
+    let predicate = match comparison.attribute("predicate") {
+        Some(number) => PREDICATES.get(usize::try_from(Literal::read(number)?.bits()?).ok()?)?,
+        None => comparison.head().pieces().word(),
     };
     let order =
         if predicate.starts_with('s') { left.signed().cmp(&right.signed()) } else { left.bits.cmp(&right.bits) };

@@ -1,6 +1,7 @@
 //! HLSL's resource handles, and the `NonUniformResourceIndex` markers that reach their indices.
 
-use cyclens_syntax::{OpId, Span, TokenKind, Tree, ValueId};
+use cyclens_syntax::llvm::{Operand, Type};
+use cyclens_syntax::{OpId, Span, Tree, ValueId};
 
 use super::{Dependence, ValueGraph, edges_of};
 
@@ -65,9 +66,8 @@ impl Resources {
             };
             if intrinsic == "nonuniformindex" {
                 markers.extend(tree.results(op).map(|marker| (marker, target)));
-            } else {
-                let arguments = arguments(tree, Span { start: callee.span.end, end: tree[op].span.end });
-                handles.extend(handle(tree, op, target, intrinsic, &arguments));
+            } else if let Some(call) = tree.instruction(op).and_then(|instruction| instruction.call()) {
+                handles.extend(handle(tree, op, target, intrinsic, call.arguments));
             }
         }
         if handles.is_empty() && markers.is_empty() {
@@ -92,38 +92,16 @@ impl Resources {
     }
 }
 
-fn handle(tree: &Tree, op: OpId, target: Target, intrinsic: &str, arguments: &[(Span, Span)]) -> Option<Handle> {
-    let (index_span, has_own_flag) = match (intrinsic, arguments) {
+fn handle(tree: &Tree, op: OpId, target: Target, intrinsic: &str, arguments: &[Operand]) -> Option<Handle> {
+    let (index, has_own_flag) = match (intrinsic, arguments) {
         // The index into a binding of one resource can only be zero.
-        ("handlefrombinding" | "handlefromimplicitbinding", [_, _, (_, size), (_, index), rest @ ..])
-            if &tree[*size] != "1" =>
+        ("handlefrombinding" | "handlefromimplicitbinding", [_, _, size, index, rest @ ..])
+            if size.integer(&tree.text) != Some(1) =>
         {
-            (*index, rest.first().is_some_and(|&(of_type, _)| &tree[of_type] == "i1"))
+            (index, rest.first().is_some_and(|flag| flag.ty.id == Type::I1))
         }
-        ("handlefromheap", [(_, index), ..]) => (*index, false),
+        ("handlefromheap", [index, ..]) => (index, false),
         _ => return None,
     };
-    let index = tree[tree.name_at(index_span.start)?].value()?;
-    Some(Handle { op, target, index, index_span, has_own_flag })
-}
-
-/// The first and the last token of each argument in the list that `text` starts with.
-fn arguments(tree: &Tree, text: Span) -> Vec<(Span, Span)> {
-    let mut arguments = Vec::new();
-    let (mut depth, mut argument) = (0, None);
-    for token in tree.tokens(text).skip(1) {
-        match token.kind {
-            TokenKind::Comma if depth == 0 => {
-                arguments.extend(argument.take());
-                continue;
-            }
-            TokenKind::CloseParen if depth == 0 => break,
-            TokenKind::OpenParen => depth += 1,
-            TokenKind::CloseParen => depth -= 1,
-            _ => {}
-        }
-        argument.get_or_insert((token.span, token.span)).1 = token.span;
-    }
-    arguments.extend(argument);
-    arguments
+    Some(Handle { op, target, index: index.value(tree)?, index_span: index.span, has_own_flag })
 }

@@ -3,7 +3,7 @@ use cyclens_graph::Node;
 use cyclens_ir::code::Code;
 use cyclens_ir::values::resources::{Resources, Target};
 use cyclens_ir::values::{self, ValueGraph};
-use cyclens_syntax::{OpId, Opcode, Role, TokenKind, Tree, ValueId};
+use cyclens_syntax::{OpId, Opcode, Role, Tree, ValueId};
 use foldhash::{HashMap, HashSet};
 
 use crate::data_flow::related::relate_cycle;
@@ -102,10 +102,8 @@ fn check_spirv(code: &Code, resources: &Resources, findings: &mut Findings) {
 
 /// The pointer that a `load` or `store` goes through, if it is a local value.
 fn accessed(tree: &Tree, op: OpId) -> Option<ValueId> {
-    let last = tree.names_of(op).iter().rfind(|name| name.role == Role::Use && name.value().is_some())?;
-    // A store to a global or a constant address names only the value that it stores.
-    let follows_comma = || tree.tokens(tree[op].span.to(last.span)).any(|token| token.kind == TokenKind::Comma);
-    last.value().filter(|_| tree[op].opcode == Opcode::Load || tree[op].opcode == Opcode::Store && follows_comma())
+    let accesses = matches!(tree[op].opcode, Opcode::Load | Opcode::Store);
+    tree.instruction(op).filter(|_| accesses)?.operands.last()?.value(tree)
 }
 
 /// The allocas that are only loaded from and stored to.

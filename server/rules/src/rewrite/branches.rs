@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use cyclens_ir::values::branches::condition_count;
-use cyclens_syntax::{BlockId, NameId, OpId, Role, Span, Token, TokenKind, Tree};
+use cyclens_syntax::mlir::{BranchView, Destination, Operation};
+use cyclens_syntax::{BlockId, NameId, OpId, Span, Tree};
 
 use super::patch::Patch;
-use super::signature::{Signature, bracketed, elements, is_generic, successor};
+use super::signature::{Signature, spans, successor};
 
 /// The dialects whose branches pass their operands, and nothing else, to their successors.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,16 +57,15 @@ struct Generic {
 
 impl Branch {
     pub fn read(tree: &Tree, op: OpId) -> Option<Branch> {
-        let conditions = condition_count(tree, op)?;
-        let names = tree[op].names.iter().filter(|&name| tree[name].role == Role::Successor);
-        let successors: Vec<_> = names.map(|name| Some((name, tree[name].block()?))).collect::<Option<_>>()?;
-        let form = if is_generic(tree, op) {
-            Form::Generic(Generic::read(tree, op, conditions, &successors)?)
-        } else {
-            let signature = |&(name, block): &(NameId, BlockId)| {
-                Signature::of_edge(tree, name).filter(|it| it.values.len() == tree.arguments(block).count())
-            };
-            Form::Custom(successors.iter().map(signature).collect::<Option<_>>()?)
+        let operation = Operation::new(tree, op);
+        let branch = operation.branch().filter(|branch| Some(branch.conditions.len()) == condition_count(tree, op))?;
+        let successor = |to: &Destination| {
+            Some((to.name, to.block.filter(|&block| tree.arguments(block).count() == to.arguments.len())?))
+        };
+        let successors = branch.destinations.iter().map(successor).collect::<Option<_>>()?;
+        let form = match Signature::of_edges(tree, op) {
+            Some(edges) => Form::Custom(edges.into_iter().map(|(_, signature)| signature).collect()),
+            None => Form::Generic(Generic::read(operation, &branch)?),
         };
         Some(Branch { op, successors, form })
     }
@@ -106,41 +106,29 @@ impl Branch {
                 format!("\"cf.br\"({operands})[{label}] : ({types}) -> ()")
             }
         };
-        let span = tree[self.op].span;
-        let before_location = tree.tokens(span).take_while(|token| &tree[token.span] != "loc").last();
-        patch.replace(before_location.map_or(span, |last| span.to(last.span)), &text);
+        patch.replace(Operation::new(tree, self.op).span_without_location(), &text);
     }
 }
 
 impl Generic {
-    fn read(tree: &Tree, op: OpId, conditions: usize, successors: &[(NameId, BlockId)]) -> Option<Generic> {
-        let tokens: Vec<Token> = tree.tokens(tree[op].span).collect();
-        let list_after = |token: &Token| elements(&bracketed(tree, token.span, tree[op].span.end)?.1);
-        let colon =
-            tokens.windows(2).find(|it| (it[0].kind, it[1].kind) == (TokenKind::Colon, TokenKind::OpenParen))?;
-        let (operands, types) = (list_after(tokens.first()?)?, list_after(&colon[0])?);
-        let mut end = conditions;
-        let share = |&(_, block): &(NameId, BlockId)| {
-            let start = end;
-            end += tree.arguments(block).count();
-            start..end
+    fn read(operation: Operation, branch: &BranchView) -> Option<Generic> {
+        let passed = branch.destinations.iter().flat_map(|to| &to.arguments);
+        let (operands, types) = spans(branch.conditions.iter().chain(passed))?;
+        let mut end = branch.conditions.len();
+        let share = |to: &Destination| {
+            end += to.arguments.len();
+            end - to.arguments.len()..end
         };
-        let shares: Vec<Range<usize>> = successors.iter().map(share).collect();
-        let (first, others) = shares.split_first().filter(|_| operands.len() == end && types.len() == end)?;
-        let groups = [0..conditions, first.clone(), first.end..end];
+        let shares: Vec<Range<usize>> = branch.destinations.iter().map(share).collect();
+        let (first, others) = shares.split_first()?;
+        let groups = [0..first.start, first.clone(), first.end..end];
         let mut counts = Vec::new();
-        for (index, token) in tokens.iter().enumerate() {
-            let counted = match &tree[token.span] {
-                "operandSegmentSizes" | "operand_segment_sizes" => &groups[..],
-                "case_operand_segments" => others,
-                _ => continue,
-            };
-            let array = tokens[index..].iter().take_while(|token| token.kind != TokenKind::Greater);
-            let numbers: Vec<Span> = array.filter(|it| it.kind == TokenKind::Number).map(|it| it.span).collect();
+        for (numbers, counted) in [(operation.operand_segments(), &groups[..]), (operation.case_segments(), others)] {
+            let Some(numbers) = numbers else { continue };
             if numbers.len() != counted.len() {
                 return None;
             }
-            counts.extend(numbers.into_iter().zip(counted.iter().cloned()));
+            counts.extend(numbers.iter().map(|number| number.span).zip(counted.iter().cloned()));
         }
         Some(Generic { operands, types, shares, counts })
     }

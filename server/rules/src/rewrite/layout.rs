@@ -1,6 +1,6 @@
 //! How the text round a fix is laid out, so that what the fix writes looks the same.
 
-use cyclens_syntax::{BlockId, Span, TokenKind, Tree, line_end, line_start, next_line, tokens};
+use cyclens_syntax::{BlockId, Span, Tree, line_end, line_start, next_line};
 
 const BLANKS: [char; 3] = [' ', '\t', '\u{feff}'];
 
@@ -21,11 +21,6 @@ pub(crate) fn rest_of_line(tree: &Tree, offset: u32) -> Option<Span> {
     let rest = tree.text[offset as usize..].trim_start_matches(BLANKS);
     let is_free = rest.is_empty() || rest.starts_with(['\n', '\r']) || rest.starts_with(tree.language.comment_marker());
     is_free.then(|| Span::new(offset as usize, line_end(&tree.text, offset as usize)))
-}
-
-pub(crate) fn comments(tree: &Tree, span: Span) -> impl Iterator<Item = Span> {
-    let comments = tokens(&tree[span], tree.language).filter(|token| token.kind == TokenKind::Comment);
-    comments.map(move |token| Span { start: span.start + token.span.start, end: span.start + token.span.end })
 }
 
 /// The lines of a span with their last line break, if they hold no other code.

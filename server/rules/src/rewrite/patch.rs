@@ -2,7 +2,7 @@
 
 use cyclens_db::ItemRef;
 use cyclens_ir::code::Code;
-use cyclens_syntax::{BlockId, Span, Text, TokenKind, Tree};
+use cyclens_syntax::{BlockId, Phrase, Span, Text, Tree};
 
 use super::changes::{Change, apply, compose, disjoint};
 use super::edit::{Refusal, TextEdit};
@@ -36,7 +36,7 @@ impl<'a> Patch<'a> {
             return;
         }
         let mut kept = String::new();
-        for comment in layout::comments(tree, span) {
+        for comment in tree.phrase(span).comments() {
             if kept.is_empty() && !tree.text[..span.start as usize].ends_with(char::is_whitespace) {
                 kept.push(' ');
             }
@@ -125,8 +125,7 @@ impl<'a> Patch<'a> {
         let tree = self.tree;
         let is_old = self.item.snapshot.settings.llvm_version.map_or_else(
             || {
-                let mut tokens = tree.tokens(Span::new(0, tree.text.len()));
-                tokens.any(|it| it.kind == TokenKind::Operator && &tree[it.span] == "*" || &tree[it.span] == "undef")
+                Phrase::whole(&tree.text, tree.language).words().any(|word| matches!(word, "*" | "undef"))
                     || tree.text.contains("@dx.op.")
                     || tree.text.contains("; <label>:")
             },

@@ -1,7 +1,8 @@
 //! The parts of LLVM's phis.
 
 use cyclens_graph::Node;
-use cyclens_syntax::{BlockId, OpId, Opcode, Role, Span, TokenKind, Tree};
+use cyclens_syntax::llvm::Incoming;
+use cyclens_syntax::{BlockId, OpId, Opcode, Span, Tree};
 
 pub(crate) struct Phi {
     pub op: OpId,
@@ -24,27 +25,13 @@ pub(crate) fn of_block(tree: &Tree, block: BlockId) -> Option<Vec<Phi>> {
 
 impl Phi {
     fn read(tree: &Tree, op: OpId) -> Option<Phi> {
-        let tokens: Vec<_> = tree.tokens(Span { start: tree[op].name.end, end: tree[op].span.end }).collect();
-        let mut labels = tree.names_of(op).iter().filter(|name| name.role == Role::Incoming).peekable();
-        let (mut open, mut entries, mut type_span) = (Vec::new(), Vec::new(), None);
-        for (index, token) in tokens.iter().enumerate() {
-            match token.kind {
-                TokenKind::OpenSquare => open.push(index),
-                TokenKind::CloseSquare => {
-                    let opening = open.pop()?;
-                    let Some(label) = labels.next_if(|label| label.span == tokens[index - 1].span) else { continue };
-                    let [first, .., _, _] = tokens[opening + 1..index] else { return None };
-                    type_span.get_or_insert(tokens[0].span.to(tokens[opening.checked_sub(1)?].span));
-                    entries.push(Entry {
-                        span: tokens[opening].span.to(token.span),
-                        value: first.span.to(tokens[index - 3].span),
-                        from: tree[label.block()?].index,
-                    });
-                }
-                _ => {}
-            }
-        }
-        labels.peek().is_none().then_some(Phi { op, type_span: type_span?, entries })
+        let phi = tree.instruction(op)?;
+        let entry = |(pair, span): (Incoming, Span)| {
+            Some(Entry { span, value: pair.value.span, from: tree[pair.block?].index })
+        };
+        let entries = phi.incoming().zip(phi.incoming_spans()).map(entry).collect::<Option<_>>()?;
+        let written = phi.written_type().span;
+        Some(Phi { op, type_span: phi.flags().next().map_or(written, |flag| flag.span.to(written)), entries })
     }
 
     pub fn entry_spans(&self) -> Vec<Span> {

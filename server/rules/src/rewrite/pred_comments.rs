@@ -1,7 +1,7 @@
 //! The comments in which LLVM and MLIR list a block's predecessors. A fix must not leave them lying.
 
 use cyclens_ir::code::Code;
-use cyclens_syntax::{BlockId, Language, Span, TokenKind, Tree, tokens};
+use cyclens_syntax::{BlockId, Language, PredecessorList, Span, Tree};
 use foldhash::HashMap;
 
 use super::changes::Change;
@@ -58,21 +58,11 @@ fn find(tree: &Tree, block: BlockId) -> Option<(Span, Vec<&str>)> {
     let comment = match tree[block].label {
         Some(_) => {
             let first_op = tree[tree.ops_of(block).next()?].span.start;
-            layout::comments(tree, Span { start: tree[block].span.start, end: first_op }).next()
+            tree.phrase(tree[block].span).before(first_op).comments().next()
         }
         // Until LLVM 9 a numbered block's label was a comment too.
-        None => layout::comments(tree, layout::gap_before(tree, block)).find(|&it| tree[it].starts_with("; <label>:")),
+        None => tree.phrase(layout::gap_before(tree, block)).comments().find(|&it| tree[it].starts_with("; <label>:")),
     }?;
-    let text = tree[comment].trim_end();
-    let (start, list) = match tree.language {
-        Language::Llvm | Language::Mir => text.split_once(LLVM_OPENING).map(|(before, list)| (before.len(), list))?,
-        Language::Mlir => {
-            let words = text.strip_prefix("// ")?.trim_start_matches(|c: char| c.is_ascii_digit());
-            (0, words.strip_prefix("pred:").or_else(|| words.strip_prefix(" preds:"))?)
-        }
-    };
-    let names = tokens(list, tree.language).filter(|token| token.kind != TokenKind::Comma);
-    let names = names.map(|it| matches!(it.kind, TokenKind::Percent | TokenKind::Caret).then(|| &list[it.span]));
-    let base = comment.start as usize;
-    Some((Span::new(base + start, base + text.len()), names.collect::<Option<_>>()?))
+    let listed = PredecessorList::read(&tree.text, comment, tree.language).filter(|list| list.is_whole)?;
+    Some((listed.span, listed.names.iter().map(|&name| &tree[name]).collect()))
 }

@@ -1,93 +1,60 @@
 //! Turning a definition that a part names, but does not hold, into a declaration.
 
 use cyclens_db::summary::Definition;
-use cyclens_ir::cursor::Cursor;
-use cyclens_syntax::{Linkage, Span, SymbolKind, TokenKind};
+use cyclens_syntax::llvm::{self, Function, Global, Type};
+use cyclens_syntax::{Opcode, Span, SymbolKind};
 
 use super::excerpt::{Excerpt, Section};
-use crate::facts::{after_attributes, value_type};
-use crate::types::{Type, at_type};
+use crate::facts::parameter_list;
 
+/// A definition that is half typed stays as it is.
 pub(super) fn declare(excerpt: &mut Excerpt, definition: &Definition) {
-    match definition.symbol_kind {
-        SymbolKind::Function => function(excerpt, definition),
-        SymbolKind::Variable => variable(excerpt, definition),
-        _ => alias(excerpt, definition),
-    }
-}
-
-/// Takes the linkage, which comes first where it is written.
-fn skip_linkage(cursor: &mut Cursor, definition: &Definition) {
-    if definition.linkage != Linkage::External || cursor.text() == "external" {
-        cursor.advance();
-    }
-}
-
-fn function(excerpt: &mut Excerpt, definition: &Definition) {
-    let mut cursor = Cursor::new(&excerpt.item.get().text, definition.header);
-    cursor.advance();
-    skip_linkage(&mut cursor, definition);
-    excerpt.edits.push((Span { end: cursor.taken_to(), ..definition.header }, "declare".to_owned()));
-    cursor.seek_kind(TokenKind::At);
-    cursor.seek(after_attributes);
-    excerpt.span.end = cursor.taken_to();
-}
-
-fn variable(excerpt: &mut Excerpt, definition: &Definition) {
     let text = &excerpt.item.get().text;
-    let mut cursor = Cursor::new(text, Span { start: definition.name.end, ..definition.header });
-    cursor.eat(TokenKind::Equals);
-    skip_linkage(&mut cursor, definition);
-    excerpt.edits.push((Span { start: definition.name.end, end: cursor.taken_to() }, " = external".to_owned()));
-    let (mut cursor, _) = value_type(text, definition);
-    Type::take(&mut cursor);
-    excerpt.span.end = cursor.taken_to();
+    if definition.symbol_kind == SymbolKind::Function {
+        Function::read(text, definition.header).iter().for_each(|header| function(excerpt, header));
+    } else if let Ok(global) = Global::read(text, definition.header) {
+        excerpt.span.end = global.value_type.span.end;
+        if definition.symbol_kind == SymbolKind::Variable {
+            variable(excerpt, &global)
+        } else {
+            alias(excerpt, &global)
+        }
+    }
 }
 
-fn alias(excerpt: &mut Excerpt, definition: &Definition) {
+fn function(excerpt: &mut Excerpt, header: &Function) {
+    excerpt.edits.push((header.keyword.to(header.linkage.unwrap_or(header.keyword)), "declare".to_owned()));
+    excerpt.span.end = header.attributes.end;
+}
+
+fn variable(excerpt: &mut Excerpt, global: &Global) {
+    let first_word = if global.prefix.is_empty() { global.keyword } else { global.prefix };
+    let (end, text) = global.linkage.map_or((first_word.start, " = external "), |it| (it.end, " = external"));
+    excerpt.edits.push((Span { start: global.name.end, end }, text.to_owned()));
+}
+
+fn alias(excerpt: &mut Excerpt, alias: &Global) {
     let text: &str = &excerpt.item.get().text;
-    let name = &text[definition.name];
-    let (mut cursor, keyword) = value_type(text, definition);
-    let value = Type::take(&mut cursor);
-    let end = cursor.taken_to();
-    let space = aliasee_type(&mut cursor).address_space().map(|space| format!(" addrspace({space})"));
-    let (head, space) = (definition.name.to(keyword), space.unwrap_or_default());
-    excerpt.span.end = end;
-    excerpt.edits = if let Some(at) = value.parameters_at {
+    let (name, head) = (&text[alias.name], alias.name.to(alias.keyword));
+    let space = aliasee_type(text, alias).and_then(Type::address_space).filter(|&space| space != 0);
+    let space = space.map(|space| format!(" addrspace({space})")).unwrap_or_default();
+    excerpt.edits = if let Some(list) = parameter_list(text, alias) {
         excerpt.section = Section::Declarations;
         let insert = |at: u32, text: String| (Span { start: at, end: at }, text);
-        vec![(head, "declare".to_owned()), insert(at, name.to_owned()), insert(end, space)]
+        vec![(head, "declare".to_owned()), insert(list.start, name.to_owned()), insert(excerpt.span.end, space)]
     } else {
-        vec![(head, format!("{name} = external{}{space} global", thread_local(text, head)))]
+        let thread_local = llvm::attributes(text, alias.prefix).find(|word| word.name == "thread_local");
+        let thread_local = thread_local.map(|word| format!(" {}", &text[word.span])).unwrap_or_default();
+        vec![(head, format!("{name} = external{thread_local}{space} global"))]
     };
 }
 
-/// The pointer type of the aliasee after the cursor. A constant expression leaves it unwritten.
-fn aliasee_type<'a>(cursor: &mut Cursor<'a>) -> Type<'a> {
-    cursor.eat(TokenKind::Comma);
-    if !at_type(cursor) {
-        let before_type = if cursor.text() == "getelementptr" { "," } else { "to" };
-        cursor.seek(|cursor| cursor.text() == "inrange" || cursor.kind() == TokenKind::OpenParen);
-        if cursor.eat(TokenKind::Word) {
-            cursor.skip();
-        }
-        cursor.advance();
-        cursor.seek(|cursor| cursor.text() == before_type);
-        cursor.advance();
+/// A constant expression leaves it unwritten.
+fn aliasee_type(text: &str, alias: &Global) -> Option<Type> {
+    let aliasee = alias.value?;
+    match aliasee.kind {
+        _ if aliasee.ty.id.is_known() => Some(aliasee.ty.id),
+        llvm::OperandKind::Expression(Opcode::GetElementPtr) => Some(aliasee.constant(text)?.parts.first()?.ty.id),
+        _ => Some(aliasee.constant(text)?.written_type?.id),
     }
-    Type::take(cursor)
-}
-
-/// ` thread_local` with its model, if the words before an alias's type have it.
-fn thread_local(text: &str, head: Span) -> String {
-    let mut cursor = Cursor::new(text, head);
-    if !cursor.seek(|cursor| cursor.text() == "thread_local") {
-        return String::new();
-    }
-    let start = cursor.span().start;
-    cursor.advance();
-    if cursor.kind() == TokenKind::OpenParen {
-        cursor.skip();
-    }
-    format!(" {}", &text[Span { start, end: cursor.taken_to() }])
 }

@@ -7,8 +7,7 @@ mod metadata;
 use std::collections::BTreeMap;
 
 use cyclens_db::{Defined, DefinitionId, ItemRef, Module};
-use cyclens_ir::cursor::tokens_in;
-use cyclens_syntax::{NameKind, OpId, Opcode, Role, Span, SymbolKind, TokenKind};
+use cyclens_syntax::{NameKind, OpId, Opcode, Role, Span, SymbolKind};
 use excerpt::{Excerpt, Section};
 use foldhash::{HashMap, HashSet};
 
@@ -187,17 +186,11 @@ fn without_use_list_orders(item: ItemRef, function: Span) -> Vec<(Span, String)>
     if !item.text_at(function).contains("uselistorder") {
         return Vec::new();
     }
-    let (mut edits, mut last_end, mut start) = (Vec::new(), function.start, None);
-    for (kind, span) in tokens_in(&item.text, function) {
-        if kind == TokenKind::Word && item.text_at(span) == "uselistorder" {
-            start.get_or_insert(last_end);
-        } else if span.end == function.end {
-            // They come last in a body.
-            edits.extend(start.map(|start| (Span { start, end: last_end }, String::new())));
-        }
-        last_end = span.end;
-    }
-    edits
+    let ops = &item.code().tree.ops;
+    let pairs = ops.windows(2).filter(|pair| pair[1].opcode == Opcode::UseListOrder && function.covers(pair[1].span));
+    pairs
+        .map(|pair| (Span { start: pair[0].span.end.min(pair[1].span.start), ..pair[1].span }, String::new()))
+        .collect()
 }
 
 fn without_empty_constructors(Constructors { array, is_empty, .. }: &Constructors) -> Vec<(Span, String)> {

@@ -4,15 +4,19 @@
 //! the text when it is asked for. A view is None where the text does not follow the grammar.
 
 mod attributes;
+mod bodies;
 mod constants;
 mod entities;
 mod instruction;
+mod mentions;
 mod shapes;
 #[cfg(test)]
 mod tests;
 
 pub use attributes::{Attachment, Attribute, AttributeKind, attributes};
+pub use bodies::returns_at_once;
 pub use constants::{Constant, InlineAsm};
 pub use entities::{AttributeGroup, Comdat, Function, Global, Parameter, Properties, TypeDefinition, Unread};
 pub use instruction::{Bundle, Call, Incoming, Instruction};
+pub use mentions::{LeafOperand, address_constant, annotates_kernel, leaf_operands, node_definition};
 pub use shapes::Shape;

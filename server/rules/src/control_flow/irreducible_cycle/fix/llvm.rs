@@ -154,7 +154,7 @@ impl Writer<'_, '_> {
         // A numbered phi stays, since moving it would renumber its block.
         let can_move = result.is_some_and(|name| names::number(name).is_none() && name != "%\"\"")
             && phi.entries.iter().all(|it| is_routed(it.from))
-            && layout::comments(tree, op.span).next().is_none()
+            && tree.phrase(op.span).comments().next().is_none()
             && layout::own_lines(tree, op.span).is_some();
         if let Some(rest) = layout::rest_of_line(tree, op.span.end).filter(|_| can_move) {
             self.patch.cut(op.span);

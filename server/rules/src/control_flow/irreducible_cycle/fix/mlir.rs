@@ -73,9 +73,13 @@ impl Guard {
         let mut add_block = |label, lines| {
             new_blocks.push(NewBlock { label: pred_comments::label_like(tree, header, label), lines });
         };
+        let mut branches: Vec<_> = self.routes.edges.iter().map(|(edge, _)| tree[edge.name].op).collect();
+        branches.dedup();
+        branches.retain(|&branch| Dialect::of_branch(tree, branch) == Some(self.dialect));
+        let signatures: HashMap<_, _> =
+            branches.into_iter().filter_map(|branch| Signature::of_edges(tree, branch)).flatten().collect();
         for &(edge, entry) in &self.routes.edges {
-            let is_plain = Dialect::of_branch(tree, tree[edge.name].op) == Some(self.dialect);
-            if let Some(signature) = Signature::of_edge(tree, edge.name).filter(|_| is_plain) {
+            if let Some(signature) = signatures.get(&edge.name) {
                 let values: Vec<&str> = signature.values.iter().map(|&span| &tree[span]).collect();
                 patch.replace(signature.span, &writer.edge_to_guard(entry, &values));
                 continue;
