@@ -8,10 +8,9 @@ use crate::support::binary::findings;
 use crate::support::process::{Outcome, Process};
 use crate::support::tools;
 
-/// CPU time, in hundredths of a second. The tools finish these inputs in about three.
-const PATIENCE: u32 = 30;
-/// An input without a mark gets longer, so that a slow machine is not taken for a missed hang.
-const PATIENCE_WITHOUT_A_MARK: u32 = 1000;
+/// CPU time, in hundredths of a second, which a busy machine does not use up. The tools finish these inputs in about
+/// three. It is the same with a mark and without, so that a mark cannot sway the verdict on it.
+const PATIENCE: u32 = 60;
 
 pub struct Tool {
     language: &'static str,
@@ -39,8 +38,7 @@ impl Tool {
     }
 
     fn breaks_on(&self, text: &str, is_marked: bool) -> bool {
-        let patience = if is_marked { PATIENCE } else { PATIENCE_WITHOUT_A_MARK };
-        let run = self.process.clone().stdin(text).cpu_hundredths(patience).run();
+        let run = self.process.clone().stdin(text).cpu_hundredths(PATIENCE).run();
         if matches!(run.outcome, Outcome::Exited(1..)) {
             let reader = if self.language == "mlir" { Tool::mlir_opt(22, "-") } else { Tool::llvm("llvm-as", &[]) };
             let read = reader.process.args(["-o", "/dev/null"]).stdin(text).cpu_seconds(5).run();

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use cyclens_db::{Control, Document};
 use cyclens_ide::diagnostics;
 use cyclens_ide::invariants::{Edit, edits_equal_fresh, log_reads_in_any_pieces, reads_consistently};
-use cyclens_rules::CHECKS;
+use cyclens_rules::testing::{codes, example};
+use cyclens_rules::{CHECKS, RULES};
 use cyclens_syntax::Language;
 use fastrand::Rng;
 
@@ -126,6 +127,51 @@ fn edited_examples_equal_fresh_ones() {
     for (text, language) in examples() {
         (0..40).for_each(|_| edits_equal_fresh(&text, language, &random_edits(&mut rng, &text, 12)));
     }
+}
+
+#[test]
+fn every_rules_edited_example_equals_a_fresh_one() {
+    let mut rng = Rng::with_seed(5);
+    for text in RULES.iter().map(|rule| example(rule)) {
+        let language = Language::from_text(&text);
+        (0..6).for_each(|_| edits_equal_fresh(&text, language, &random_edits(&mut rng, &text, 6)));
+        // Breaking each line and mending it again takes the finding away and brings it back.
+        let starts = text.match_indices('\n').map(|(at, _)| at + 1);
+        let comment = language.comment_marker();
+        let toggle = |at: usize| [(at..at, comment), (at..at + comment.len(), "")];
+        let edits = starts.flat_map(toggle).map(|(range, text)| Edit { range, text, is_analysed: true });
+        edits_equal_fresh(&text, language, &edits.collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn rewired_scope_chains_equal_fresh_ones() {
+    // Numbers of one width, so that every edit leaves the others' places; and enough of them for several items.
+    let numbers = 100..600;
+    let function = |number| format!("define void @f{number}() {{\n  ret void, !dbg !{number}\n}}\n");
+    let node = |number: usize| match number {
+        100 => "!100 = distinct !DISubprogram(name: \"f\")\n".to_owned(),
+        _ if number.is_multiple_of(2) => format!("!{number} = !DILexicalBlock(scope: !{})\n", 50 + number / 2 - 1),
+        _ => format!("!{number} = !DILocation(scope: !100, inlinedAt: !{})\n", number - 1),
+    };
+    let text: String = numbers.clone().step_by(50).map(function).chain(numbers.clone().map(node)).collect();
+    let mut rng = Rng::with_seed(6);
+    let mut with_a_cycle = 0;
+    for _ in 0..4 {
+        let uses = [" !dbg !", "scope: !", "inlinedAt: !"]
+            .map(|before| text.match_indices(before).map(|(at, _)| at + before.len()).take(40).collect::<Vec<_>>());
+        let rewire = |_| {
+            let of_kind = &uses[rng.usize(..uses.len())];
+            (of_kind[rng.usize(..of_kind.len())], rng.usize(100..140).to_string())
+        };
+        let rewirings: Vec<(usize, String)> = (0..30).map(rewire).collect();
+        let edits = rewirings.iter().map(|(at, text)| Edit { range: *at..at + 3, text, is_analysed: true });
+        edits_equal_fresh(&text, Language::Llvm, &edits.collect::<Vec<_>>());
+        let mut last = text.clone();
+        rewirings.iter().for_each(|(at, number)| last.replace_range(*at..at + 3, number));
+        with_a_cycle += usize::from(codes(&last).iter().any(|(code, _)| *code == "debug-scope-cycle"));
+    }
+    assert!(codes(&text).is_empty() && with_a_cycle > 0);
 }
 
 #[test]
