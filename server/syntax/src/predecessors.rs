@@ -18,7 +18,9 @@ impl PredecessorList {
     pub fn read(text: &str, comment: Span, language: Language) -> Option<PredecessorList> {
         let words = text[comment].trim_end();
         let (start, list) = match language {
-            Language::Llvm | Language::Mir => words.split_once("; preds =").map(|(before, list)| (before.len(), list))?,
+            Language::Llvm | Language::Mir => {
+                words.split_once("; preds =").map(|(before, list)| (before.len(), list))?
+            }
             Language::Mlir => {
                 let words = words.strip_prefix("// ")?.trim_start_matches(|c: char| c.is_ascii_digit());
                 (0, words.strip_prefix("pred:").or_else(|| words.strip_prefix(" preds:"))?)

@@ -6,7 +6,7 @@ use std::ops::Index;
 use crate::boundary::Boundary;
 use crate::directives::Directive;
 use crate::language::Language;
-use crate::lexer::Token;
+use crate::lexer::{Token, TokenKind};
 use crate::model::{
     Block, BlockId, Clash, LowNumber, ModuleBrace, Name, NameId, NameKind, Op, OpId, Origin, Region, RegionId, Role,
     Symbol, SymbolId, SyntaxError, Value, ValueId,
@@ -198,6 +198,15 @@ impl Tree {
             (None, Some(op)) => self.op_anchor(op),
             (None, None) => self[block].span,
         }
+    }
+
+    /// Just after a label's colon, or the start of a block that has no label.
+    pub fn label_end(&self, block: BlockId) -> u32 {
+        let Block { span, label, .. } = self[block];
+        let Some(label) = label else { return span.start };
+        let head = self.phrase(span).before(self.ops_of(block).next().map_or(span.end, |op| self[op].span.start));
+        let colons = head.tokens().filter(|token| matches!(token.kind, TokenKind::Colon | TokenKind::Label));
+        colons.last().map_or(self[label].span.end, |colon| colon.span.end)
     }
 
     /// Where to point at an op: its results and its name.

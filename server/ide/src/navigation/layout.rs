@@ -2,8 +2,7 @@
 
 use cyclens_db::query::ItemQuery;
 use cyclens_ir::code::Code;
-use cyclens_syntax::mlir::BlockHeader;
-use cyclens_syntax::{BlockId, Language, Span, Tree};
+use cyclens_syntax::Span;
 
 use super::cycle_roles::CycleRoles;
 
@@ -32,7 +31,7 @@ impl ItemQuery for Layout {
         let (mut blocks, mut cycle_roles) = (Vec::new(), Vec::new());
         for block in tree.block_ids() {
             let roles = CycleRoles::of_block(code, block);
-            cycle_roles.extend(roles.map(|roles| (label_end(tree, block), roles)));
+            cycle_roles.extend(roles.map(|roles| (tree.label_end(block), roles)));
             let end = tree[block].span.end;
             blocks.extend(tree[block].label.map(|label| LabelledBlock { label: tree[label].span, end, roles }));
         }
@@ -51,15 +50,5 @@ impl ItemQuery for Layout {
             cycle_roles: cycle_roles.into(),
             op_names: op_names.collect(),
         }
-    }
-}
-
-/// Just after a label's colon, or the start of a block that has no label.
-fn label_end(tree: &Tree, block: BlockId) -> u32 {
-    let Some(label) = tree[block].label.map(|label| tree[label].span) else { return tree[block].span.start };
-    match tree.language {
-        Language::Llvm => label.end + 1,
-        Language::Mir => tree.phrase(tree[block].span).split_once(cyclens_syntax::TokenKind::Colon).map_or(label.end, |(head, _)| head.span.end + 1),
-        Language::Mlir => BlockHeader::of(tree, block).map_or(label.end, |header| header.colon.end),
     }
 }

@@ -2,7 +2,8 @@ use cyclens_db::{Findings, Rule, Severity};
 use cyclens_graph::Node;
 use cyclens_ir::code::Code;
 use cyclens_ir::wording;
-use cyclens_syntax::{BlockId, Name, OpId, Opcode, Role};
+use cyclens_syntax::llvm::{Operand, OperandKind};
+use cyclens_syntax::{BlockId, Name, OpId, Opcode, Role, Tree};
 
 pub static RULE: Rule = Rule {
     code: "phi-mismatch",
@@ -92,16 +93,26 @@ fn surplus(all: &[Node], others: &[Node]) -> Vec<Node> {
     all.chunk_by(|a, b| a == b).filter(|run| run.len() > count(run[0])).map(|run| run[0]).collect()
 }
 
-/// Only named values are compared: constants have many spellings.
 fn check_repeated_entries(code: &Code, op: OpId, findings: &mut Findings) {
     let tree = &code.tree;
-    let pairs = tree.names_of(op).windows(2).filter(|pair| !pair[0].is_definition() && pair[1].role == Role::Incoming);
-    let mut entries: Vec<_> = pairs.filter_map(|pair| Some((pair[1].block()?, pair[0].value()?))).collect();
-    entries.sort_unstable();
-    if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
+    let Some(phi) = tree.instruction(op) else { return };
+    let mut entries: Vec<_> = phi.incoming().filter_map(|pair| Some((pair.block?, pair.value))).collect();
+    entries.sort_by_key(|&(block, _)| block);
+    if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0 && differ(tree, pair[0].1, pair[1].1)) {
         let message =
             format!("This phi has different values for the edges from {}. Make them the same.", label(code, pair[0].0));
         findings.add(&RULE, tree.op_anchor(op), message);
+    }
+}
+
+/// Constants have many spellings, so two of them differ for sure only as integers.
+fn differ(tree: &Tree, a: &Operand, b: &Operand) -> bool {
+    let bits =
+        |it: &Operand| Some(it.integer(&tree.text)? << 128u32.checked_sub(it.ty.id.width()?).filter(|&by| by < 128)?);
+    match (a.kind == OperandKind::Local, b.kind == OperandKind::Local) {
+        (true, true) => a.value(tree).zip(b.value(tree)).is_some_and(|(a, b)| a != b),
+        (false, false) => bits(a).zip(bits(b)).is_some_and(|(a, b)| a != b),
+        _ => true,
     }
 }
 
@@ -159,6 +170,23 @@ b:
 j:
   «%p = phi» i32 [ 0, %a ], [ %n, %b ], [ 1, %b ]
 ~ This phi has different values for the edges from %b. Make them the same.
+  ret void
+}",
+        );
+    }
+
+    #[test]
+    fn integers_are_compared_as_their_type_holds_them() {
+        check(
+            &RULE,
+            "
+define void @f(i1 %c) {
+a:
+  br i1 %c, label %j, label %j
+j:
+  %same = phi i8 [ -1, %a ], [ 255, %a ]
+  «%other = phi» i8 [ 1, %a ], [ 2, %a ]
+~ This phi has different values for the edges from %a. Make them the same.
   ret void
 }",
         );
