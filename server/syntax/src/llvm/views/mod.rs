@@ -9,6 +9,7 @@ mod constants;
 mod entities;
 mod instruction;
 mod mentions;
+mod nodes;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -19,4 +20,5 @@ pub use constants::{Constant, InlineAsm};
 pub use entities::{AttributeGroup, Comdat, Function, Global, Parameter, Properties, TypeDefinition, Unread};
 pub use instruction::{Bundle, Call, Incoming, Instruction};
 pub use mentions::{LeafOperand, address_constant, annotates_kernel, leaf_operands, node_definition};
+pub use nodes::{Metadata, MetadataNode};
 pub use shapes::Shape;

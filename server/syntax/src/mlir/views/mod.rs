@@ -5,6 +5,8 @@
 mod arguments;
 mod branches;
 mod literals;
+mod locations;
+mod loops;
 mod operands;
 mod operation;
 mod types;
@@ -12,6 +14,8 @@ mod types;
 pub use arguments::{Argument, BlockHeader, FunctionHeader};
 pub use branches::{BranchView, Destination};
 pub use literals::Literal;
+pub use locations::LocationKind;
+pub use loops::{Bound, Bounds};
 pub use operands::{Binding, CallView, TypedValue};
 pub use operation::{NamedAttribute, Operation};
 pub use types::FunctionType;
