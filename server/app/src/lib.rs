@@ -6,6 +6,7 @@ mod memory;
 mod picture;
 mod printable;
 mod rule_setting;
+mod source_files;
 mod split_report;
 
 pub use cli::run;

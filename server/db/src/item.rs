@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
-use cyclens_syntax::{Boundary, Language, Text};
+use cyclens_syntax::{Boundary, Language, Span, Text};
 
 use crate::cache::Cache;
 use crate::finding::{Finding, Findings};
@@ -20,6 +21,8 @@ pub struct Item {
     pub summary: Summary,
     /// Those of the rules that need no other item.
     pub findings: Box<[Finding]>,
+    /// For each span that they point at, in order. Empty if the item has no debug location.
+    finding_clues: Box<[(Span, Clues)]>,
     /// Some comment in it speaks to Cyclens or to a verifier.
     pub has_directives: bool,
     /// How many bytes from its start decided where it ends.
@@ -30,17 +33,36 @@ pub struct Item {
 impl Item {
     pub fn new(code: &Code, check: fn(&Code, &mut Findings)) -> Item {
         let tree = &code.tree;
+        let findings = Findings::collect(|findings| check(code, findings));
         Item {
             text: tree.text.clone(),
             language: tree.language,
             boundary: tree.boundary,
             summary: Summary::new(code),
-            findings: Findings::collect(|findings| check(code, findings)).into(),
+            finding_clues: clues_for(code, &findings),
+            findings: findings.into(),
             has_directives: !tree.directives.is_empty(),
             horizon: tree.horizon,
             cache: Cache::default(),
         }
     }
+
+    /// The debug locations at a span, if one of its own findings points there.
+    pub fn finding_clues(&self, span: Span) -> Option<&Clues> {
+        let index = self.finding_clues.binary_search_by_key(&span, |(at, _)| *at).ok()?;
+        Some(&self.finding_clues[index].1)
+    }
+}
+
+/// Noted while the code is at hand, so that showing a finding's source does not read its item again.
+fn clues_for(code: &Code, findings: &[Finding]) -> Box<[(Span, Clues)]> {
+    if findings.is_empty() || !clues::has_locations(&code.tree.text, code.tree.language) {
+        return Box::default();
+    }
+    let mut spans: Vec<Span> = findings.iter().flat_map(|it| it.related.iter().map(|it| it.0).chain([it.at])).collect();
+    spans.sort_unstable();
+    spans.dedup();
+    spans.into_iter().map(|span| (span, Clues::at(code, span))).collect()
 }
 
 /// The full form of the last few items used, shared by all snapshots of a document.

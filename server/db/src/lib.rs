@@ -9,6 +9,7 @@ mod cache;
 mod cancel;
 mod checks;
 mod damage;
+pub mod debug_info;
 mod document;
 mod finding;
 mod grouping;

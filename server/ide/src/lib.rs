@@ -10,8 +10,11 @@ pub mod hover;
 mod instructions;
 pub mod invariants;
 pub mod lenses;
+pub mod loop_hints;
+pub mod loop_lenses;
 pub mod navigation;
 pub mod picture;
 pub mod rename;
+pub mod source;
 #[cfg(test)]
 mod testing;

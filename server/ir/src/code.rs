@@ -73,6 +73,13 @@ impl Code {
         (self.nesting.nests[nest].shape == Shape::Loop(op)).then_some(nest)
     }
 
+    /// The nest that an op stands for: itself, or the cycle of branches in a `spirv.mlir.loop`.
+    pub fn nest_written_as(&self, op: OpId) -> Option<NestId> {
+        let first_inside = || Some(self.nesting.first_cycle(self.tree.regions_of(op).next()?));
+        let is_its_own = |&nest: &NestId| self.nesting.nests.get(nest).is_some_and(|it| it.op == Some(op));
+        self.nest_of_loop(op).or_else(|| first_inside().filter(is_its_own))
+    }
+
     /// The flow and the cycle of a nest that is not a loop op.
     pub fn cycle(&self, nest: NestId) -> Option<(&Flow, CycleId)> {
         match self.nesting.nests[nest].shape {
@@ -82,7 +89,7 @@ impl Code {
     }
 
     pub fn nest_kind(&self, nest: NestId) -> NestKind {
-        match self.cycle(nest) {
+        match self.cycle(nest).filter(|_| self.nesting.nests[nest].op.is_none()) {
             Some((flow, cycle)) if flow.cycles.is_reducible(cycle) => NestKind::Reducible,
             Some(_) => NestKind::Irreducible,
             None => NestKind::Structured,
@@ -104,8 +111,8 @@ impl Code {
 
     /// What to call a nest: `%loop`, `^bb1`, `scf.for`.
     pub fn nest_title(&self, nest: NestId) -> String {
-        let header = self.nest_header(nest).map(|block| self.tree.block_reference(block));
-        header.unwrap_or_else(|| self.tree[self.nest_anchor(nest)].to_owned())
+        let op = self.nesting.nests[nest].op.map(|op| self.tree.op_name(op).to_owned());
+        op.or_else(|| Some(self.tree.block_reference(self.nest_header(nest)?))).unwrap_or_default()
     }
 
     /// Every nest, each followed by those inside it; siblings in the order of the text.

@@ -2,6 +2,7 @@
 //!
 //! This crate knows no document and no other item. Spans are relative to the item.
 
+pub mod clues;
 pub mod code;
 mod demangling;
 pub mod flow;
@@ -9,6 +10,7 @@ pub mod function_cycles;
 pub mod gpu;
 pub mod locals;
 mod loop_ops;
+pub mod loops;
 pub mod markdown;
 pub mod nesting;
 pub mod pdl;
@@ -17,4 +19,4 @@ pub mod values;
 pub mod wording;
 
 pub use demangling::demangled;
-pub use loop_ops::LoopOps;
+pub use loop_ops::{Carrying, LoopOps};

@@ -8,6 +8,16 @@ pub fn code(text: &str) -> String {
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
+/// Plain words, which may hold a user's.
+pub fn text(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '\n' | '\r' => " ".to_owned(),
+        _ if c.is_ascii_punctuation() && !"(),-:.".contains(c) => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    text.chars().map(escaped).collect()
+}
+
 /// A fenced block, highlighted as `language`.
 pub fn code_block(text: &str, language: &str) -> String {
     let fence = "`".repeat(longest_backtick_run(text).max(2) + 1);

@@ -4,7 +4,7 @@ use cyclens_graph::CycleId;
 use cyclens_syntax::{BlockId, OpId, RegionId, SymbolId, Tree};
 
 use crate::flow::Flow;
-use crate::loop_ops::LoopOps;
+use crate::loop_ops::{Carrying, LoopOps};
 
 /// An index into [`Nesting::nests`].
 pub type NestId = usize;
@@ -13,6 +13,8 @@ pub type NestId = usize;
 #[derive(Clone, Copy, Debug)]
 pub struct Nest {
     pub shape: Shape,
+    /// The loop op that it is, or whose blocks branch round it.
+    pub op: Option<OpId>,
     pub parent: Option<NestId>,
     /// From 1, within its function.
     pub depth: u32,
@@ -58,30 +60,37 @@ impl Nesting {
         let mut nesting = Nesting::default();
         for region in tree.region_ids() {
             let function = tree[region].function;
+            let flow = flows[region.index()].as_deref();
+            // Such an op and its cycle are one loop, not two.
+            let has_own_cycle = |&op: &OpId| {
+                Carrying::of(tree.op_name(op)) == Some(Carrying::Branches)
+                    && flow.is_some_and(|flow| flow.cycles.ids().next().is_some_and(|it| flow.cycles.is_reducible(it)))
+            };
+            let mut op_of_cycle = tree[region].parent.filter(has_own_cycle);
             let outer = tree[region].parent.filter(|&op| tree.symbol_of(op).is_none()).and_then(|op| {
                 let around = nesting.around(tree, flows, tree[op].block);
-                if !loop_ops.contains(tree.op_name(op)) {
+                if op_of_cycle.is_some() || !loop_ops.contains(tree.op_name(op)) {
                     return around;
                 }
                 match tree.regions_of(op).next().filter(|&first| first < region) {
                     Some(first) => nesting.regions[first.index()].outer,
-                    None => Some(nesting.add(Shape::Loop(op), around, function)),
+                    None => Some(nesting.add(Shape::Loop(op), Some(op), around, function)),
                 }
             });
             let first_cycle = nesting.nests.len();
             nesting.regions.push(RegionNests { outer, first_cycle });
-            let Some(flow) = &flows[region.index()] else { continue };
+            let Some(flow) = flow else { continue };
             for cycle in flow.cycles.ids() {
                 let parent = flow.cycles.parent(cycle).map(|parent| first_cycle + parent.index()).or(outer);
-                nesting.add(Shape::Cycle { region, cycle }, parent, function);
+                nesting.add(Shape::Cycle { region, cycle }, op_of_cycle.take(), parent, function);
             }
         }
         nesting
     }
 
-    fn add(&mut self, shape: Shape, parent: Option<NestId>, function: Option<SymbolId>) -> NestId {
+    fn add(&mut self, shape: Shape, op: Option<OpId>, parent: Option<NestId>, function: Option<SymbolId>) -> NestId {
         let depth = parent.map_or(1, |parent| self.nests[parent].depth + 1);
-        self.nests.push(Nest { shape, parent, depth, function });
+        self.nests.push(Nest { shape, op, parent, depth, function });
         self.nests.len() - 1
     }
 
@@ -94,6 +103,10 @@ impl Nesting {
     /// The innermost nest round a whole region.
     pub(crate) fn outside(&self, region: RegionId) -> Option<NestId> {
         self.regions[region.index()].outer
+    }
+
+    pub(crate) fn first_cycle(&self, region: RegionId) -> NestId {
+        self.regions[region.index()].first_cycle
     }
 
     /// A nest and those round it, innermost first.

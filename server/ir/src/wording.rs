@@ -6,8 +6,16 @@ const MOST_LISTED: usize = 6;
 
 /// `a`, `a and b`, `a, b and c`, or the first few `and 12 more`.
 pub fn list<T>(items: impl ExactSizeIterator<Item = T>, name: impl FnMut(T) -> String) -> String {
+    list_of_at_most(MOST_LISTED, items, name)
+}
+
+pub fn list_of_at_most<T>(
+    most: usize,
+    items: impl ExactSizeIterator<Item = T>,
+    name: impl FnMut(T) -> String,
+) -> String {
     let total = items.len();
-    let shown = if total > MOST_LISTED { MOST_LISTED - 1 } else { total };
+    let shown = if total > most { most - 1 } else { total };
     let mut names: Vec<String> = items.take(shown).map(name).collect();
     let last = if shown < total { Some(format!("{} more", total - shown)) } else { names.pop() };
     match last {

@@ -7,8 +7,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use cyclens_db::ItemRef;
+use cyclens_db::debug_info::DebugInfo;
+use cyclens_ide::{loop_hints, source};
+use cyclens_ir::clues::Clues;
 use cyclens_ir::code::Code;
 use cyclens_ir::function_cycles::{self, FunctionCycles};
+use cyclens_ir::loops::TripCount;
 use cyclens_ir::nesting::{NestId, NestKind};
 use cyclens_ir::wording;
 use cyclens_syntax::{Span, names};
@@ -19,6 +23,7 @@ use super::output::{self, Format, Stdout};
 use super::source::Reading;
 use super::wanted::{Wanted, with_source_name};
 use crate::printable::printable;
+use crate::source_files::SourceJson;
 
 /// Deeper cycles are indented no further, which keeps the tree of a deep nest linear in size.
 const DEEPEST_INDENT: usize = 24;
@@ -57,7 +62,7 @@ impl Args {
                 let code = item.code();
                 let mut functions = function_cycles::functions(&code);
                 functions.retain(is_listed);
-                let listing = Listing::new(&code, &functions, starts.get(item.start).line);
+                let listing = Listing::new(item, &code, &functions, starts.get(item.start).line);
                 functions
                     .iter()
                     .try_for_each(|function| printer.function(&listing, function, !self.wanted.is_all()))?;
@@ -110,12 +115,14 @@ impl Printer<'_> {
 
 /// One item, with the lines of its functions and nests.
 pub(super) struct Listing<'a> {
+    item: ItemRef<'a>,
     code: &'a Code,
     first_line: usize,
     places: Places,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct CycleRow<'a> {
     depth: u32,
     kind: &'a str,
@@ -124,13 +131,34 @@ pub(super) struct CycleRow<'a> {
     entries: Vec<Cow<'a, str>>,
     blocks: Vec<Cow<'a, str>>,
     line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<SourceJson>,
+    /// For an irreducible cycle with a source, that of each entry.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    entry_sources: Vec<Option<SourceJson>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hints: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trip_count: Option<u128>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_trip_count: Option<u128>,
 }
 
 impl<'a> Listing<'a> {
-    pub(super) fn new(code: &'a Code, functions: &[FunctionCycles], first_line: usize) -> Listing<'a> {
+    pub(super) fn new(
+        item: ItemRef<'a>,
+        code: &'a Code,
+        functions: &[FunctionCycles],
+        first_line: usize,
+    ) -> Listing<'a> {
         let nests = functions.iter().flat_map(|function| &function.nests).map(|&nest| code.nest_anchor(nest));
         let anchors = functions.iter().map(|function| function.anchor).chain(nests);
-        Listing { code, first_line, places: Places::new(&code.tree.text, anchors.map(|span| span.start as usize)) }
+        Listing {
+            item,
+            code,
+            first_line,
+            places: Places::new(&code.tree.text, anchors.map(|span| span.start as usize)),
+        }
     }
 
     pub(super) fn line(&self, span: Span) -> usize {
@@ -171,10 +199,23 @@ impl<'a> Listing<'a> {
                 flow.cycles.blocks(cycle).iter().copied().map(name).collect(),
             )
         });
+        let (clues, trips) = (Clues::of_nest(code, nest), TripCount::of(code, nest));
+        let mut info = DebugInfo::new(self.item);
+        let source = info.of(&clues);
+        let placed = code.cycle(nest).filter(|_| source.is_some() && entries.len() > 1);
+        let placed =
+            placed.into_iter().flat_map(|(flow, cycle)| flow.cycles.entries(cycle).map(|it| flow.block(tree, it)));
+        let entry_sources = placed.map(|entry| source::of_block(&mut info, code, entry, source.as_ref()));
+        let is_op = code.nest_kind(nest) == NestKind::Structured;
         CycleRow {
+            entry_sources: entry_sources.map(|it| it.as_ref().map(SourceJson::new)).collect(),
+            source: source.as_ref().map(SourceJson::new),
+            hints: loop_hints::hints(self.item, &clues),
+            trip_count: trips.filter(|trips| trips.is_exact).map(|trips| trips.count),
+            max_trip_count: trips.filter(|trips| !trips.is_exact).map(|trips| trips.count),
             depth: code.nesting.nests[nest].depth,
             kind: code.nest_kind(nest).name(),
-            header: entries.first().cloned().unwrap_or_else(|| code.nest_title(nest).into()),
+            header: entries.first().filter(|_| !is_op).cloned().unwrap_or_else(|| code.nest_title(nest).into()),
             entries,
             blocks,
             line: self.line(code.nest_anchor(nest)),
@@ -219,14 +260,21 @@ impl<'a> Listing<'a> {
         let (title, line) = (code.nest_title(nest), self.line(code.nest_anchor(nest)));
         let (depth, kind) = (code.nesting.nests[nest].depth, code.nest_kind(nest).name());
         let mut text = format!("{} (line {line}): depth {depth}, {kind}", wording::shortened(&title));
+        let mut info = DebugInfo::new(self.item);
+        let source = source::of_nest(&mut info, code, nest);
         if let Some((flow, cycle)) = code.cycle(nest) {
             text += &format!(", {}", wording::count(flow.cycles.blocks(cycle).len(), "block"));
             if !flow.cycles.is_reducible(cycle) {
-                text += &format!(", entered at {}", code.labels(flow, flow.cycles.entries(cycle)));
+                let entry =
+                    |node| match source::of_block(&mut info, code, flow.block(&code.tree, node), source.as_ref()) {
+                        Some(source) => format!("{} ({})", code.label(flow, node), source.place().short()),
+                        None => code.label(flow, node),
+                    };
+                text += &format!(", entered at {}", wording::list(flow.cycles.entries(cycle), entry));
             }
             text += if flow.cycles.has_exit(cycle) { "" } else { ", no exit" };
         }
-        text
+        text + &source.map(|source| format!("; at {source}")).unwrap_or_default()
     }
 }
 

@@ -20,6 +20,7 @@ pub fn of_server(client: &ClientSupport) -> ServerCapabilities {
         })),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
+        declaration_provider: Some(DeclarationCapability::Simple(true)),
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),
         call_hierarchy_provider: Some(true.into()),
@@ -40,7 +41,7 @@ pub fn of_server(client: &ClientSupport) -> ServerCapabilities {
         inlay_hint_provider: Some(OneOf::Left(true)),
         semantic_tokens_provider: Some(decorations::token_capabilities(client)),
         code_action_provider: Some(actions::capability(client)),
-        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(true) }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: commands::ALL.iter().map(|&command| command.into()).collect(),
             ..ExecuteCommandOptions::default()

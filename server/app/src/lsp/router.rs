@@ -79,6 +79,10 @@ impl LanguageServer for Server {
         navigation::definition(self, params.text_document_position_params).await
     }
 
+    async fn goto_declaration(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        source::declaration(self, params.text_document_position_params).await
+    }
+
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         navigation::references(self, params).await
     }
@@ -159,6 +163,10 @@ impl LanguageServer for Server {
         lenses::lenses(self, params).await
     }
 
+    async fn code_lens_resolve(&self, lens: CodeLens) -> Result<CodeLens> {
+        lenses::resolve(self, lens).await
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         execute(self, params).await
     }
@@ -169,6 +177,7 @@ async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option
         commands::APPLY_FIX => actions::apply(server, arguments(&params)?).await,
         commands::SHOW_GRAPH => pictures::show_graph(server, arguments(&params)?).await,
         commands::SHOW_PART => split::show_part(server, arguments(&params)?).await,
+        commands::SHOW_SOURCE => source::show(server, arguments(&params)?).await,
         commands::SHOW_SPLIT => split::show_split(server, arguments(&params)?).await,
         commands::SHOW_PASS_DIFF => passes::show_difference(server, arguments(&params)?).await,
         commands::NEXT_CHANGE => passes::go_to_change(server, Direction::Next, arguments(&params)?).await,

@@ -5,6 +5,8 @@ use std::ops::{Not, Range};
 use cyclens_ide::picture::Picture;
 use serde::Serialize;
 
+use crate::source_files::SourceJson;
+
 /// Nodes and cycles refer to each other by index.
 #[derive(Serialize)]
 pub struct Graph<'a, At> {
@@ -26,6 +28,8 @@ struct Node<'a, At> {
     detail: &'a str,
     #[serde(flatten)]
     place: At,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<SourceJson>,
     cycle: Option<usize>,
     reachable: bool,
     #[serde(skip_serializing_if = "Not::not")]
@@ -44,6 +48,10 @@ struct Edge {
 struct Cycle<'a> {
     parent: Option<usize>,
     depth: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<SourceJson>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    hints: &'a [String],
     kind: &'static str,
     header: usize,
     entries: &'a [usize],
@@ -62,6 +70,7 @@ impl<'a, At> Graph<'a, At> {
             label: &node.label,
             detail: &node.detail,
             place: place(&node.range),
+            source: node.source.as_ref().map(SourceJson::new),
             cycle: node.cycle,
             reachable: node.is_reachable,
             divergent: node.is_divergent,
@@ -70,6 +79,8 @@ impl<'a, At> Graph<'a, At> {
         let cycles = picture.cycles.iter().map(|cycle| Cycle {
             parent: cycle.parent,
             depth: cycle.depth,
+            source: cycle.source.as_ref().map(SourceJson::new),
+            hints: &cycle.hints,
             kind: cycle.kind_name(),
             header: cycle.header(),
             entries: &cycle.entries,

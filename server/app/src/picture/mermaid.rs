@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use cyclens_ide::picture::{EdgeKind, Picture, Step};
 
-use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, PURPLE, frame, indent, looks, visible};
+use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, PURPLE, frame, indent, looks, place, visible};
 
 /// One chart, with a box for each picture if there are several.
 pub fn write(out: &mut impl Write, pictures: &[Picture]) -> io::Result<()> {
@@ -40,6 +40,7 @@ fn write_picture(out: &mut impl Write, picture: &Picture, id: usize, mut level: 
         match step {
             Step::Enter(cycle) => {
                 let (title, line, fill) = frame(&picture.cycles[cycle]);
+                let title = title + &escaped(&place(&picture.cycles[cycle].source));
                 writeln!(out, "{}style f{id}c{cycle} stroke:{line},color:{line},fill:{fill}", indent(level))?;
                 writeln!(out, "{}subgraph f{id}c{cycle} [\"{title}\"]", indent(level))?;
                 level += 1;
@@ -54,7 +55,12 @@ fn write_picture(out: &mut impl Write, picture: &Picture, id: usize, mut level: 
                 };
                 let node = &picture.nodes[index];
                 let mark = if node.is_divergent { ", divergent" } else { "" };
-                writeln!(out, "{}f{id}n{index}(\"{}{mark}\"){class}", indent(level), escaped(&node.label))?;
+                writeln!(
+                    out,
+                    "{}f{id}n{index}(\"{}{mark}\"){class}",
+                    indent(level),
+                    escaped(&(node.label.clone() + &place(&node.source)))
+                )?;
             }
             Step::Leave => {
                 level -= 1;

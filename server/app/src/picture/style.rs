@@ -1,5 +1,6 @@
 //! What DOT and Mermaid draw alike.
 
+use cyclens_db::debug_info::SourceLocation;
 use cyclens_ide::picture::{Cycle, EdgeKind, Picture};
 use cyclens_ir::nesting::NestKind;
 
@@ -50,6 +51,11 @@ pub fn frame(cycle: &Cycle) -> (String, &'static str, &'static str) {
         Some(_) if cycle.has_divergent_exit => (title, PURPLE, PALE_PURPLE),
         Some(_) => (title, BLUE, PALE_BLUE),
     }
+}
+
+/// What a caption ends with where there is debug information: ` · walk.c:12`.
+pub fn place(source: &Option<SourceLocation>) -> String {
+    source.as_ref().map(|source| format!(" · {}", source.place().short())).unwrap_or_default()
 }
 
 pub fn indent(level: usize) -> String {

@@ -21,6 +21,14 @@ impl Module<'_> {
     }
 }
 
+impl<'a> Module<'a> {
+    /// The text from where `!N` or `#locN` is defined to the end of its item.
+    pub fn text_from_node(self, number: u32) -> Option<&'a str> {
+        let place = self.node(number)?;
+        Some(&self.item_of(place).get().text[place.span.start as usize..])
+    }
+}
+
 /// Whether a name that the parser linked to nothing may still mean a local. On a half-typed line an LLVM value can
 /// stand where its type should.
 pub fn is_loose(module: Module, tree: &Tree, name: &Name) -> bool {

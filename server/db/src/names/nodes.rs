@@ -13,8 +13,16 @@ pub struct NodeSet {
     repeated: HashMap<u32, (usize, usize)>,
     /// Every number below this one is defined.
     pub gapless_below: u32,
-    /// `(item, lowest, highest)` for each item that defines any.
-    ranges: Vec<(usize, u32, u32)>,
+    /// One for each item that defines any, by their lowest numbers.
+    ranges: Vec<NodeRange>,
+}
+
+struct NodeRange {
+    item: usize,
+    lowest: u32,
+    highest: u32,
+    /// The highest of this range and of all before it.
+    reach: u32,
 }
 
 impl NodeSet {
@@ -27,7 +35,11 @@ impl NodeSet {
                 set.insert(node.number);
                 (lowest, highest) = (lowest.min(node.number), highest.max(node.number));
             }
-            set.ranges.push((item, lowest, highest));
+            set.ranges.push(NodeRange { item, lowest, highest, reach: highest });
+        }
+        set.ranges.sort_by_key(|range| range.lowest);
+        for index in 1..set.ranges.len() {
+            set.ranges[index].reach = set.ranges[index].highest.max(set.ranges[index - 1].reach);
         }
         if set.has_repeats() {
             for (item, summary) in summaries.enumerate() {
@@ -67,11 +79,11 @@ impl NodeSet {
         self.repeated.get(&number).copied()
     }
 
-    /// The indices of the items that may define a number.
+    /// The indices of the items that may define a number. Of two that do, the earlier comes first.
     pub(crate) fn candidates(&self, number: u32) -> impl Iterator<Item = usize> {
-        self.ranges
-            .iter()
-            .filter(move |&&(_, lowest, highest)| (lowest..=highest).contains(&number))
-            .map(|range| range.0)
+        let first = self.repeated.get(&number).map(|&(item, _)| item);
+        let ranges = &self.ranges[self.ranges.partition_point(|range| range.reach < number)..];
+        let holding = ranges.iter().take_while(move |it| it.lowest <= number).filter(move |it| number <= it.highest);
+        first.into_iter().chain(holding.map(|range| range.item))
     }
 }

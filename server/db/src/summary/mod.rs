@@ -6,12 +6,13 @@ pub(crate) use signature::BySignature;
 pub use signature::Signature;
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use cyclens_ir::clues;
 use cyclens_ir::code::Code;
 use cyclens_ir::gpu::signs::Signs;
 use cyclens_ir::nesting::NestKind;
 use cyclens_ir::types::Interface;
 use cyclens_syntax::llvm::{self, WrittenType};
-use cyclens_syntax::names::{Key, key};
+use cyclens_syntax::names::{self, Key, key};
 use cyclens_syntax::{Linkage, ModuleBrace, Name, NameKind, Origin, Role, Span, Symbol, SymbolId, SymbolKind, Tree};
 use foldhash::quality::FixedState;
 
@@ -24,6 +25,8 @@ pub struct Summary {
     /// Each LLVM call through a pointer: the index of its function's definition, and the type that it calls.
     pub indirect_calls: Box<[(u32, llvm::Type)]>,
     pub module_braces: Box<[ModuleBrace]>,
+    /// The header's label and the N of each cycle that has an `!llvm.loop !N`.
+    pub loop_ids: Box<[(Span, u32)]>,
     pub nodes: Nodes,
     pub types: Interface,
     pub signs: Signs,
@@ -172,6 +175,7 @@ impl Summary {
             definitions: definitions.into(),
             references: references.into(),
             indirect_calls: indirect_calls.into(),
+            loop_ids: loop_ids(code),
             module_braces: tree.module_braces.as_slice().into(),
             nodes: Nodes { defined: defined.into(), used: used.into(), highest_used, scope_edges: scope_edges.into() },
             types: code.typing().interface.clone(),
@@ -250,6 +254,14 @@ impl Summary {
 
 fn hasher() -> impl Hasher {
     FixedState::default().build_hasher()
+}
+
+fn loop_ids(code: &Code) -> Box<[(Span, u32)]> {
+    let id = |nest| {
+        let (flow, cycle) = code.cycle(nest)?;
+        Some((code.nest_anchor(nest), names::number(&code.tree[clues::loop_id(&code.tree, flow, cycle)?])?))
+    };
+    (0..code.nesting.nests.len()).filter_map(id).collect()
 }
 
 /// The definitions, and for each symbol its index among them.

@@ -4,7 +4,7 @@ use cyclens_graph::{Components, Graph, Node};
 use cyclens_ir::code::Code;
 use cyclens_ir::nesting::NestId;
 use cyclens_ir::values::{self, branches};
-use cyclens_ir::{markdown, wording};
+use cyclens_ir::{Carrying, markdown, wording};
 use cyclens_syntax::{BlockId, OpId, Origin, Role, ValueId};
 
 /// A phi, a block argument or a loop's argument that takes a new value each time round.
@@ -86,8 +86,7 @@ impl DataFlow {
         }
     }
 
-    /// By the convention of `scf` and `affine`: what the last region yields becomes the op's results, and in a loop
-    /// the last of its arguments.
+    /// What the regions yield becomes the op's results, and in a loop the last arguments of the regions that run next.
     fn add_regions(&mut self, code: &Code, op: OpId) {
         let tree = &code.tree;
         let regions: Vec<_> = tree.regions_of(op).collect();
@@ -110,14 +109,20 @@ impl DataFlow {
         }
         parameters.extend(regions.iter().take(1).flat_map(|&first| entry_arguments(first)));
         self.carriers.extend(parameters.iter().map(|&value| Carrier { nest, value, next: None }));
-        for (index, &region) in regions.iter().enumerate() {
-            let (receivers, nest) = match regions.get(index + 1) {
-                Some(&next) => (entry_arguments(next).collect(), None),
-                None => (std::mem::take(&mut parameters), Some(nest)),
-            };
-            let operands: Vec<_> = yielded(region).into_iter().flat_map(|it| tree.operands(it)).collect();
+        let carrying = Carrying::of(tree.op_name(op));
+        let mut hand_over = |region, receivers: Vec<ValueId>, round| {
+            let operands = yielded(region).into_iter().flat_map(|it| tree.operands(it));
+            let operands: Vec<_> = operands.skip(usize::from(carrying == Some(Carrying::AfterCondition))).collect();
             for (from, to) in operands.into_iter().rev().zip(receivers.into_iter().rev()) {
-                from.inspect(|&from| self.pass(from, to, nest));
+                from.inspect(|&from| self.pass(from, to, round));
+            }
+        };
+        let Some(&last) = regions.last() else { return };
+        hand_over(last, parameters, Some(nest));
+        for &[region, next] in regions.array_windows() {
+            match carrying {
+                Some(Carrying::Shared) => hand_over(last, entry_arguments(next).collect(), Some(nest)),
+                _ => hand_over(region, entry_arguments(next).collect(), None),
             }
         }
     }

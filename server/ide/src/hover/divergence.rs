@@ -22,7 +22,7 @@ enum Asked {
     Nest(NestId),
 }
 
-pub(super) fn section(Cursor { item, code, offset }: Cursor) -> Option<Section> {
+pub(super) fn section(Cursor { item, code, offset, .. }: Cursor) -> Option<Section> {
     let (tree, module) = (&code.tree, item.snapshot.module_of(item));
     gpu::target(module, item)?;
     let (span, op, asked) = match tree.name_at(offset).map(|name| &tree[name]) {

@@ -8,11 +8,13 @@ mod instructions;
 mod names;
 mod resources;
 mod section;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
 use cyclens_db::Snapshot;
-use section::{Cursor, Section};
+use section::{Cursor, Links, Section};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hover {
@@ -21,12 +23,22 @@ pub struct Hover {
 }
 
 /// Each may add a section. The first that does gives the hover its range.
-const SECTIONS: &[fn(Cursor) -> Option<Section>] =
-    &[names::section, instructions::section, resources::section, divergence::section, cycles::section];
+const SECTIONS: &[fn(Cursor) -> Option<Section>] = &[
+    names::section,
+    instructions::section,
+    resources::section,
+    divergence::section,
+    cycles::section,
+    debug_info::section,
+];
 
 pub fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
+    hover_with_links(snapshot, offset, &|_| None)
+}
+
+pub fn hover_with_links(snapshot: &Snapshot, offset: usize, links: Links) -> Option<Hover> {
     let item = snapshot.item_at(offset)?;
-    let cursor = Cursor { item, code: &item.code(), offset: item.offset(offset) };
+    let cursor = Cursor { item, code: &item.code(), offset: item.offset(offset), links };
     let sections: Vec<Section> = SECTIONS.iter().filter_map(|section| section(cursor)).collect();
     let range = cursor.item.range(sections.first()?.span);
     let paragraphs: Vec<String> = sections.into_iter().map(|section| section.markdown).collect();

@@ -7,20 +7,23 @@ use cyclens_ir::types::ValueTypes;
 use cyclens_ir::{markdown, wording};
 use cyclens_syntax::{Language, NameKind, Origin, Span, SymbolKind, Tree, ValueId, line_end, line_start};
 
-use super::section::{Cursor, Section};
+use super::section::{Cursor, Links, Section};
 use super::{carried, debug_info};
 use crate::navigation::calls::Function;
 use crate::navigation::target::{Meaning, Target};
 
-pub(super) fn section(Cursor { item, code, offset }: Cursor) -> Option<Section> {
+pub(super) fn section(Cursor { item, code, offset, links }: Cursor) -> Option<Section> {
     let offset = attached_node(&code.tree, offset).unwrap_or(offset);
     let target = Target::at(item.snapshot, item.start + offset as usize)?;
     let paragraphs = match &target.meaning {
         Meaning::Local { code, local: Local::Value(value), .. } => about_value(target.module, code, *value),
-        Meaning::Defined(defined) => about_definition(target.module, *defined),
+        Meaning::Defined(defined) => about_definition(target.module, *defined, links),
         Meaning::Node(number) => {
             let text = debug_info::node_text(target.module, *number)?;
-            vec![Some(excerpt(text, code.tree.language)), debug_info::source_location(target.module, text)]
+            vec![
+                Some(excerpt(text, code.tree.language)),
+                debug_info::source_location(item, item.text_at(target.span), links),
+            ]
         }
         Meaning::Local { .. } | Meaning::Undefined { .. } => return None,
     };
@@ -57,7 +60,7 @@ fn about_value(module: Module, code: &Code, value: ValueId) -> Vec<Option<String
     ]
 }
 
-fn about_definition(module: Module, defined: Defined) -> Vec<Option<String>> {
+fn about_definition(module: Module, defined: Defined, links: Links) -> Vec<Option<String>> {
     let (definition, language) = (defined.definition, module.snapshot.language);
     let text = defined.item.text_at(definition.header);
     let mut paragraphs = vec![Some(excerpt(text, language))];
@@ -67,7 +70,7 @@ fn about_definition(module: Module, defined: Defined) -> Vec<Option<String>> {
             let name = if definition.kind == NameKind::Comdat { name[1..].trim_matches('"') } else { &name };
             paragraphs.push(cyclens_ir::demangled(name).map(|name| format!("Demangled: {}", markdown::code(&name))));
         }
-        NameKind::Alias => paragraphs.push(debug_info::source_location(module, text)),
+        NameKind::Alias => paragraphs.push(debug_info::source_location(defined.item, defined.spelling(), links)),
         _ => {}
     }
     if definition.symbol_kind == SymbolKind::Function {

@@ -1,6 +1,7 @@
 //! What each part of a hover is given, and what it gives.
 
 use cyclens_db::ItemRef;
+use cyclens_db::debug_info::SourceFrame;
 use cyclens_ir::code::Code;
 use cyclens_syntax::Span;
 
@@ -10,7 +11,11 @@ pub(crate) struct Cursor<'a> {
     pub item: ItemRef<'a>,
     pub code: &'a Code,
     pub offset: u32,
+    pub links: Links<'a>,
 }
+
+/// Gives a URI that opens a place in the source, where there is one.
+pub type Links<'a> = &'a dyn Fn(&SourceFrame) -> Option<String>;
 
 /// One paragraph or more about a span.
 pub(crate) struct Section {

@@ -43,6 +43,8 @@ pub fn calls(module: Module) -> Picture {
                 picture.cycles.push(Cycle {
                     parent: None,
                     depth: 1,
+                    source: None,
+                    hints: Vec::new(),
                     kind: None,
                     entry_count: entries.len(),
                     entries,
@@ -77,6 +79,7 @@ fn node(module: Module, function: Defined, cycle: Option<usize>) -> Node {
         detail,
         range,
         cycle,
+        source: None,
         is_reachable: true,
         is_divergent: false,
     }

@@ -3,8 +3,10 @@
 //! An op with regions is a node of its own, which follows its block and leads on to the block's successors. A loop
 //! op is the header of its box: its regions run in order, and the last leads back to it.
 
+use cyclens_db::debug_info::{DebugInfo, SourceLocation};
 use cyclens_db::module::gpu::divergence;
 use cyclens_db::{Defined, ItemRef, Snapshot};
+use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
 use cyclens_ir::gpu::dependences::Subject;
@@ -15,6 +17,7 @@ use cyclens_syntax::{BlockId, Language, OpId, Opcode, Origin, RegionId, Span, Sy
 use foldhash::{HashMap, HashSet};
 
 use super::model::{Cycle, Edge, EdgeKind, Node, NodeKind, Picture};
+use crate::loop_hints;
 
 /// How many entries a picture lists in all, shared evenly among its irreducible cycles.
 const ENTRY_BUDGET: usize = 1 << 20;
@@ -54,6 +57,7 @@ pub fn function(defined: Defined) -> Option<Picture> {
     parts.iter().for_each(|&part| painter.add_node(part));
     parts.iter().for_each(|&part| painter.add_edges(part));
     painter.add_cycles();
+    painter.add_sources(&parts);
     painter.picture.stretches.sort_by_key(|&(offset, _)| offset);
     (!parts.is_empty()).then_some(painter.picture)
 }
@@ -140,6 +144,7 @@ impl Painter<'_> {
             label,
             detail,
             range: self.item.range(anchor),
+            source: None,
             cycle,
             is_reachable,
             is_divergent: branch
@@ -239,6 +244,25 @@ impl Painter<'_> {
         ends.into_iter().for_each(|end| self.connect(end, Part::Op(op), EdgeKind::Back));
     }
 
+    fn add_sources(&mut self, parts: &[Part]) {
+        let (code, mut info) = (self.code, DebugInfo::new(self.item));
+        for (cycle, &nest) in self.picture.cycles.iter_mut().zip(&self.nests) {
+            let clues = Clues::of_nest(code, nest);
+            (cycle.source, cycle.hints) = (info.of(&clues), loop_hints::hints(self.item, &clues));
+        }
+        if !clues::has_locations(&code.tree.text, code.tree.language) {
+            return;
+        }
+        for (node, &part) in self.picture.nodes.iter_mut().zip(parts) {
+            let round = node.cycle.and_then(|cycle| self.picture.cycles[cycle].source.as_ref());
+            let clues = match part {
+                Part::Block(block) => Clues::of_block(code, block),
+                Part::Op(op) => Clues::of_op(&code.tree, op),
+            };
+            node.source = info.of_part(&clues, Some(round.map_or(1, SourceLocation::depth)));
+        }
+    }
+
     fn add_cycles(&mut self) {
         let code = self.code;
         let is_irreducible =
@@ -260,6 +284,8 @@ impl Painter<'_> {
             Some(Cycle {
                 parent: self.cycle_of(nest.parent),
                 depth: nest.depth,
+                source: None,
+                hints: Vec::new(),
                 kind,
                 entries,
                 entry_count,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use cyclens_db::debug_info::SourceLocation;
 use cyclens_ir::nesting::NestKind;
 
 #[derive(Debug, Default)]
@@ -33,6 +34,8 @@ pub struct Node {
     pub detail: String,
     /// Where to point at it.
     pub range: Range<usize>,
+    /// Seen from the function that the cycle round it was written in, or else from the picture's own.
+    pub source: Option<SourceLocation>,
     /// The innermost cycle round it.
     pub cycle: Option<usize>,
     pub is_reachable: bool,
@@ -83,6 +86,9 @@ impl EdgeKind {
 pub struct Cycle {
     pub parent: Option<usize>,
     pub depth: u32,
+    pub source: Option<SourceLocation>,
+    /// Its `!llvm.loop` in words.
+    pub hints: Vec<String>,
     /// None for a cycle of calls.
     pub kind: Option<NestKind>,
     /// The header first. Cut short only where thousands of nested cycles share thousands of entries.

@@ -1,8 +1,9 @@
-//! MLIR's well-known branch ops: what they pass to their successors, and where they go on a constant.
+//! What MLIR's well-known branch ops pass to their successors, and where they and LLVM's go on a constant.
 
 use cyclens_graph::Node;
+use cyclens_syntax::llvm::{Instruction, Operand};
 use cyclens_syntax::mlir::Operation;
-use cyclens_syntax::{BlockId, OpId, Origin, Role, Tree, ValueId};
+use cyclens_syntax::{BlockId, OpId, Opcode, Origin, Role, Tree, ValueId};
 
 use super::constants;
 use crate::flow::Flow;
@@ -67,10 +68,26 @@ pub fn passed(tree: &Tree, op: OpId) -> impl Iterator<Item = Passed> {
         .filter_map(|(value, (successor, argument))| Some(Passed { successor, value: value?, argument }))
 }
 
-/// The place of the one successor that is left when a `cf` branch has been folded.
+/// The condition is a literal, or a comparison of two.
+fn llvm_successor(tree: &Tree, branch: Instruction) -> Option<usize> {
+    let literal = |operand: &Operand| constants::Integer::of_operand(tree, operand);
+    let compared = |condition| {
+        let comparison = super::defining_instruction(tree, condition).filter(|it| it.opcode == Opcode::ICmp)?;
+        let [left, right] = comparison.operands else { return None };
+        literal(left)?.compare(comparison.predicate()?.name, literal(right)?)
+    };
+    let value = branch.condition().and_then(|condition| literal(condition).or_else(|| compared(condition)))?;
+    Some(match branch.opcode {
+        Opcode::Br => usize::from(value.bits() == 0),
+        _ => branch.cases().position(|(case, _)| literal(case) == Some(value)).map_or(0, |case| case + 1),
+    })
+}
+
+/// The place of the one successor that is left when a `cf` branch, or LLVM's on a constant, has been folded.
 pub fn sole_successor(tree: &Tree, op: OpId) -> Option<usize> {
     let condition = || constants::integer(tree, tree.operands(op).next()??);
     match tree.op_name(op) {
+        "br" | "switch" => llvm_successor(tree, tree.instruction(op)?),
         "cf.br" => Some(0),
         "cf.cond_br" => Some(usize::from(condition()?.bits() == 0)),
         "cf.switch" => {

@@ -1,5 +1,6 @@
-//! The integers that MLIR's folder knows a value to be.
+//! The integers that a folder knows a value to be.
 
+use cyclens_syntax::llvm::Operand;
 use cyclens_syntax::mlir::{Literal, Operation};
 use cyclens_syntax::{Tree, ValueId};
 
@@ -28,8 +29,34 @@ impl Integer {
         self == self.with(u128::MAX)
     }
 
-    fn signed(self) -> i128 {
+    pub fn width(self) -> u32 {
+        self.width
+    }
+
+    pub fn signed(self) -> i128 {
         (self.bits << (128 - self.width)) as i128 >> (128 - self.width)
+    }
+
+    /// A literal of LLVM IR.
+    pub fn of_operand(tree: &Tree, operand: &Operand) -> Option<Integer> {
+        let width = operand.ty.id.width().filter(|width| (1..=128).contains(width))?;
+        Some(Integer { bits: 0, width }.with(operand.integer(&tree.text)? as u128))
+    }
+
+    /// By a predicate such as `slt`.
+    pub fn compare(self, predicate: &str, right: Integer) -> Option<Integer> {
+        let order =
+            if predicate.starts_with('s') { self.signed().cmp(&right.signed()) } else { self.bits.cmp(&right.bits) };
+        let holds = match predicate.trim_start_matches(['s', 'u']) {
+            "eq" => order.is_eq(),
+            "ne" => order.is_ne(),
+            "lt" => order.is_lt(),
+            "le" => order.is_le(),
+            "gt" => order.is_gt(),
+            "ge" => order.is_ge(),
+            _ => return None,
+        };
+        Some(Integer::FALSE.with(holds.into()))
     }
 }
 
@@ -80,16 +107,5 @@ fn compare(comparison: Operation, left: Integer, right: Integer) -> Option<Integ
         Some(number) => PREDICATES.get(usize::try_from(Literal::read(number)?.bits()?).ok()?)?,
         None => comparison.head().pieces().word(),
     };
-    let order =
-        if predicate.starts_with('s') { left.signed().cmp(&right.signed()) } else { left.bits.cmp(&right.bits) };
-    let holds = match predicate.trim_start_matches(['s', 'u']) {
-        "eq" => order.is_eq(),
-        "ne" => order.is_ne(),
-        "lt" => order.is_lt(),
-        "le" => order.is_le(),
-        "gt" => order.is_gt(),
-        "ge" => order.is_ge(),
-        _ => return None,
-    };
-    Some(Integer::FALSE.with(holds.into()))
+    left.compare(predicate, right)
 }

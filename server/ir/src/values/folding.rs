@@ -12,7 +12,7 @@ use super::constants::{self, Integer};
 use super::{defining_op, edges_of};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Step {
+enum Step<'a> {
     Same,
     /// `x + offset`, or `offset - x`.
     Offset {
@@ -33,6 +33,57 @@ enum Step {
     Select(ValueId),
     /// An `unrealized_conversion_cast` of one value.
     Cast,
+    /// Two of this op in a row are none, as with `arith.negf`.
+    Undoes(&'a str),
+    /// Two of this op in a row are one, as with `affine.apply`.
+    Merges(&'a str),
+}
+
+/// An op, outside `arith`'s on integers, on which the canonicalizer was seen to spin.
+#[derive(Clone, Copy)]
+struct Spinner<'a> {
+    step: Step<'a>,
+    /// The place of the operand that goes round, where that matters.
+    operand: Option<usize>,
+    needs_constant: bool,
+    spins_in_19: bool,
+}
+
+impl<'a> Spinner<'a> {
+    fn named(name: &'a str) -> Option<Spinner<'a>> {
+        let plain = |step| Spinner { step, operand: Some(0), needs_constant: false, spins_in_19: true };
+        let merges = plain(Step::Merges(name));
+        Some(match name {
+            "arith.negf" | "complex.neg" | "complex.conj" | "spirv.Not" | "spirv.SNegate" | "spirv.LogicalNot" => {
+                plain(Step::Undoes(name))
+            }
+            "vector.transpose" | "tosa.abs" | "memref.subview" | "memref.reinterpret_cast" => merges,
+            "affine.apply" => Spinner { operand: None, ..merges },
+            "spirv.UMod" => Spinner { needs_constant: true, ..merges },
+            "tosa.transpose" => Spinner { spins_in_19: false, ..merges },
+            "vector.insert" => Spinner { operand: Some(1), spins_in_19: false, ..merges },
+            "index.add" | "index.mul" | "index.and" | "index.or" | "index.xor" | "index.maxs" | "index.maxu"
+            | "index.mins" | "index.minu" => {
+                Spinner { operand: None, needs_constant: true, spins_in_19: false, ..merges }
+            }
+            _ => return None,
+        })
+    }
+
+    fn step(&self, tree: &Tree, operands: &[ValueId], x: ValueId) -> Option<Step<'a>> {
+        if self.operand.is_some_and(|place| operands.get(place) != Some(&x)) {
+            return None;
+        }
+        if !self.needs_constant {
+            return Some(self.step);
+        }
+        let constant = constants::integer(tree, *operands.iter().find(|&&other| other != x)?)?;
+        match (self.step, constant.bits()) {
+            (Step::Merges("index.add"), 0) | (Step::Merges("index.mul"), 1) => Some(Step::Same),
+            (Step::Merges("index.mul"), factor) if factor % 2 == 0 => None,
+            (step, _) => Some(step),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +104,13 @@ pub fn edges(tree: &Tree, op: OpId) -> impl Iterator<Item = (ValueId, ValueId)> 
 
 pub fn may_fold(tree: &Tree, op: OpId) -> bool {
     let name = tree.op_name(op);
-    name.starts_with("arith.") || is_cast(name)
+    name.starts_with("arith.") || is_cast(name) || Spinner::named(name).is_some()
+}
+
+/// Whether 19 folds all of a cycle's ops as 22 does.
+pub fn folds_in_19(tree: &Tree, cycle: &[ValueId]) -> bool {
+    let mut spinners = cycle.iter().filter_map(|&value| Spinner::named(tree.op_name(defining_op(tree, value)?)));
+    spinners.all(|spinner| spinner.spins_in_19)
 }
 
 fn is_cast(name: &str) -> bool {
@@ -83,7 +140,7 @@ pub fn fate(tree: &Tree, cycle: &[ValueId]) -> Option<Fate> {
     }
 }
 
-fn push_fused(steps: &mut VecDeque<Step>, mut step: Step) {
+fn push_fused<'a>(steps: &mut VecDeque<Step<'a>>, mut step: Step<'a>) {
     if let Some(fused) = steps.back().and_then(|&last| fuse(last, step)) {
         steps.pop_back();
         step = fused;
@@ -100,7 +157,7 @@ fn push_fused(steps: &mut VecDeque<Step>, mut step: Step) {
     }
 }
 
-fn fuse(first: Step, second: Step) -> Option<Step> {
+fn fuse<'a>(first: Step<'a>, second: Step<'a>) -> Option<Step<'a>> {
     use Step::*;
     Some(match (first, second) {
         (Offset { negates: a, offset: inner }, Offset { negates: b, offset: outer }) => {
@@ -112,15 +169,19 @@ fn fuse(first: Step, second: Step) -> Option<Step> {
         (XorMask(a), XorMask(b)) if a == b => Same,
         (SubtractedFrom(a), Minus(b)) if a == b => Negation,
         (Plus(a), Minus(b)) | (Minus(a), Plus(b)) | (Xor(a), Xor(b)) if a == b => Same,
-        (AndMask(_) | And(_) | Select(_) | Cast, _) if first == second => first,
+        (Undoes(a), Undoes(b)) if a == b => Same,
+        (AndMask(_) | And(_) | Select(_) | Cast | Merges(_), _) if first == second => first,
         _ => return None,
     })
 }
 
 /// What an op does to one of its operands, if that is something that the canonicalizer fuses or drops.
-fn step(tree: &Tree, op: OpId, x: ValueId) -> Option<Step> {
+fn step(tree: &Tree, op: OpId, x: ValueId) -> Option<Step<'_>> {
     let operands: Vec<ValueId> = tree.operands(op).take(4).collect::<Option<_>>()?;
     let name = tree.op_name(op);
+    if let Some(spinner) = Spinner::named(name) {
+        return spinner.step(tree, &operands, x);
+    }
     match (name.strip_prefix("arith."), &operands[..]) {
         (None, [_]) if is_cast(name) => Some(Step::Cast),
         (Some("select"), &[condition, yes, no]) if x != condition => match constants::integer(tree, condition) {
@@ -135,7 +196,7 @@ fn step(tree: &Tree, op: OpId, x: ValueId) -> Option<Step> {
     }
 }
 
-fn binary_step(tree: &Tree, name: &str, x_is_left: bool, other: ValueId) -> Option<Step> {
+fn binary_step(tree: &Tree, name: &str, x_is_left: bool, other: ValueId) -> Option<Step<'static>> {
     let Some(constant) = constants::integer(tree, other) else {
         return match name {
             "addi" => Some(Step::Plus(other)),

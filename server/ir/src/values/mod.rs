@@ -8,6 +8,7 @@ pub mod resources;
 use std::collections::VecDeque;
 
 use cyclens_graph::{Components, Graph, Node, shortest_path};
+use cyclens_syntax::llvm::{Instruction, Operand};
 use cyclens_syntax::{BlockId, OpId, Origin, Span, Tree, ValueId};
 use foldhash::HashMap;
 
@@ -87,6 +88,11 @@ pub fn defining_op(tree: &Tree, value: ValueId) -> Option<OpId> {
         Origin::Result(op) => Some(op),
         Origin::Argument(_) | Origin::Parameter(_) => None,
     }
+}
+
+/// The LLVM instruction whose result an operand is.
+pub fn defining_instruction<'a>(tree: &'a Tree, operand: &Operand) -> Option<Instruction<'a>> {
+    tree.instruction(defining_op(tree, operand.value(tree)?)?)
 }
 
 /// None for a parameter.

@@ -125,7 +125,7 @@ impl Args {
         is_only: bool,
     ) -> Result<FileReport> {
         let source = self.reading.load_with(path, settings.clone(), control)?;
-        let Source { text, snapshot, lossy } = &source;
+        let Source { text, snapshot, .. } = &source;
         let is_text = self.format == Format::Text;
         if is_text && text.is_empty() {
             // As it is when the compiler before the pipe fails.
@@ -135,7 +135,7 @@ impl Args {
         let trouble = verifying::add_messages(&mut found, verifiers, snapshot, path).err();
         found.sort_by_key(|found| (found.range.start, found.range.end, found.rule.code));
         let unit = if self.format == Format::Json { self.columns } else { ColumnUnit::Characters };
-        let mut report = FileReport { trouble, ..FileReport::new(path, text, unit, found, left_out, *lossy) };
+        let mut report = FileReport { trouble, ..FileReport::new(path, &source, unit, found, left_out) };
         if is_text {
             report.snippets = snippets::render(&report, text);
         }

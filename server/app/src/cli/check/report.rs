@@ -5,10 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cyclens_db::Severity;
+use cyclens_db::debug_info::SourceLocation;
+use cyclens_ide::source::SourceFinder;
 use cyclens_rules::Diagnostic;
 use serde::{Serialize, Serializer};
 
 use crate::cli::lines::{ColumnUnit, LineColumn, Places};
+use crate::cli::source::Source;
+use crate::source_files;
 
 pub struct FileReport {
     pub path: Arc<str>,
@@ -32,6 +36,9 @@ pub struct Finding {
     #[serde(flatten)]
     pub mark: Mark,
     pub related: Vec<Mark>,
+    /// It says that the IR is not valid, whatever severity the user gives it.
+    #[serde(skip)]
+    pub is_invalidity: bool,
 }
 
 /// A message about a stretch of text.
@@ -42,6 +49,8 @@ pub struct Mark {
     pub start: LineColumn,
     /// Just past the last character.
     pub end: LineColumn,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "source_files::serialize")]
+    pub source: Option<SourceLocation>,
     #[serde(skip)]
     pub bytes: Range<usize>,
 }
@@ -57,33 +66,39 @@ fn as_name<S: Serializer>(severity: &Severity, to: S) -> Result<S::Ok, S::Error>
 impl FileReport {
     pub fn new(
         path: &Path,
-        text: &str,
+        Source { text, snapshot, lossy }: &Source,
         unit: ColumnUnit,
         found: Vec<Diagnostic>,
         left_out: usize,
-        lossy: bool,
     ) -> FileReport {
         let path: Arc<str> = path.to_string_lossy().into();
         let ranges = found.iter().flat_map(|found| found.related.iter().map(|it| &it.range).chain([&found.range]));
         let places = Places::counting(unit, text, ranges.flat_map(|range| [range.start, range.end]));
-        let mark = |message, bytes: Range<usize>| Mark {
+        let mark = |message, bytes: Range<usize>, source| Mark {
             message,
+            source,
             start: places.get(bytes.start),
             end: places.get(bytes.end),
             bytes,
         };
-        let finding = |found: Diagnostic| Finding {
-            path: path.clone(),
-            code: found.rule.code,
-            severity: found.severity,
-            mark: mark(found.message, found.range),
-            related: found.related.into_iter().map(|related| mark(related.message.into(), related.range)).collect(),
+        let mut finder = SourceFinder::new(snapshot);
+        let finding = |found: Diagnostic| {
+            let sources = finder.of(&found);
+            let related = found.related.into_iter().zip(sources.related);
+            Finding {
+                is_invalidity: found.rule.severity == Severity::Error,
+                path: path.clone(),
+                code: found.rule.code,
+                severity: found.severity,
+                mark: mark(found.message, found.range, sources.own),
+                related: related.map(|(related, source)| mark(related.message.into(), related.range, source)).collect(),
+            }
         };
         FileReport {
             findings: found.into_iter().map(finding).collect(),
             path,
             left_out,
-            lossy,
+            lossy: *lossy,
             snippets: String::new(),
             trouble: None,
         }

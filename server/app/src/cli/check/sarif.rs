@@ -1,8 +1,10 @@
 //! `--format sarif`: SARIF 2.1.0.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
+use cyclens_db::debug_info::SourceFrame;
 use cyclens_db::{Rule, Severity};
 use cyclens_ir::wording;
 use cyclens_rules::RULES;
@@ -13,6 +15,7 @@ use tower_lsp::lsp_types::Url;
 
 use super::report::{Finding, Mark};
 use crate::cli::explain;
+use crate::source_files;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -125,16 +128,19 @@ struct PhysicalLocation<'a> {
 
 #[derive(Serialize)]
 struct Artifact<'a> {
-    uri: &'a str,
+    uri: Cow<'a, str>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Region {
     start_line: usize,
-    start_column: usize,
-    end_line: usize,
-    end_column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start_column: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    end_line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    end_column: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -142,25 +148,44 @@ struct Message {
     text: String,
 }
 
+impl<'a> Location<'a> {
+    fn new(uri: Cow<'a, str>, region: Region) -> Location<'a> {
+        Location { physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region } }
+    }
+
+    fn in_source(frame: &SourceFrame, ir_file: &str) -> Location<'a> {
+        let path = source_files::in_repository(frame, Path::new(ir_file))
+            .unwrap_or_else(|| source_files::as_compiled(frame).to_string_lossy().into_owned());
+        let start_column = frame.column.map(|column| column as usize);
+        let region = Region { start_line: frame.line as usize, start_column, end_line: None, end_column: None };
+        Location::new(uri(&path).into(), region)
+    }
+}
+
 impl<'a> SarifResult<'a> {
     fn new(finding: &Finding, uri: &'a str) -> SarifResult<'a> {
         let location = |Mark { start, end, .. }: &Mark| {
             let region = Region {
                 start_line: start.line,
-                start_column: start.column,
-                end_line: end.line,
-                end_column: end.column,
+                start_column: Some(start.column),
+                end_line: Some(end.line),
+                end_column: Some(end.column),
             };
-            Location { physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region } }
+            Location::new(uri.into(), region)
         };
-        let related = |(id, mark)| RelatedLocation { id, location: location(mark), message: message(&mark.message) };
+        let in_ir = finding.related.iter().map(|mark| (location(mark), &*mark.message));
+        let frames = finding.mark.source.iter().flat_map(|source| source.frames().iter().enumerate());
+        let frames = frames.map(|(index, frame)| (frame, if index == 0 { "in the source" } else { "inlined here" }));
+        let parts = finding.related.iter().filter_map(|mark| Some((mark.source.as_ref()?.place(), &*mark.message)));
+        let in_source = frames.chain(parts).map(|(frame, text)| (Location::in_source(frame, &finding.path), text));
+        let related = |(id, (location, text))| RelatedLocation { id, location, message: message(text) };
         SarifResult {
             rule_id: finding.code,
             rule_index: all_rules().position(|rule| rule.code == finding.code),
             level: level(finding.severity),
             message: message(&finding.mark.message),
             locations: [location(&finding.mark)],
-            related_locations: finding.related.iter().enumerate().map(related).collect(),
+            related_locations: in_ir.chain(in_source).enumerate().map(related).collect(),
         }
     }
 }

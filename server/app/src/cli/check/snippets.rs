@@ -68,6 +68,9 @@ fn group<'a>(finding: &'a Finding, path: &'a str, text: &'a str) -> Group<'a> {
             group.element(snippet.path(path))
         };
     }
+    if let Some(source) = &primary.source {
+        group = group.element(Level::NOTE.with_name("source").message(printable(&source.to_string()).into_owned()));
+    }
     match finding.related.len() - shown.len() {
         0 => group,
         more => group.element(Level::NOTE.message(format!("and {}", wording::count(more, "more related place")))),
@@ -120,7 +123,11 @@ fn snippet<'a>(text: &str, run: &[Row<'a>], primary: &Mark) -> Snippet<'a, Annot
         annotations.extend(row.marks.iter().map(|&(mark, label)| {
             let kind = if mark.bytes == primary.bytes { AnnotationKind::Primary } else { AnnotationKind::Context };
             let extent = (mark.end.line > mark.start.line).then(|| format!("to line {}", mark.end.line).into());
-            kind.span(place(mark.bytes.start)..place(mark.bytes.end)).label(label.map(printable).or(extent))
+            let label = label.map(|label| match &mark.source {
+                Some(source) => printable(&format!("{label} ({})", source.place().short())).into_owned().into(),
+                None => printable(label),
+            });
+            kind.span(place(mark.bytes.start)..place(mark.bytes.end)).label(label.or(extent))
         }));
         push_line(&mut source, row.window.clone());
     }

@@ -93,7 +93,7 @@ impl Args {
     ) -> std::io::Result<()> {
         let (code, module) = (item.code(), item.snapshot.module_of(item));
         let (tree, functions) = (&code.tree, function_cycles::functions(&code));
-        let listing = Listing::new(&code, &functions, first_line);
+        let listing = Listing::new(item, &code, &functions, first_line);
         for function in functions.iter().filter(|it| self.wanted.takes(&it.name, item.language)) {
             let Some(symbol) = function.symbol else { continue };
             let Some(defined) = definition_of(module, item, tree, tree[symbol].op) else { continue };

@@ -2,13 +2,16 @@
 
 use cyclens_db::{Severity, Snapshot};
 use cyclens_ide::diagnostics::most_severe;
+use cyclens_ide::source::SourceFinder;
 use cyclens_ir::wording;
 use tower_lsp::lsp_types::*;
 
+use super::source;
 use crate::lsp::state::{ClientSupport, Positions, Version, View};
 
 /// More than this slow editors down and help nobody.
 const MOST_PUBLISHED: usize = 1000;
+const MOST_SOURCES: usize = 8;
 
 pub struct Converter<'a> {
     pub uri: &'a Url,
@@ -24,7 +27,8 @@ impl Converter<'_> {
     /// The most severe first, then one that counts those left out.
     pub fn to_publish(&self, snapshot: &Snapshot, newest: &Version) -> Vec<Diagnostic> {
         let (found, mut left_out) = most_severe(snapshot, MOST_PUBLISHED);
-        let mut published: Vec<_> = found.iter().map(|found| self.finding(found)).collect();
+        let mut sources = SourceFinder::new(snapshot);
+        let mut published: Vec<_> = found.iter().map(|found| self.with_sources(found, &mut sources)).collect();
         let verdict = &newest.verdict;
         for message in verdict.messages.iter().filter(|message| !message.repeats(&found)) {
             published.push(Diagnostic { source: Some(verdict.program.clone()), ..self.finding(&message.diagnostic) });
@@ -40,6 +44,23 @@ impl Converter<'_> {
             published.push(remark(Range::default(), DiagnosticSeverity::INFORMATION, message));
         }
         published
+    }
+
+    /// A warning also points at its lines in the source. Errors are about the IR, and hints are too many to look up.
+    fn with_sources(&self, found: &cyclens_rules::Diagnostic, finder: &mut SourceFinder) -> Diagnostic {
+        let mut diagnostic = self.finding(found);
+        if self.client.related_information && matches!(found.severity, Severity::Warning | Severity::Info) {
+            let sources = finder.at_no_cost(found);
+            let parts = sources.related.into_iter().zip(&found.related).map(|(it, part)| (it, &*part.message));
+            let places = [(sources.own, "in the source")].into_iter().chain(parts).filter_map(|(it, message)| {
+                let location = source::first_on_disk(it?.frames(), self.uri)?;
+                Some(DiagnosticRelatedInformation { location, message: message.to_owned() })
+            });
+            for place in places.take(MOST_SOURCES) {
+                diagnostic.related_information.get_or_insert_default().push(place);
+            }
+        }
+        diagnostic
     }
 
     pub fn finding(&self, found: &cyclens_rules::Diagnostic) -> Diagnostic {

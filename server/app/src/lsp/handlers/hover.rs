@@ -5,11 +5,13 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
+use super::source;
 use crate::lsp::state::{Server, View};
 
 pub async fn hover(server: &Server, params: TextDocumentPositionParams) -> Result<Option<Hover>> {
     let answer = move |view: &View| {
-        Ok(hover::hover(&view.snapshot, view.offset(params.position)).map(|hover| Hover {
+        let links = |frame: &_| source::link(frame, &view.uri);
+        Ok(hover::hover_with_links(&view.snapshot, view.offset(params.position), &links).map(|hover| Hover {
             contents: HoverContents::Markup(match view.client.markdown_hover {
                 true => MarkupContent { kind: MarkupKind::Markdown, value: hover.markdown },
                 false => MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&hover.markdown) },

@@ -13,6 +13,7 @@ pub mod passes;
 pub mod pictures;
 mod progress;
 pub mod settings;
+pub mod source;
 pub mod split;
 pub mod sync;
 pub mod verifier;

@@ -93,8 +93,9 @@ fn a_debug_location_shows_its_inlining_chain() {
     Source: `a.h:4:9` in `inner`
     inlined at `a.c:20` in `f`
     ");
-    let endless = "!1 = !DILocation(line: 1, scope: !1, inlinedAt: !1)\n";
-    assert!(hover(endless, "!‸1").ends_with("inlined at `1`\nand further"));
+    let endless = "!1 = !DILocation(line: 1, scope: !2, inlinedAt: !1)\n\
+                   !2 = !DILexicalBlock(scope: !2, file: !DIFile(filename: \"a.c\"))";
+    assert!(hover(endless, "!‸1").ends_with("inlined at `a.c:1`\nand further"));
     let mlir = "#loc = loc(\"a.h\":4:9)\n#loc1 = loc(\"f\"(\"a.c\":20:1))\n#loc2 = loc(callsite(#loc at #loc1))\n";
     assert!(hover(mlir, "#‸loc2").ends_with("Source: `a.h:4:9`\ninlined at `a.c:20:1` in `f`"));
 }

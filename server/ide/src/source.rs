@@ -1,0 +1,92 @@
+//! Where cycles, findings and the cursor are in the user's source.
+
+use cyclens_db::debug_info::{DebugInfo, SourceLocation};
+use cyclens_db::{ItemRef, Snapshot};
+use cyclens_ir::clues::Clues;
+use cyclens_ir::code::Code;
+use cyclens_ir::nesting::NestId;
+use cyclens_rules::Diagnostic;
+use cyclens_syntax::{BlockId, Span};
+
+/// Of a finding, and of each of its related places.
+#[derive(Default)]
+pub struct FindingSources {
+    pub own: Option<SourceLocation>,
+    pub related: Vec<Option<SourceLocation>>,
+}
+
+/// Finds the sources of many findings. Give them in the order of the text, so that each item is read at most once.
+pub struct SourceFinder<'a> {
+    snapshot: &'a Snapshot,
+    /// For the item of the last finding, and for that of the last related place elsewhere.
+    recent: [Option<(usize, DebugInfo<'a>)>; 2],
+}
+
+impl<'a> SourceFinder<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> SourceFinder<'a> {
+        SourceFinder { snapshot, recent: [None, None] }
+    }
+
+    pub fn of(&mut self, finding: &Diagnostic) -> FindingSources {
+        let Some(item) = self.snapshot.item_at(finding.range.start) else {
+            return FindingSources { own: None, related: vec![None; finding.related.len()] };
+        };
+        let (info, clues) = self.clues(0, item, &finding.range);
+        let own = info.of(&clues);
+        // The parts of a cycle are named in the function that the cycle was written in.
+        let depth = own.as_ref().filter(|_| clues.cycle.is_some()).map(SourceLocation::depth);
+        let related = finding.related.iter().map(|related| {
+            let other = self.snapshot.item_at(related.range.start)?;
+            let is_elsewhere = other.index != item.index;
+            let (info, clues) = self.clues(is_elsewhere.into(), other, &related.range);
+            info.of_part(&clues, depth.filter(|_| !is_elsewhere))
+        });
+        FindingSources { related: related.collect(), own }
+    }
+
+    /// Nothing where that would mean reading an item again, which a keystroke cannot afford.
+    pub fn at_no_cost(&mut self, finding: &Diagnostic) -> FindingSources {
+        let is_known = |range: &std::ops::Range<usize>| {
+            self.snapshot.item_at(range.start).is_some_and(|item| item.finding_clues(span_in(item, range)).is_some())
+        };
+        let mut ranges = [&finding.range].into_iter().chain(finding.related.iter().map(|related| &related.range));
+        if ranges.all(is_known) { self.of(finding) } else { FindingSources::default() }
+    }
+
+    fn clues(&mut self, slot: usize, item: ItemRef<'a>, range: &std::ops::Range<usize>) -> (&mut DebugInfo<'a>, Clues) {
+        let recent = &mut self.recent[slot];
+        recent.take_if(|(index, _)| *index != item.index);
+        let (_, info) = recent.get_or_insert_with(|| (item.index, DebugInfo::new(item)));
+        let clues = info.clues_at(span_in(item, range));
+        (info, clues)
+    }
+}
+
+fn span_in(item: ItemRef, range: &std::ops::Range<usize>) -> Span {
+    Span { start: item.offset(range.start), end: item.offset(range.end) }
+}
+
+/// Where a block is, seen from the function that its cycle was written in.
+pub fn of_block(
+    info: &mut DebugInfo,
+    code: &Code,
+    block: BlockId,
+    cycle: Option<&SourceLocation>,
+) -> Option<SourceLocation> {
+    info.of_part(&Clues::of_block(code, block), cycle.map(SourceLocation::depth))
+}
+
+pub fn of_nest(info: &mut DebugInfo, code: &Code, nest: NestId) -> Option<SourceLocation> {
+    info.of(&Clues::of_nest(code, nest))
+}
+
+/// Where the block that the cursor names is, or else the op under it.
+pub fn at(snapshot: &Snapshot, offset: usize) -> Option<SourceLocation> {
+    let item = snapshot.item_at(offset)?;
+    let (code, offset) = (item.code(), item.offset(offset));
+    let tree = &code.tree;
+    DebugInfo::new(item).of(&match tree.name_at(offset).and_then(|name| tree[name].block()) {
+        Some(block) => Clues::of_block(&code, block),
+        None => Clues::of_op(tree, tree.op_at(offset)?),
+    })
+}
