@@ -31,6 +31,19 @@ fn function(rng: &mut Rng, others: &[&str]) -> String {
     text + &format!("b{count}:\n  ret void\ncaught:\n  %error = landingpad i32 cleanup\n  ret void\n}}\n")
 }
 
+/// A ring that the entry block enters twice, with chords. Some of its branches name the next block twice.
+fn with_doubled_edges(rng: &mut Rng) -> String {
+    let count = rng.usize(2..6);
+    let mut text =
+        format!("define void @main(i1 %flag) {{\n  br i1 %flag, label %b0, label %b{}\n", rng.usize(1..count));
+    for block in 0..count {
+        let next = (block + 1) % count;
+        let other = if rng.u8(..3) == 0 { next } else { rng.usize(..=count) };
+        text += &format!("b{block}:\n  br i1 %flag, label %b{next}, label %b{other}\n");
+    }
+    text + &format!("b{count}:\n  ret void\n}}\n")
+}
+
 fn has_irreducible_cycle(printed: &str) -> bool {
     printed.split("entries(").skip(1).any(|rest| rest.split(')').next().unwrap().contains(' '))
 }
@@ -41,6 +54,14 @@ fn notes_what_breaks_fix_irreducible() {
     let opt = Tool::llvm("opt", &["-disable-output", "-passes=fix-irreducible,invalidate<all>,print<cycles>"]);
     Trial::of("irreducible-cycle", generate, &[opt.failing_if(has_irreducible_cycle)])
         .saying("crash")
+        .assert_predicts();
+}
+
+#[test]
+fn notes_the_doubled_edges_that_fix_irreducible_leaves() {
+    let opt = Tool::llvm("opt", &["-disable-output", "-passes=fix-irreducible,invalidate<all>,print<cycles>"]);
+    Trial::of("irreducible-cycle", with_doubled_edges, &[opt.broken_if(has_irreducible_cycle)])
+        .saying("will fail silently")
         .assert_predicts();
 }
 

@@ -18,6 +18,8 @@ pub struct Tool {
     /// Tells from its diagnostics that it has failed without a hang or a crash. That confirms a mark but calls for
     /// none, since a tool fails for other reasons too.
     has_failed: fn(&str) -> bool,
+    /// Such a failure has no other reason, so it does call for a mark.
+    failure_needs_mark: bool,
 }
 
 impl Tool {
@@ -26,15 +28,25 @@ impl Tool {
             language: "mlir",
             process: tools::mlir_opt(version).args(["--allow-unregistered-dialect", pass]),
             has_failed: |_| false,
+            failure_needs_mark: false,
         }
     }
 
     pub fn llvm(name: &str, arguments: &[&str]) -> Tool {
-        Tool { language: "llvm", process: tools::llvm(name).args(arguments), has_failed: |_| false }
+        Tool {
+            language: "llvm",
+            process: tools::llvm(name).args(arguments),
+            has_failed: |_| false,
+            failure_needs_mark: false,
+        }
     }
 
     pub fn failing_if(self, has_failed: fn(&str) -> bool) -> Tool {
         Tool { has_failed, ..self }
+    }
+
+    pub fn broken_if(self, has_failed: fn(&str) -> bool) -> Tool {
+        Tool { has_failed, failure_needs_mark: true, ..self }
     }
 
     fn breaks_on(&self, text: &str, is_marked: bool) -> bool {
@@ -44,13 +56,15 @@ impl Tool {
             let read = reader.process.args(["-o", "/dev/null"]).stdin(text).cpu_seconds(5).run();
             assert!(read.succeeded(), "the generator wrote invalid IR: {}\n{text}", read.stderr);
         }
-        matches!(run.outcome, Outcome::Hung | Outcome::Crashed) || is_marked && (self.has_failed)(&run.stderr)
+        matches!(run.outcome, Outcome::Hung | Outcome::Crashed)
+            || (is_marked || self.failure_needs_mark) && (self.has_failed)(&run.stderr)
     }
 }
 
 pub struct Trial<'a> {
     code: &'static str,
     phrase: &'static str,
+    severity: Option<&'static str>,
     generate: fn(&mut Rng) -> String,
     tools: &'a [Tool],
 }
@@ -70,7 +84,7 @@ fn setting(name: &str, default: u64) -> u64 {
 impl<'a> Trial<'a> {
     /// An input counts as broken if it breaks any of the tools.
     pub fn of(code: &'static str, generate: fn(&mut Rng) -> String, tools: &'a [Tool]) -> Self {
-        Trial { code, phrase: "", generate, tools }
+        Trial { code, phrase: "", severity: None, generate, tools }
     }
 
     /// Counts only the findings whose message holds the phrase.
@@ -78,9 +92,15 @@ impl<'a> Trial<'a> {
         Trial { phrase, ..self }
     }
 
+    /// Leaves out the findings that the rule has lowered, which predict nothing.
+    pub fn warnings_only(self) -> Self {
+        Trial { severity: Some("warning"), ..self }
+    }
+
     fn marks(&self, text: &str) -> bool {
         findings(self.tools[0].language, text)
             .iter()
+            .filter(|finding| self.severity.is_none_or(|severity| finding["severity"] == severity))
             .any(|finding| finding["code"] == self.code && finding["message"].as_str().unwrap().contains(self.phrase))
     }
 

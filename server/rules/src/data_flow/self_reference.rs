@@ -23,7 +23,11 @@ cycle that the canonicalizer reduces to one op, or to none, is marked. `mlir-opt
 
 - `arith.addi`, `subi`, `xori` or `andi` with a constant, and `muli` with an odd one;
 - `xori` or `andi` with any other value, and `select`, unless a constant condition picks the other operand;
-- an op that returns its operand: `ori` of a value with itself, a shift by 0, a division by 1.
+- an op that returns its operand: `ori` of a value with itself, a shift by 0, a division by 1;
+- `arith.negf`, `affine.apply`, `vector.transpose`, `memref.subview` and `reinterpret_cast`, `complex.neg` and `conj`,
+  `tosa.abs`, and `spirv.Not`, `SNegate`, `LogicalNot` and `UMod` by a constant;
+- in 22 alone, `vector.insert`, `tosa.transpose`, and with a constant the `index` ops `add`, `mul` (if odd), `and`, `or`,
+  `xor`, and the minima and maxima.
 
 On a cycle of `unrealized_conversion_cast`, 19 crashes, and 22 crashes or leaves a null operand.
 
@@ -72,7 +76,7 @@ fn check_unreachable_code(code: &Code, findings: &mut Findings) {
         .collect();
     let ops = blocks.iter().flat_map(|&block| tree.ops_of(block)).filter(|&op| tree[op].opcode != Opcode::Phi);
     for cycle in cycles(tree, ops, |op| values::edges_of(tree, op)) {
-        let effect = match (tree.language, folding::fate(tree, &cycle)) {
+        let effect = match (tree.language, folding::fate(tree, &cycle).filter(|_| folding::folds_in_19(tree, &cycle))) {
             (Language::Llvm, _) => {
                 "Passes that follow operands may never stop, as `opt -passes=correlated-propagation` \
                                     19 and 22 never do on a cycle of `insertvalue`"
@@ -97,6 +101,9 @@ fn check_graph_regions(tree: &Tree, findings: &mut Findings) {
     let ops = tree.op_ids().filter(|&op| folding::may_fold(tree, op) && !tree[op].damaged);
     for cycle in cycles(tree, ops, |op| folding::edges(tree, op).filter(move |_| !is_ordered(tree, op, op))) {
         let effect = match folding::fate(tree, &cycle) {
+            Some(Fate::Spins | Fate::Vanishes) if !folding::folds_in_19(tree, &cycle) => {
+                "`mlir-opt --canonicalize` 22 folds it for ever"
+            }
             Some(Fate::Spins | Fate::Vanishes) => "`mlir-opt --canonicalize` 19 and 22 fold it for ever",
             Some(Fate::Dangles) => "`mlir-opt --canonicalize` 19 and 22 erase the cast while it is in use, and fail",
             None => continue,

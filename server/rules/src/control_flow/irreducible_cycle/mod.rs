@@ -1,10 +1,12 @@
+mod awkward_edges;
 pub(crate) mod fix;
 
+use awkward_edges::{AwkwardEdges, failure_note};
 use cyclens_db::{Finding, Findings, Rule, Severity};
-use cyclens_graph::{CycleId, Node};
+use cyclens_graph::CycleId;
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::{Edge, Flow};
-use cyclens_syntax::{OpId, Opcode};
+use cyclens_ir::loops::{Cause, Causes};
 use foldhash::HashMap;
 
 pub static RULE: Rule = Rule {
@@ -27,13 +29,23 @@ pong:
 }
 ```
 
+Two causes show in the IR, and the message then names them and gives no advice, since the source is as it should be:
+
+- **A suspend point in a loop.** The coroutine's `.resume`, `.destroy` or `.cleanup` function, or the body of a Rust
+  `async fn`, first branches on where it stopped, and so enters the loop in its middle. A `goto` inside a coroutine is
+  told apart from this.
+- **A computed `goto`.** An `indirectbr` goes to an entry, or ends one.
+
 **Fix:** send every entry through one new block that picks where to go. The quick fix does that, and so does
-`opt -passes=fix-irreducible`.
+`opt -passes=fix-irreducible`, with two exceptions.
 
 In LLVM 22 that pass can only redirect a `br` or a `callbr`, and takes any other terminator for a `br`. It is likely to
 crash, or else to leave the cycle irreducible, if a `switch`, `indirectbr` or `invoke` goes to an entry from outside the
 cycle, even from an unreachable block, or to the header from inside; the message then says so.
 `-passes=lower-switch,fix-irreducible` avoids the crash on a `switch`.
+
+Where a `br` inside the cycle has the header as both its successors, 22 redirects only the first, exits with 0 and leaves
+the cycle irreducible. The message says that too. The quick fix redirects both.
 
 **Measured** on 300 generated functions: every crash of `fix-irreducible` 22 has the note, and on 90 of the 99 with the
 note (91%) the pass crashes or leaves an irreducible cycle. After `lower-switch` it crashes on none of another 300 whose
@@ -41,14 +53,24 @@ branches are `br` and `switch`, of which 124 have the note."#,
 };
 
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
-    let mut awkward_edges = None;
+    let mut shared = None;
     // Outer cycles come first, and an edge from outside one is from outside those within it too.
     let mut ways_in = HashMap::default();
     for cycle in flow.cycles.ids().filter(|&cycle| !flow.cycles.is_reducible(cycle)) {
-        let awkward_edges = awkward_edges.get_or_insert_with(|| AwkwardEdges::new(code, flow));
-        let awkward = awkward_edges.worst_into(code, flow, cycle);
-        let message = message(code, flow, cycle) + &awkward.map(|it| crash_note(code, flow, it)).unwrap_or_default();
-        let finding = findings.add(&RULE, code.anchor(flow, flow.cycles.header(cycle)), message);
+        let (causes, awkward_edges) =
+            shared.get_or_insert_with(|| (Causes::new(&code.tree, flow), AwkwardEdges::new(code, flow)));
+        let (cause, awkward) = (causes.of(cycle), awkward_edges.worst_into(code, flow, cycle));
+        let note = awkward.map(|edge| failure_note(code, flow, edge)).unwrap_or_default();
+        let header = code.anchor(flow, flow.cycles.header(cycle));
+        let finding = findings.add(&RULE, header, message(code, flow, cycle, cause) + &note);
+        let terminator = |node| code.tree.op_anchor(code.tree[flow.edges_from(node)[0].name].op);
+        match cause {
+            Some(Cause::SuspendPoint { dispatch: Some(node) }) => {
+                finding.related(terminator(node), "this picks the suspend point to go on from");
+            }
+            Some(Cause::ComputedGoto(node)) => _ = finding.related(terminator(node), "the computed `goto`"),
+            Some(Cause::SuspendPoint { dispatch: None }) | None => {}
+        }
         if let Some(edge) = awkward {
             finding.related(code.tree[edge.name].span, "`fix-irreducible` cannot redirect this edge");
         }
@@ -64,55 +86,23 @@ pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     }
 }
 
-fn message(code: &Code, flow: &Flow, cycle: CycleId) -> String {
+fn message(code: &Code, flow: &Flow, cycle: CycleId, cause: Option<Cause>) -> String {
+    let advice = match cause {
+        Some(Cause::SuspendPoint { .. }) => {
+            "It comes from a suspend point in a loop: the coroutine is resumed in the middle of that loop. The source \
+             is not at fault."
+        }
+        Some(Cause::ComputedGoto(_)) => {
+            "It comes from a computed `goto`, which may go to any label whose address is taken. That is the price of \
+             the construct."
+        }
+        None => "Route the entries through one block.",
+    };
     format!(
         "This cycle has {} entries, {}, so it is irreducible: loop passes do not see it, and structured targets must \
-         rewrite it. Route the entries through one block.",
+         rewrite it. {advice}",
         flow.cycles.entry_count(cycle),
         code.labels(flow, flow.cycles.entries(cycle)),
-    )
-}
-
-/// The edges that `fix-irreducible` 22 cannot redirect, by their target. A few for each keep a deep nest linear.
-struct AwkwardEdges(HashMap<Node, Vec<Edge>>);
-
-fn branch(code: &Code, edge: Edge) -> OpId {
-    code.tree[edge.name].op
-}
-
-impl AwkwardEdges {
-    const MOST: usize = 16;
-
-    fn new(code: &Code, flow: &Flow) -> AwkwardEdges {
-        let mut edges: HashMap<Node, Vec<Edge>> = HashMap::default();
-        for &edge in &flow.edges {
-            if matches!(code.tree[branch(code, edge)].opcode, Opcode::Switch | Opcode::IndirectBr | Opcode::Invoke) {
-                let kept = edges.entry(edge.to).or_default();
-                if kept.len() < Self::MOST && kept.last().is_none_or(|last| last.from != edge.from) {
-                    kept.push(edge);
-                }
-            }
-        }
-        AwkwardEdges(edges)
-    }
-
-    /// One that the pass would redirect for this cycle; if there is a choice, one that `lower-switch` leaves.
-    fn worst_into(&self, code: &Code, flow: &Flow, cycle: CycleId) -> Option<Edge> {
-        let entries = flow.cycles.entries(cycle).take(<Finding>::MOST_RELATED);
-        let edges = entries.filter_map(|entry| self.0.get(&entry)).flatten().copied();
-        edges
-            .filter(|edge| edge.to == flow.cycles.header(cycle) || !flow.cycles.contains(cycle, edge.from))
-            .min_by_key(|&edge| code.tree[branch(code, edge)].opcode == Opcode::Switch)
-    }
-}
-
-fn crash_note(code: &Code, flow: &Flow, edge: Edge) -> String {
-    let terminator = code.tree.op_name(branch(code, edge));
-    format!(
-        " `opt -passes=fix-irreducible` 22 is likely to crash, or fail silently, on the `{terminator}` from {} to {}{}.",
-        code.label(flow, edge.from),
-        code.label(flow, edge.to),
-        if terminator == "switch" { ": run `lower-switch` first" } else { "" }
     )
 }
 
@@ -176,5 +166,32 @@ func.func @f(%c: i1, %n: i32) {
         says(&RULE, &[("br label %pong", "switch i1 %odd, label %pong []")], "`switch` from %ping to %pong");
         let inner = variant(&RULE, &[("br label %ping", "switch i1 %odd, label %ping []")]);
         assert!(messages(&RULE, &inner).contains("irreducible") && !messages(&RULE, &inner).contains("crash"));
+    }
+
+    #[test]
+    fn a_doubled_edge_to_the_header_defeats_fix_irreducible() {
+        let doubled = |to: &str| format!("br i1 %odd, label {to}, label {to}");
+        says(&RULE, &[("br label %pong", &doubled("%pong"))], "22 will fail silently, since the `br` in %ping");
+        assert!(!messages(&RULE, &variant(&RULE, &[("br label %ping", &doubled("%ping"))])).contains("fail"));
+    }
+
+    #[test]
+    fn a_known_cause_takes_the_place_of_the_advice() {
+        let branch = "br i1 %odd, label %ping, label %pong";
+        let resume = ("@alternate(i1 %odd)", "@f.resume(ptr %frame)");
+        let loaded = |width| format!("%at = load i{width}, ptr %frame\n%odd = icmp eq i{width} %at, 0\n{branch}");
+        let rust = "%at = load i8, ptr null\nswitch i8 %at, label %ping [ i8 1, label %done i8 3, label %pong ]\n\
+                    done:\ncall void @panic_const_async_fn_resumed()\nunreachable";
+        let said = |changes: &[(&str, &str)]| messages(&RULE, &variant(&RULE, changes));
+        for (message, cause) in [
+            (said(&[resume, (branch, &loaded(2))]), "suspend point in a loop"),
+            (said(&[(branch, rust)]), "suspend point in a loop"),
+            (said(&[(branch, "indirectbr ptr null, [label %ping, label %pong]")]), "a computed `goto`"),
+        ] {
+            assert!(message.contains(cause) && !message.contains("Route"), "{message}");
+        }
+        // A `goto` on the user's own flag, and a narrow load outside a coroutine.
+        says(&RULE, &[resume, (branch, &loaded(8))], "Route the entries");
+        says(&RULE, &[(resume.0, "@resume(ptr %frame)"), (branch, &loaded(2))], "Route the entries");
     }
 }

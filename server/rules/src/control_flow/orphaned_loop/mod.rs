@@ -1,24 +1,30 @@
 pub(crate) mod fix;
+mod llvm;
+mod mlir;
+mod orphan;
 
 use cyclens_db::{Findings, Rule, Severity};
-use cyclens_graph::{CycleId, Node};
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
-use cyclens_ir::values::folding::{self, Fate};
-use cyclens_ir::values::{self, ValueGraph, branches};
-use cyclens_syntax::{NameId, OpId, Origin, Role, Tree, ValueId};
-use foldhash::{HashMap, HashSet};
+use cyclens_ir::{values, wording};
+use cyclens_syntax::Language;
+use orphan::{Effect, OrphanedLoop};
 
 pub static RULE: Rule = Rule {
     code: "orphaned-loop",
     severity: Severity::Warning,
     is_faded: false,
     summary: "Folding a branch on a constant cuts a loop off, and leaves one of its values defined by itself.",
-    documentation: r#"When the edge that a `cf` branch never takes is a loop's only way in, folding the branch leaves the header with one
+    documentation: r#"**In MLIR,** when the edge that a `cf` branch never takes is a loop's only way in, folding the branch leaves the header with one
 predecessor: its latch. If the latch is a separate block that ends in `cf.br`, the canonicalizer merges the two, and
 each argument of the header becomes the value that the latch passes for it. `mlir-opt --canonicalize` 19 and 22 then
 hang if that value is the argument plus a constant, or any other op that [`self-reference`](#self-reference) lists; and
-they crash, in most runs, if it is the argument itself and something else uses it.
+they crash, in most runs, if it is the argument itself and something else uses it. A cycle of
+`llvm.insertvalue` hangs them if an `llvm.extractvalue` reads another field.
+
+Through any other op that has no side effects, in any dialect, the finding is only an info: the value is defined by
+itself all the same, and a pattern that follows the op's operands may never stop. An op is taken to have side effects if
+it has a region, names a symbol, or is called something like `load`, `call` or `alloc`.
 
 The condition may be a constant, or a comparison or a few steps of arithmetic on constants. A loop is safe, and not
 marked, if a block stands between the branch and the header, if the latch comes before the branch in the text, or if
@@ -40,161 +46,79 @@ func.func @count(%start: i32, %stop: i1) {
 }
 ```
 
+**In LLVM IR,** `opt -passes=jump-threading` folds a `br` or a `switch` on a constant and deletes the blocks before the
+loop, but not the loop. A phi that is left with one value is replaced by it. 19 and 22 then hang if that makes a cycle of
+`insertvalue`, and a branch depends on an `extractvalue` of a field that the cycle never inserts, unless that branch
+ends a loop's header or stands above the way in. Arithmetic, `select`,
+`freeze`, `getelementptr` and the vector instructions were tried in the same place, hang nothing, and are not marked.
+
 **Fix:** branch straight to the successor that is taken and delete the loop, which the quick fix does.
 
 **Measured** on 300 generated loops: 72 hang or crash `mlir-opt` 19 or 22, all are marked, and no other is."#,
 };
 
-pub struct OrphanedLoop {
-    /// The branch on a constant.
-    pub branch: OpId,
-    /// The branch's mention of the successor that it takes.
-    pub taken: NameId,
-    pub cycle: CycleId,
-    pub latch: Node,
-    /// The argument of the header that comes to depend on itself.
-    pub argument: ValueId,
-    fate: Fate,
-}
-
-/// The edges that are left once every `cf` branch on a constant is folded.
-struct Folded<'a> {
-    tree: &'a Tree,
-    flow: &'a Flow,
-    /// For each block, the place of its successor if it has, or is left with, only one.
-    sole_successors: Vec<Option<usize>>,
-}
-
-pub fn orphaned_loops(code: &Code, flow: &Flow) -> Vec<OrphanedLoop> {
-    let tree = &code.tree;
-    let is_entered_by_choice = |cycle| {
-        let mut entering = flow.outside_predecessors(cycle, flow.cycles.header(cycle));
-        entering.all(|from| matches!(branches::terminator_name(tree, flow, from), "cf.cond_br" | "cf.switch"))
-    };
-    if !tree.language.has_dialects() || !flow.cycles.ids().any(is_entered_by_choice) {
-        return Vec::new();
-    }
-    let sole_successor = |&block| branches::sole_successor(tree, tree.last_op(block)?);
-    let folded =
-        Folded { tree, flow, sole_successors: tree.blocks_of(flow.region).iter().map(sole_successor).collect() };
-    let mut cut_off: HashMap<Node, (CycleId, Node, Node)> =
-        flow.cycles.ids().filter_map(|cycle| Some((flow.cycles.header(cycle), folded.cut_off(cycle)?))).collect();
-    if cut_off.is_empty() {
-        return Vec::new();
-    }
-    let forwards = branches::forwarding_blocks(tree, flow).unwrap_or_default();
-    cut_off.retain(|_, &mut (cycle, _, latch)| !folded.loses_latch(cycle, latch, &forwards));
-
-    let values = ValueGraph::new(tree, &folded.value_edges());
-    let used_elsewhere = folded.used_outside_their_cycles(&values);
-    let orphan = |carried: Vec<ValueId>| {
-        let (argument, (cycle, guard, latch)) = carried.iter().find_map(|&value| match tree[value].origin {
-            Origin::Argument(block) => Some((value, *cut_off.get(&tree[block].index)?)),
-            _ => None,
-        })?;
-        // An op that changes nothing is still there at the merge if it comes after the latch.
-        let is_late =
-            |&value: &ValueId| values::defining_op(tree, value).is_some_and(|op| tree[tree[op].block].index > latch);
-        let fate = match folding::fate(tree, &carried)? {
-            Fate::Vanishes if carried.iter().any(is_late) => Fate::Spins,
-            Fate::Vanishes if !carried.iter().any(|value| used_elsewhere.contains(value)) => return None,
-            fate => fate,
-        };
-        cut_off.remove(&flow.cycles.header(cycle));
-        let taken = flow.edges_from(guard).get(folded.sole_successors[guard as usize]?)?.name;
-        Some(OrphanedLoop { branch: tree[taken].op, taken, cycle, latch, argument, fate })
-    };
-    values.cycles().filter_map(orphan).collect()
-}
-
-impl Folded<'_> {
-    fn keeps_edge(&self, from: Node, to: Node) -> bool {
-        let taken = self.sole_successors[from as usize].and_then(|place| self.flow.graph.successors(from).get(place));
-        self.flow.search.reaches(from) && taken.is_none_or(|&taken| taken == to)
-    }
-
-    /// The block that a block is merged into: its only predecessor, if it is that one's only successor.
-    fn merged_into(&self, node: Node) -> Option<Node> {
-        let mut predecessors =
-            self.flow.graph.predecessors(node).iter().copied().filter(|&from| self.keeps_edge(from, node));
-        let from = predecessors.next()?;
-        (from != node && self.sole_successors[from as usize].is_some() && predecessors.all(|other| other == from))
-            .then_some(from)
-    }
-
-    /// The cycle, the block whose branch cuts it off, and its latch, if the header is then merged into the latch.
-    fn cut_off(&self, cycle: CycleId) -> Option<(CycleId, Node, Node)> {
-        let header = self.flow.cycles.header(cycle);
-        let latch = self.merged_into(header).filter(|&from| self.flow.cycles.contains(cycle, from))?;
-        let guard = self.flow.outside_predecessors(cycle, header).max()?;
-        // The driver goes from the top, and does not come back to a latch that it has passed.
-        (guard < latch).then_some((cycle, guard, latch))
-    }
-
-    /// Whether the latch is skipped, or the whole loop has become one block, by the time that the driver reaches it.
-    fn loses_latch(&self, cycle: CycleId, latch: Node, forwards: &[bool]) -> bool {
-        let is_merged_before = |&node: &Node| node <= latch && self.sole_successors[node as usize].is_some();
-        let is_skipped = forwards.get(latch as usize) == Some(&true)
-            && self.merged_into(latch).is_none()
-            && self.flow.graph.predecessors(latch).iter().any(|&from| from < latch && self.keeps_edge(from, latch));
-        is_skipped || self.flow.cycles.blocks(cycle).iter().all(is_merged_before)
-    }
-
-    /// The operands along which ops fold, and the values that replace the arguments of merged blocks.
-    fn value_edges(&self) -> Vec<(ValueId, ValueId)> {
-        let (tree, flow) = (self.tree, self.flow);
-        let mut edges = Vec::new();
-        for node in flow.graph.nodes().filter(|&node| flow.cycles.innermost(node).is_some()) {
-            edges.extend(tree.ops_of(flow.block(tree, node)).flat_map(|op| folding::edges(tree, op)));
-            if let Some(from) = self.merged_into(node) {
-                let passed = branches::passed(tree, tree[flow.edges_from(from)[0].name].op);
-                let taken = passed.filter(|it| Some(it.successor) == self.sole_successors[from as usize]);
-                edges.extend(taken.map(|it| (it.value, it.argument)));
-            }
-        }
-        edges
-    }
-
-    /// The values on cycles that have a use which neither folds away nor is merged away.
-    fn used_outside_their_cycles(&self, values: &ValueGraph) -> HashSet<ValueId> {
-        let tree = self.tree;
-        let is_cyclic = |value| values.node(value).is_some_and(|node| values.components.is_cyclic(node));
-        let stays =
-            |op: OpId| branches::condition_count(tree, op).is_none() && !tree.results(op).next().is_some_and(is_cyclic);
-        let uses = tree.names[tree[self.flow.region].names.indices()].iter().filter(|name| name.role == Role::Use);
-        uses.filter_map(|name| name.value().filter(|&value| is_cyclic(value) && stays(name.op))).collect()
-    }
-}
-
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     let tree = &code.tree;
-    for orphan in orphaned_loops(code, flow) {
-        let header = flow.cycles.header(orphan.cycle);
-        let (head, latch) = (code.label(flow, header), code.label(flow, orphan.latch));
-        let argument = values::label(tree, orphan.argument);
-        let effect = match orphan.fate {
-            Fate::Spins => format!("so that the next {argument} is computed from itself, and hang folding it"),
-            Fate::Vanishes | Fate::Dangles => {
-                format!("so that {argument} is replaced by itself, and crash in most runs")
-            }
-        };
-        let message = format!(
-            "This branch is on a constant and never goes to {head}, which has no other way in. `mlir-opt \
-             --canonicalize` 19 and 22 fold it, merge {head} into {latch} {effect}. Branch straight to {} and delete \
-             the loop.",
-            cyclens_ir::wording::shortened(tree.spelling(orphan.taken)),
-        );
-        let finding = findings.add(&RULE, tree.op_anchor(orphan.branch), message);
-        finding.related(values::anchor(tree, orphan.argument), format!("{argument} goes round the loop at {head}"));
+    let orphans = match tree.language {
+        Language::Llvm => llvm::orphaned_loops(code, flow),
+        Language::Mlir => mlir::orphaned_loops(code, flow),
+        Language::Mir => Vec::new(),
+    };
+    for orphan in orphans {
+        let (head, latch) = (code.label(flow, flow.cycles.header(orphan.cycle)), code.label(flow, orphan.latch));
+        let carried = values::label(tree, orphan.carried);
+        let taken = wording::shortened(tree.spelling(orphan.taken));
+        let message =
+            format!("{} Branch straight to {taken} and delete the loop.", effect(code, &orphan, &head, &latch));
+        let finding = findings.add(&RULE, tree.op_anchor(tree[orphan.taken].op), message);
+        finding.related(values::anchor(tree, orphan.carried), format!("{carried} goes round the loop at {head}"));
         let back_edge = tree[flow.edges_from(orphan.latch)[0].name].op;
         finding.related(tree.op_anchor(back_edge), format!("{latch} passes it back"));
+        match orphan.effect {
+            Effect::Unseen(_) => finding.severity = Severity::Info,
+            Effect::EndlessSearch(op) => _ = finding.related(tree.op_anchor(op), "the loop never inserts this field"),
+            Effect::Hang { .. } | Effect::Crash => {}
+        }
+    }
+}
+
+fn effect(code: &Code, orphan: &OrphanedLoop, head: &str, latch: &str) -> String {
+    let carried = values::label(&code.tree, orphan.carried);
+    let start = format!("This branch is on a constant and never goes to {head}, which has no other way in.");
+    let merge = format!("{head} into {latch} so that");
+    match orphan.effect {
+        Effect::Hang { in_19: true } => format!(
+            "{start} `mlir-opt --canonicalize` 19 and 22 fold it, merge {merge} the next {carried} is computed from \
+             itself, and hang folding it."
+        ),
+        Effect::Hang { in_19: false } => format!(
+            "{start} `mlir-opt --canonicalize` 22 folds it, merges {merge} the next {carried} is computed from itself, \
+             and hangs folding it."
+        ),
+        Effect::Crash => format!(
+            "{start} `mlir-opt --canonicalize` 19 and 22 fold it, merge {merge} {carried} is replaced by itself, and \
+             crash in most runs."
+        ),
+        Effect::Unseen(op) => format!(
+            "{start} `mlir-opt --canonicalize` folds it and merges {merge} the next {carried} is computed from itself, \
+             through `{}`. No pass is known to fail on that, but a pattern that follows its operands may never stop.",
+            wording::shortened(code.tree.op_name(op))
+        ),
+        Effect::EndlessSearch(_) => format!(
+            "This branch is on a constant and never leads to {head}, which has no other way in. `opt \
+             -passes=jump-threading` 19 and 22 fold it so that the next {carried} is an `insertvalue` into itself, and \
+             hang looking for a field in it."
+        ),
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use cyclens_db::Severity;
+
     use super::RULE;
-    use crate::testing::fixtures::{check, quiet, says};
+    use crate::testing::fixtures::{check, messages, quiet, says, variant};
+    use crate::testing::{diagnostics, snapshot};
 
     #[test]
     fn what_it_says() {
@@ -241,7 +165,6 @@ func.func @count(%start: i32, %stop: i1) {
 
     #[test]
     fn orphans_by_what_the_latch_passes() {
-        quiet(&RULE, &[("addi %i, %one", "addi %i, %start")]);
         quiet(&RULE, &[("cf.br ^test", "cf.cond_br %stop, ^done, ^test")]);
         quiet(&RULE, &[("^done, ^test(%start : i32)", "^done, ^before\n^before:\ncf.br ^test(%start : i32)")]);
         let latch = "^step:\n  %next = arith.addi %i, %one : i32\n  cf.br ^test(%next : i32)\n";
@@ -250,5 +173,58 @@ func.func @count(%start: i32, %stop: i1) {
         let unchanged = ("^test(%next", "^test(%i");
         says(&RULE, &[unchanged, ("%next = arith.addi %i, %one", "acme.print %i")], "crash");
         quiet(&RULE, &[unchanged, ("%next = arith.addi %i, %one", "acme.print %one")]);
+    }
+
+    #[test]
+    fn any_pure_op_is_an_info_unless_it_was_seen_to_hang() {
+        let severity = |op: &str| {
+            let found = diagnostics(&snapshot(&variant(&RULE, &[("arith.addi %i, %one : i32", op)])));
+            found.iter().find(|it| it.rule == &RULE).map(|it| it.severity)
+        };
+        for op in ["index.add %i, %one", "index.maxs %one, %i", "spirv.Not %i : i32", "affine.apply #map(%i)"] {
+            assert_eq!(severity(op), Some(Severity::Warning), "{op}");
+        }
+        for op in ["arith.addi %i, %start : i32", "index.sub %i, %one", "acme.rotate %i : i32"] {
+            assert_eq!(severity(op), Some(Severity::Info), "{op}");
+        }
+        for op in ["func.call @count(%i, %stop) : (i32, i1) -> i32", "acme.load %i : i32", "acme.rotate %start : i32"] {
+            assert_eq!(severity(op), None, "{op}");
+        }
+        says(&RULE, &[("arith.addi %i, %one : i32", "index.add %i, %one")], "`mlir-opt --canonicalize` 22 folds it");
+        let reading =
+            |field| format!("llvm.insertvalue %one, %i[0] : !pair\n%read = llvm.extractvalue %i[{field}] : !pair");
+        assert_eq!([severity(&reading(1)), severity(&reading(0))], [Some(Severity::Warning), Some(Severity::Info)]);
+    }
+
+    #[test]
+    fn jump_threading_orphans_a_chain_of_insertions() {
+        let fixture = "
+define void @f([2 x i1] %first, i1 %more) {
+start:
+  «br» i1 true, label %done, label %before
+~ This branch is on a constant and never leads to %test, which has no other way in. `opt -passes=jump-threading` 19
+~   and 22 fold it so that the next %flags is an `insertvalue` into itself, and hang looking for a field in it. Branch
+~   straight to %done and delete the loop.
+before:
+  br label %test
+test:
+  ‹%flags› = phi [2 x i1] [ %first, %before ], [ %next, %step ]
+~> %flags goes round the loop at %test
+  ‹%stop = extractvalue› [2 x i1] %flags, 1
+~> the loop never inserts this field
+  br i1 %more, label %step, label %done
+step:
+  %next = insertvalue [2 x i1] %flags, i1 true, 0
+  ‹br› i1 %stop, label %done, label %test
+~> %step passes it back
+done:
+  ret void
+}";
+        check(&RULE, fixture);
+        let lines = fixture.lines().filter(|line| !line.starts_with('~')).collect::<Vec<_>>();
+        let text = lines.join("\n").replace(['«', '»', '‹', '›'], "");
+        for (old, new) in [("br i1 true", "br i1 false"), ("true, 0", "true, 1"), ("br i1 %stop", "br i1 %more")] {
+            assert_eq!(messages(&RULE, &text.replace(old, new)), "", "{new}");
+        }
     }
 }
