@@ -40,7 +40,7 @@ fn check(text: &str, verifier: &str) -> Vec<String> {
     found.as_array().unwrap().iter().map(show).collect()
 }
 
-const ODD_ATOMIC: &str = "define void @f(ptr %p) {\n  store atomic i3 1, ptr %p seq_cst, align 1\n  ret void\n}\n";
+const NOT_IMMEDIATE: &str = "define void @f(i1 %c) {\n  call i8 @llvm.ctlz.i8(i8 1, i1 %c)\n  ret void\n}\n";
 
 #[test]
 fn a_message_shows_from_the_save_to_the_next_edit() {
@@ -64,8 +64,8 @@ fn each_language_has_its_own_command_and_messages_outlast_other_settings() {
     let (_, found) =
         verify(&mut client, "a.mlir", "func.func @f(%a: i32) {\n  %x = arith.addi %a, %a : i64\n  return\n}\n");
     assert_eq!(found[0]["relatedInformation"][0]["message"], "prior use here");
-    let (uri, found) = verify(&mut client, "a.ll", ODD_ATOMIC);
-    assert_eq!(client.text_in(&uri, &found[0]["range"]), "store atomic i3 1, ptr %p seq_cst, align 1");
+    let (uri, found) = verify(&mut client, "a.ll", NOT_IMMEDIATE);
+    assert_eq!(client.text_in(&uri, &found[0]["range"]), "call i8 @llvm.ctlz.i8(i8 1, i1 %c)");
     for (settings, expected) in [(json!({"llvmVersion": 19}), found), (json!({"verifier": ""}), Vec::new())] {
         client.received.clear();
         client.notify("workspace/didChangeConfiguration", json!({"settings": {"cyclens": settings}}));
@@ -138,16 +138,16 @@ fn check_tells_a_broken_command_from_a_broken_text() {
         ("'a", "quote"),
     ];
     for (verifier, cause) in cases {
-        let run = cyclens(&["check", "-", "--verifier", verifier]).stdin(ODD_ATOMIC).run().expect_exit(2);
+        let run = cyclens(&["check", "-", "--verifier", verifier]).stdin(NOT_IMMEDIATE).run().expect_exit(2);
         assert!(run.stderr.contains(cause), "{}", run.stderr);
     }
-    cyclens(&["check", "-", "--verifier", "mlir=false"]).stdin(ODD_ATOMIC).run().expect_success();
+    cyclens(&["check", "-", "--verifier", "mlir=false"]).stdin(NOT_IMMEDIATE).run().expect_success();
 }
 
 #[test]
 fn errors_are_hints_in_a_test_that_is_meant_to_fail() {
     let check = cyclens(&["check", "-", "--format", "json", "--verifier", &tool("llvm-as")]);
-    let found = check.stdin(format!("; RUN: not llvm-as %s\n{ODD_ATOMIC}")).run().expect_success().json();
+    let found = check.stdin(format!("; RUN: not llvm-as %s\n{NOT_IMMEDIATE}")).run().expect_success().json();
     assert_eq!((&found[0]["code"], &found[0]["severity"]), (&json!("verifier"), &json!("hint")));
 }
 
