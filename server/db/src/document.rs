@@ -27,13 +27,16 @@ pub struct Revision {
     /// An earlier snapshot and what has changed since. Let go once this revision has its own.
     base: Mutex<Option<(Arc<Snapshot>, Damage)>>,
     snapshot: OnceLock<Arc<Snapshot>>,
-    /// Held while the snapshot is made, so that a second asker waits instead of doing the work again.
-    working: Mutex<()>,
+    /// Held while a snapshot of any revision of the document is made. So a second asker waits instead of doing the
+    /// work again, and the readings of a burst of edits never pile up.
+    working: Arc<Mutex<()>>,
 }
 
 impl Document {
     pub fn new(text: &str, language: Option<Language>, settings: Arc<Settings>, checks: &'static Checks) -> Document {
-        Document { newest: Revision::new(Rope::from_str(text), language, settings, checks, None) }
+        let (base, snapshot, working) = Default::default();
+        let rope = Rope::from_str(text);
+        Document { newest: Arc::new(Revision { rope, settings, language, checks, base, snapshot, working }) }
     }
 
     pub fn revision(&self) -> &Arc<Revision> {
@@ -51,7 +54,7 @@ impl Document {
         if let Some((_, damage)) = &mut base {
             damage.add(range, text.len());
         }
-        self.newest = Revision::new(rope, old.language, old.settings.clone(), old.checks, base);
+        self.newest = old.next(rope, old.settings.clone(), base);
     }
 
     /// Replaces the whole text, as an edit of the part that differs.
@@ -66,20 +69,14 @@ impl Document {
 
     pub fn configure(&mut self, settings: Arc<Settings>) {
         let old = &self.newest;
-        self.newest = Revision::new(old.rope.clone(), old.language, settings, old.checks, old.base_for_next());
+        self.newest = old.next(old.rope.clone(), settings, old.base_for_next());
     }
 }
 
 impl Revision {
-    fn new(
-        rope: Rope,
-        language: Option<Language>,
-        settings: Arc<Settings>,
-        checks: &'static Checks,
-        base: Option<(Arc<Snapshot>, Damage)>,
-    ) -> Arc<Revision> {
-        let (base, snapshot, working) = (Mutex::new(base), OnceLock::new(), Mutex::new(()));
-        Arc::new(Revision { rope, settings, language, checks, base, snapshot, working })
+    fn next(&self, rope: Rope, settings: Arc<Settings>, base: Option<(Arc<Snapshot>, Damage)>) -> Arc<Revision> {
+        let (base, snapshot, working) = (Mutex::new(base), OnceLock::new(), self.working.clone());
+        Arc::new(Revision { rope, settings, language: self.language, checks: self.checks, base, snapshot, working })
     }
 
     /// About how many bytes [`Revision::snapshot`] has to read, unless an edit changes where items end.
@@ -89,10 +86,12 @@ impl Revision {
 
     /// Blocks until the snapshot is made. If the thread that is making it is cancelled, this one takes over.
     pub fn snapshot(&self, control: &Control) -> Result<Arc<Snapshot>, Cancelled> {
-        let _working = self.working.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.working.lock().unwrap_or_else(PoisonError::into_inner);
+        let _working = self.snapshot.get().is_none().then(lock);
         if let Some(snapshot) = self.snapshot.get() {
             return Ok(snapshot.clone());
         }
+        control.check()?;
         let language = self.language.unwrap_or_else(|| {
             let sample = self.rope.byte_to_char(self.rope.len_bytes().min(Language::SAMPLE));
             Language::from_text(&String::from(self.rope.slice(..sample)))

@@ -1,7 +1,7 @@
 //! An item as a snapshot keeps it: its text, its summary and its own findings.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
@@ -28,6 +28,8 @@ pub struct Item {
     /// How many bytes from its start decided where it ends.
     pub horizon: usize,
     pub(crate) cache: Cache,
+    /// Its code while anyone has it. Locked while it is read, so that a second asker waits for the first.
+    in_use: Mutex<Weak<Code>>,
 }
 
 impl Item {
@@ -44,7 +46,20 @@ impl Item {
             has_directives: !tree.directives.is_empty(),
             horizon: tree.horizon,
             cache: Cache::default(),
+            in_use: Mutex::default(),
         }
+    }
+
+    pub(crate) fn shared_code(&self, read: impl FnOnce() -> Code) -> Arc<Code> {
+        // A weak handle keeps a few hundred bytes, which a small item is not worth.
+        const SMALLEST_SHARED: usize = 16 << 10;
+        if self.text.len() < SMALLEST_SHARED {
+            return Arc::new(read());
+        }
+        let mut in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+        let code = in_use.upgrade().unwrap_or_else(|| Arc::new(read()));
+        *in_use = Arc::downgrade(&code);
+        code
     }
 
     /// The debug locations at a span, if one of its own findings points there.
@@ -80,10 +95,15 @@ impl RecentCode {
     }
 
     pub fn keep(&self, item: &Arc<Item>, code: &Arc<Code>) {
+        self.forget_edited();
         let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        // An item that only this list holds has been edited away.
-        recent.retain(|(kept, _)| Arc::strong_count(kept) > 1);
+        recent.retain(|(kept, _)| !Arc::ptr_eq(kept, item));
         recent.truncate(Self::MOST - 1);
         recent.push_front((item.clone(), code.clone()));
+    }
+
+    /// An item that only this list holds has been edited away.
+    pub fn forget_edited(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|(kept, _)| Arc::strong_count(kept) > 1);
     }
 }

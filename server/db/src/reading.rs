@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cyclens_ir::LoopOps;
 use cyclens_ir::code::Code;
+use cyclens_syntax::checkpoints::checkpoint;
 use cyclens_syntax::{Language, Text, Tree, guess_item_start, read_item};
 use rayon::prelude::*;
 use ropey::Rope;
@@ -24,18 +25,21 @@ pub(crate) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn code(&self, mut tree: Tree) -> Result<Code, Cancelled> {
-        self.control.check()?;
-        self.control.advance(tree.text.len());
-        if self.detaches {
-            tree.text = tree.text.detached();
-        }
-        let code = Code::new(tree, self.loop_ops);
-        self.control.check().map(|()| code)
+    fn item(&self, read: impl FnOnce() -> Tree) -> Result<(Arc<Item>, Code), Cancelled> {
+        self.control.run(|| {
+            let mut tree = read();
+            self.control.advance(tree.text.len());
+            if self.detaches {
+                tree.text = tree.text.detached();
+            }
+            let code = Code::new(tree, self.loop_ops);
+            checkpoint();
+            (Arc::new(Item::new(&code, self.check)), code)
+        })
     }
 
     fn item_at(&self, text: &Text, start: usize) -> Result<Arc<Item>, Cancelled> {
-        Ok(Arc::new(Item::new(&self.code(read_item(&text.slice(start..text.len()), self.language))?, self.check)))
+        Ok(self.item(|| read_item(&text.slice(start..text.len()), self.language))?.0)
     }
 
     /// Reads shards from guessed boundaries at once. Where a guess was wrong, as inside an unknown op that holds
@@ -80,6 +84,7 @@ impl Reader<'_> {
         rope: &Rope,
         recent: &RecentCode,
     ) -> Result<Vec<Splice>, Cancelled> {
+        recent.forget_edited();
         let changes = damage.changes();
         let mut splices: Vec<Splice> = Vec::new();
         let mut window = Window { rope, start: 0, text: Text::default() };
@@ -97,9 +102,9 @@ impl Reader<'_> {
                     passed = changes.len();
                     break old.len();
                 }
-                let code = Arc::new(self.code(window.read_item(position, likely_end, self.language))?);
-                let item = new.push_mut(Arc::new(Item::new(&code, self.check)));
-                recent.keep(item, &code);
+                let (item, code) = self.item(|| window.read_item(position, likely_end, self.language))?;
+                let item = new.push_mut(item);
+                recent.keep(item, &Arc::new(code));
                 position += item.text.len();
                 passed += changes[passed..].partition_point(|change| change.new.end <= position);
                 if passed >= must_pass && changes.get(passed).is_none_or(|next| position <= next.new.start) {

@@ -119,8 +119,9 @@ impl<'a> ItemRef<'a> {
     }
 
     fn read(self) -> Arc<Code> {
-        let tree = cyclens_syntax::read_item(&self.text, self.snapshot.language);
-        Arc::new(Code::new(tree, &self.snapshot.settings.loop_ops))
+        self.shared_code(|| {
+            Code::new(cyclens_syntax::read_item(&self.text, self.snapshot.language), &self.snapshot.settings.loop_ops)
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use cyclens_graph::{CycleId, Node};
+use cyclens_syntax::checkpoints::checkpoint;
 use cyclens_syntax::{BlockId, OpId, RegionId, Span, Tree};
 
 use crate::flow::Flow;
@@ -21,7 +22,9 @@ pub struct Code {
 
 impl Code {
     pub fn new(tree: Tree, loop_ops: &LoopOps) -> Code {
+        checkpoint();
         let flows = Flow::of_regions(&tree);
+        checkpoint();
         Code { nesting: Nesting::new(&tree, &flows, loop_ops), tree, flows, typing: OnceLock::new() }
     }
 

@@ -6,6 +6,7 @@ use cyclens_db::{Checks, ClusterCheck, Findings, ItemRef, ItemSpan, Module, Modu
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
 use cyclens_syntax::Language;
+use cyclens_syntax::checkpoints::checkpoint;
 
 use crate::control_flow::*;
 use crate::data_flow::*;
@@ -119,8 +120,9 @@ fn check_item(code: &Code, findings: &mut Findings) {
         Language::Llvm | Language::Mlir => (ITEM_CHECKS, FLOW_CHECKS),
         Language::Mir => (MACHINE_ITEM_CHECKS, MACHINE_FLOW_CHECKS),
     };
-    item_checks.iter().for_each(|check| check(code, findings));
+    item_checks.iter().inspect(|_| checkpoint()).for_each(|check| check(code, findings));
     for flow in code.flows().filter(|flow| flow.is_sound) {
+        checkpoint();
         flow_checks.iter().for_each(|check| check(code, flow, findings));
     }
 }

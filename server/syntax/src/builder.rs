@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 
 use crate::banner::{Contents, end_of_snapshot};
 use crate::boundary::{Boundary, BoundaryKind, boundary_kind};
+use crate::checkpoints::checkpoint;
 use crate::directives;
 use crate::language::Language;
 use crate::lexer::{Lexer, Token, TokenKind, tokens};
@@ -15,6 +16,8 @@ use crate::model::{
 };
 use crate::text::{Span, Text, line_end, line_head, line_start, next_line};
 use crate::tree::Tree;
+
+const OPS_PER_CHECKPOINT: usize = 1024;
 
 pub(crate) struct Builder {
     pub tree: Tree,
@@ -121,6 +124,9 @@ impl Builder {
         let span = Span { start, end: start };
         let block = region.block.unwrap_or_else(|| self.open_block(region, span, None));
         let id = OpId::new(self.tree.ops.len());
+        if (id.index() + 1).is_multiple_of(OPS_PER_CHECKPOINT) {
+            checkpoint();
+        }
         let names = IdRange::<NameId>::empty_at(self.tree.names.len());
         let (has_regions, damaged, may_continue) = (false, false, false);
         self.tree.ops.push(Op { span, name: span, block, end: id, names, opcode, has_regions, damaged, may_continue });

@@ -7,6 +7,7 @@
 mod banner;
 mod boundary;
 mod builder;
+pub mod checkpoints;
 mod detection;
 mod directives;
 mod items;

@@ -15,7 +15,7 @@ use super::server::Server;
 use crate::lsp::transport;
 
 /// Text that takes this much reading is not read twice: if an edit overtakes it, its requests get `ContentModified`.
-const COSTLY_BYTES: usize = 8 << 20;
+const COSTLY_BYTES: usize = 1 << 20;
 
 /// One version of a document. It dereferences to [`Positions`], for `view.offset(position)` and `view.range(bytes)`.
 pub struct View {
@@ -72,8 +72,7 @@ impl Server {
             let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
             let positions = Positions { rope: revision.rope.clone(), encoding: client.encoding };
             let view = View { uri, version: newest.version, client, snapshot, control, positions };
-            view.check()?;
-            answer(&view)
+            view.control.run(|| answer(&view)).map_err(cancelled)?
         });
         async move {
             let _guard = guard;
