@@ -120,7 +120,10 @@ fn check_item(code: &Code, findings: &mut Findings) {
         Language::Llvm | Language::Mlir => (ITEM_CHECKS, FLOW_CHECKS),
         Language::Mir => (MACHINE_ITEM_CHECKS, MACHINE_FLOW_CHECKS),
     };
-    item_checks.iter().inspect(|_| checkpoint()).for_each(|check| check(code, findings));
+    for check in item_checks {
+        checkpoint();
+        check(code, findings);
+    }
     for flow in code.flows().filter(|flow| flow.is_sound) {
         checkpoint();
         flow_checks.iter().for_each(|check| check(code, flow, findings));
