@@ -42,6 +42,10 @@ const TYPED: &[&str] = &[
     "#-}",
     "#a = ",
     "module {\n",
+    "a.b @c {\n",
+    "\n}\n",
+    "\n//--- a\n",
+    "split-file",
     "define void @new() {\n",
     "func.func @new() {\n",
     "  br label %1\n",
@@ -188,7 +192,10 @@ fn a_large_edited_module_equals_a_fresh_one() {
 fn shards_that_start_inside_an_item_are_dropped() {
     let functions: String =
         (0..12_000).map(|i| format!("  func.func private @f{i}() attributes {{padding = \"{:60}\"}}\n", "")).collect();
-    reads_consistently(&format!("acme.library @all {{\n{functions}}}\nfunc.func private @last()\n"), Language::Mlir);
+    reads_consistently(
+        &format!("acme.library @all(%a: i1) {{\n{functions}}}\nfunc.func private @last()\n"),
+        Language::Mlir,
+    );
 }
 
 #[test]
@@ -205,6 +212,40 @@ fn a_keystroke_reads_only_its_own_item() {
         document.revision().snapshot(&control).unwrap();
         assert!((1..400).contains(&control.bytes_read()), "{needle}: {}", control.bytes_read());
     }
+}
+
+#[test]
+fn a_keystroke_reads_nothing_that_surrounds_its_function() {
+    let functions: String = (0..50).map(|i| format!("  func.func @f{i}() {{\n    return\n  }}\n")).collect();
+    let weights = "3F".repeat(5000);
+    for (text, language) in [
+        (format!("acme.program @p {{\n acme.target {{\n{functions} }}\n}}\n"), Language::Mlir),
+        (
+            format!("{functions}{{-#\n  dialect_resources: {{ builtin: {{ w: \"0x{weights}\" }} }}\n#-}}\n"),
+            Language::Mlir,
+        ),
+        (format!("{functions}  memref.global @w : memref<5000xi8> = dense<\"0x{weights}\">\n"), Language::Mlir),
+        (format!("define void @f() {{\n  ret void\n}}\n@w = constant [10000 x i8] c\"{weights}\"\n"), Language::Llvm),
+    ] {
+        let mut document = Document::new(&text, Some(language), Arc::default(), &CHECKS);
+        document.revision().snapshot(&Control::default()).unwrap();
+        let at = text.rfind("  ret").unwrap();
+        document.edit(at..at, " ");
+        let control = Control::default();
+        document.revision().snapshot(&control).unwrap();
+        assert!((1..100).contains(&control.bytes_read()), "{}: {}", &text[..20], control.bytes_read());
+    }
+}
+
+#[test]
+fn edits_to_separators_parts_and_containers_equal_fresh_texts() {
+    let function = "  func.func @f() {\n    cf.br ^a\n// -----\n  ^a:\n    return\n  }\n";
+    let text = format!(
+        "// split-file\nmodule {{\n{function}// -----\n{function}}}\n// -----\na.b @c {{\n{function}{function}}}\n\
+         //--- a.c\nint f(\n//--- b\n{function}"
+    );
+    let mut rng = Rng::with_seed(5);
+    (0..100).for_each(|_| edits_equal_fresh(&text, Language::Mlir, &random_edits(&mut rng, &text, 4)));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use cyclens_db::Defined;
 use cyclens_rules::rewrite::edit::{Refusal, refuse};
-use cyclens_syntax::{Language, NameKind, TokenKind, names, tokens};
+use cyclens_syntax::{Language, NameKind, names};
 
 /// The name as it is written after `sigil`, quoted if it has to be. The user may type the sigil and the quotes.
 pub(super) fn spell(typed: &str, sigil: char, kind: NameKind, language: Language) -> Result<String, Refusal> {
@@ -53,16 +53,15 @@ pub(crate) fn symbol_reference(symbol: Defined) -> String {
 }
 
 fn quote(name: &str, language: Language) -> Result<String, Refusal> {
-    let quoted = if is_string(name, language) { name.to_owned() } else { escaped(name) };
+    let quoted = if is_string(name) { name.to_owned() } else { escaped(name) };
     if names::bare(&quoted, language).contains('\0') { refuse("A name cannot hold a null byte.") } else { Ok(quoted) }
 }
 
 /// Whether a text is one string whose escapes both languages read alike.
-fn is_string(text: &str, language: Language) -> bool {
-    let is_whole =
-        |token: cyclens_syntax::Token| token.kind == TokenKind::String && token.span.range() == (0..text.len());
+fn is_string(text: &str) -> bool {
+    let inside = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let is_hex = |after: &str| after.len() >= 2 && after.bytes().take(2).all(|byte| byte.is_ascii_hexdigit());
-    tokens(text, language).next().is_some_and(is_whole)
+    inside.is_some_and(|inside| !inside.contains('"'))
         && !text.contains(char::is_control)
         && text.replace("\\\\", "").split('\\').skip(1).all(is_hex)
 }

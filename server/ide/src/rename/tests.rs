@@ -192,3 +192,23 @@ fn a_group_does_not_take_the_number_of_one_that_is_only_used() {
     let text = "declare void @f() #0\ndeclare void @g() #1\nattributes #0 = { noinline }\n";
     assert_eq!(renamed(text, "#‸0", "1"), "#1 is taken, by `declare void @g() #1`. Choose another name.");
 }
+
+#[test]
+fn a_function_is_renamed_in_a_thinlto_summary() {
+    let text =
+        "declare void @leaf()\n^1 = gv: (name: \"leaf\")\n^2 = typeid: (name: \"leaf\")\n^3 = gv: (name: \"far\")";
+    assert_eq!(renamed(text, "@‸leaf", "twig"), "declare void @twig()\n^1 = gv: (name: \"twig\")");
+}
+
+#[test]
+fn a_numbered_alias_is_not_the_number_of_a_result() {
+    let text = "#0 = affine_map<(d0) -> (d0)>\n%r:2 = a.b\n%s = affine.apply #0(%r#0)";
+    assert_eq!(renamed(text, "#‸0 =", "same"), "#same = affine_map<(d0) -> (d0)>\n%s = affine.apply #same(%r#0)");
+}
+
+#[test]
+fn a_type_after_a_flag_is_not_the_value_of_its_name() {
+    let text = "%frame = type { i8 }\ndefine void @f() {\n  %frame = alloca inalloca %frame\n  ret void\n}";
+    assert_eq!(renamed(text, "%‸frame = type", "t"), "%t = type { i8 }\n%frame = alloca inalloca %t");
+    assert_eq!(renamed(text, "%‸frame = alloca", "v"), "%v = alloca inalloca %frame");
+}

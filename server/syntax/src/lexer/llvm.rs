@@ -82,7 +82,7 @@ impl Lexer<'_> {
     }
 
     /// A string may span lines, but far more often its quote is not typed yet. It goes on to the next line with a quote
-    /// if that line's quotes do not pair up among themselves. Past a line that looks like the end of its function or
+    /// if that line's quotes do not pair up among themselves, or a `,` follows the first. Past a line that looks like the end of its function or
     /// the next entity, the quote must also be near, and look like a closing one.
     #[cold]
     fn multiline_string_end(&mut self, from: usize) -> Option<usize> {
@@ -103,7 +103,11 @@ impl Lexer<'_> {
                 let looks_closing = !bytes[..quote].contains(&b';')
                     && matches!(bytes.get(quote + 1), None | Some(b' ' | b',' | b')' | b']' | b'}'));
                 let is_odd = memchr_iter(b'"', bytes).count() % 2 == 1;
-                return (is_odd && (entity.is_none() || looks_closing)).then_some(line + quote + 1);
+                let closes = match entity {
+                    None => is_odd || bytes.get(quote + 1) == Some(&b','),
+                    Some(_) => is_odd && looks_closing,
+                };
+                return closes.then_some(line + quote + 1);
             }
             line = next_line(self.text, line);
         }

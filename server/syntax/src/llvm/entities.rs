@@ -20,7 +20,8 @@ impl Parser<'_> {
             TokenKind::Bang if self.before_equals() => self.metadata(),
             TokenKind::Percent if self.at_entity() => self.declaration(NameKind::Type),
             TokenKind::Dollar if self.before_equals() => self.declaration(NameKind::Comdat),
-            TokenKind::Word | TokenKind::Caret if self.at_entity() || self.at_setting() => {
+            TokenKind::Caret if self.at_entity() => self.summary_entry(),
+            TokenKind::Word if self.at_entity() || self.at_setting() => {
                 self.advance();
                 self.rest_of_entity();
             }
@@ -97,6 +98,25 @@ impl Parser<'_> {
         }
         self.error(self.previous.span, "A group such as `#0` must follow `attributes`.");
         self.rest_of_entity();
+    }
+
+    /// An entry of a ThinLTO summary. `^1 = gv: (name: "f", ...)` names a global, unless the file is an index alone.
+    fn summary_entry(&mut self) {
+        self.advance();
+        self.advance();
+        let is_global = self.text(self.token) == "gv:";
+        if self.token.kind == TokenKind::Label {
+            self.advance();
+        }
+        while !self.at_entity_end() && !self.after_complete_line() {
+            let is_name = self.brackets.len() == 1 && self.text(self.previous) == "name:";
+            if is_global && is_name && self.token.kind == TokenKind::String {
+                let name = self.name(NameKind::Global, Role::Mention);
+                self.out.name_mut(name).uncertain = true;
+            }
+            self.constant_token();
+        }
+        self.expect_no_dangling_end();
     }
 
     fn use_list_order(&mut self) {

@@ -50,7 +50,7 @@ impl Parser<'_> {
         loop {
             at = PLAIN.run_end(bytes, at) + 1;
             match *bytes.get(at - 1)? {
-                b'!' => {
+                b'!' if bytes.get(at) != Some(&b' ') => {
                     let end = ByteSet::DIGITS.run_end(bytes, at);
                     self.node_use(Span::new(at - 1, end), depth);
                     at = end;

@@ -38,6 +38,9 @@ const CLAUSES: [&str; 16] = [
     "shared_outs",
 ];
 
+/// The ops with results that a function's body may write without their `func.`.
+const FUNC_OPS: [&str; 3] = ["call", "call_indirect", "constant"];
+
 fn wants_more(previous: TokenKind) -> bool {
     matches!(previous, Comma | Equals | Colon | Arrow | Less | Operator | OpenParen | OpenSquare)
 }
@@ -104,6 +107,12 @@ impl Parser<'_> {
         self.out.tree[op.id].name == self.previous.span
     }
 
+    /// Whether the previous token is a word, such as `to`, and no type.
+    fn after_keyword(&self) -> bool {
+        let before = self.lexer.text[..self.previous.span.start as usize].trim_ascii_end();
+        self.previous.kind == Word && !before.ends_with([':', '>', ','])
+    }
+
     fn start_at_name(&self, op: OpenOp) -> Start {
         let name = self.text(self.token);
         let is_aligned = self.token.indent <= op.indent;
@@ -136,13 +145,27 @@ impl Parser<'_> {
         if self.token.span.start < self.operands_until {
             return false;
         }
-        match self.name_after_results(self.ahead()) {
-            Ok(Some(name)) if matches!(name.kind, Word | String) => {
+        let mut tokens = self.ahead();
+        let name = self.name_after_results(&mut tokens);
+        let is_op = name.map(|name| match name {
+            Some(name) if matches!(name.kind, Word | String) => {
+                let is_attribute = self.lexer.byte(name.span.end as usize) == b'<';
                 let name = self.text(name);
-                name.contains('.') || !needs_dialect && !matches!(name, "max" | "min")
+                name.contains('.')
+                    || FUNC_OPS.contains(&name)
+                    || !needs_dialect && !is_attribute && !matches!(name, "max" | "min")
             }
-            // `%x =` alone on its line is a half-typed op.
-            Ok(name) => !needs_dialect && name.is_none_or(|name| name.starts_line()),
+            // `%x =` with nothing between it and the next op is half typed.
+            Some(next) if next.kind == Percent => {
+                !needs_dialect && next.starts_line() && self.name_after_results(&mut tokens).is_ok()
+            }
+            Some(next) => !needs_dialect && matches!(next.kind, Caret | CloseBrace),
+            // The op's name may begin a line as an item does.
+            None => true,
+        });
+        drop(tokens);
+        match is_op {
+            Ok(is_op) => is_op,
             Err(end) => {
                 self.operands_until = end;
                 false
@@ -167,15 +190,15 @@ impl Parser<'_> {
 
     /// `^bb :` may also be a successor before the op's types.
     fn at_label(&self, op: OpenOp) -> bool {
-        let is_operand = wants_more(self.previous.kind) || self.after_op_name(op);
-        if op.opaque_from.is_some() || is_operand && !self.token.starts_line() {
+        let is_operand = wants_more(self.previous.kind) || self.after_op_name(op) || self.after_keyword();
+        if op.opaque_from.is_some() || !self.token.starts_line() && wants_more(self.previous.kind) {
             return false;
         }
         if self.token.indent < op.indent && !is_operand {
             return true;
         }
         let Some((colon, after)) = self.label_colon() else { return false };
-        let ends_line = after.is_none_or(|next| next.starts_line());
+        let ends_line = after.is_none_or(|next| next.starts_line() && !matches!(next.kind, OpenParen | Bang));
         let before_op = after.is_some_and(|next| match next.kind {
             Percent | String | Caret | CloseBrace => true,
             Word => self.text(next).contains('.') || matches!(self.text(next), "return" | "call"),
@@ -225,11 +248,14 @@ impl Parser<'_> {
             CloseBrace => op.angles == 0 && (first.starts_line() || self.may_be_empty_region(op, tokens.next())),
             Word => {
                 let name = self.text(first);
+                // MLIR prints a dictionary with no space inside its braces.
+                let is_spaced = self.token.span.end < first.span.start;
                 match tokens.next().map(|next| next.kind) {
                     Some(Equals | Comma) => false,
                     Some(CloseBrace) => {
                         op.angles == 0
                             && (first.starts_line()
+                                || is_spaced && name.contains('.') && self.brackets.len() == op.brackets
                                 || name.ends_with("return")
                                 || name.ends_with("yield")
                                 || name.ends_with("nreachable"))

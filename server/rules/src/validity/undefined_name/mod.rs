@@ -60,9 +60,12 @@ pub(crate) fn check_references(module: Module, item: ItemRef, findings: &mut Fin
     };
     for (index, reference) in item.summary.references.iter().enumerate() {
         if needs_definition(reference, language) && module.resolve(item, index).is_none() {
-            let is_intrinsic = reference.kind == NameKind::Global
-                && names::bare(item.text_at(reference.span), language).starts_with("llvm.");
-            if !is_intrinsic {
+            let spelling = item.text_at(reference.span);
+            let is_intrinsic = || names::bare(spelling, language).starts_with("llvm.");
+            // A global that is written `@""` takes the next number.
+            let may_be_unnamed =
+                || names::number(spelling).is_some() && module.find("@\"\"", NameKind::Global).is_some();
+            if reference.kind != NameKind::Global || !is_intrinsic() && !may_be_unnamed() {
                 report(reference.kind, reference.span);
             }
         }

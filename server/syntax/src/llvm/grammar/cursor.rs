@@ -112,6 +112,16 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The first byte of the token after the next one, which ends at `end`.
+    #[inline(always)]
+    pub fn byte_after(&mut self, end: usize) -> u8 {
+        let place = (self.at, self.end);
+        self.take_to(end);
+        let byte = self.byte();
+        (self.at, self.end) = place;
+        byte
+    }
+
     /// Stops at a banner, which nothing can take.
     fn skip_trivia(&mut self) {
         let bytes = self.text.as_bytes();

@@ -50,9 +50,8 @@ impl Cursor<'_> {
         match self.byte() {
             b'}' => true,
             b'#' => self.text[self.at..].starts_with("#dbg_"),
-            b'%' => {
-                self.sigil_end().is_ok_and(|end| self.byte_at(end + usize::from(self.byte_at(end) == b' ')) == b'=')
-            }
+            b'%' => self.sigil_end().is_ok_and(|end| self.byte_after(end) == b'='),
+            b'"' => self.string_end(self.at).is_ok_and(|end| self.byte_at(end) == b':'),
             _ => {
                 let end = self.name_end(self.at);
                 end > self.at && self.byte_at(end) == b':'
