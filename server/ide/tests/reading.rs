@@ -106,6 +106,12 @@ fn mlir_generic_form_and_one_line_form_read_alike() {
 }
 
 #[test]
+fn a_type_before_an_equals_sign_is_no_alias() {
+    let text = "!r = i8\n%n = a.one\na.for %i : !r = %n {\n  %v = step<1>(%i)\n  %w = step<2>(%v)\n  use %w\n}";
+    assert_eq!(errors(text, Language::Mlir), []);
+}
+
+#[test]
 fn an_mlir_successor_may_stand_before_a_type() {
     let text = "acme.fn @f() {\n  acme.try @g() to ^a\n      unwind ^b : () -> ()\n^a:\n  acme.jump ^b\n^b:\n  acme.jump ^a\n}";
     assert_eq!(shape(text, Language::Mlir), "f:3/1");

@@ -100,7 +100,10 @@ impl Parser<'_> {
     }
 
     fn at_alias(&self) -> bool {
-        self.outer.is_empty() && self.lexer.next_mlir_byte() == b'='
+        // `%i : !dialect.type = %start` defines none.
+        let is_type =
+            wants_more(self.previous.kind) && !self.token.starts_line() || self.text(self.token).contains('.');
+        self.outer.is_empty() && !is_type && self.lexer.next_mlir_byte() == b'='
     }
 
     fn after_op_name(&self, op: OpenOp) -> bool {
@@ -149,11 +152,10 @@ impl Parser<'_> {
         let name = self.name_after_results(&mut tokens);
         let is_op = name.map(|name| match name {
             Some(name) if matches!(name.kind, Word | String) => {
-                let is_attribute = self.lexer.byte(name.span.end as usize) == b'<';
                 let name = self.text(name);
                 name.contains('.')
                     || FUNC_OPS.contains(&name)
-                    || !needs_dialect && !is_attribute && !matches!(name, "max" | "min")
+                    || !needs_dialect && !matches!(name, "max" | "min" | "affine_map")
             }
             // `%x =` with nothing between it and the next op is half typed.
             Some(next) if next.kind == Percent => {
