@@ -13,11 +13,9 @@ export const MANIFEST = join(import.meta.dirname, "../../../package.json");
 export function ruleSchemas(server) {
   const lines = execFileSync(server, ["explain"], { encoding: "utf8" }).trim().split("\n");
   const schemas = lines.map((line) => {
-    const [, code, severity, description] = /^(\S+) +(\S+) +(.*)$/.exec(line);
-    return [
-      code,
-      { type: "string", enum: ["error", "warning", "info", "hint", "off"], default: severity, description },
-    ];
+    const [, code, severity, summary] = /^(\S+) +(\S+) +(.*)$/.exec(line);
+    const description = `${summary} By default: ${severity}.`;
+    return [code, { type: "string", enum: ["error", "warning", "info", "hint", "off"], description }];
   });
   return Object.fromEntries(schemas);
 }

@@ -1,4 +1,4 @@
-// The shapes of the server's own requests. docs/language-server.md describes them.
+// The shapes of the server's own requests. docs/language-server.md lists them.
 
 import type { Range } from "vscode-languageclient";
 

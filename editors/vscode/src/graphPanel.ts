@@ -118,14 +118,14 @@ export class GraphPanel implements vscode.Disposable {
         return save(message.svg, uri, graph.label);
       case "step":
         return this.stepping.step(message.direction);
+      case "reveal":
       case "source": {
-        const place = graph.nodes.at(message.node)?.source;
-        await load(uri);
-        return place && void (await vscode.commands.executeCommand("cyclens.showSource", uri.toString(), place));
-      }
-      case "reveal": {
         const node = graph.nodes.at(message.node);
-        if (node) await reveal((await load(uri)).uri, node.range);
+        if (!node) return;
+        // The source opens where the focus is, and must not cover the graph.
+        await reveal((await load(uri)).uri, node.range);
+        if (message.type === "reveal") return;
+        await vscode.commands.executeCommand("cyclens.showSource", uri.toString(), node.source);
       }
     }
   }

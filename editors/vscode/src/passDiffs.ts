@@ -48,7 +48,9 @@ export class PassDiffs implements vscode.Disposable {
     const viewColumn = old?.group.viewColumn ?? editorOf(log.uri)?.viewColumn;
     // A log that is only previewed would give its tab to the diff.
     if (!old) await vscode.window.showTextDocument(log, { viewColumn, preview: false });
-    await vscode.commands.executeCommand("vscode.diff", before, after, title, { viewColumn, preview: true });
+    const line = 1 + firstChangedLine(difference.before, difference.after);
+    const options = { viewColumn, preview: true, selection: new vscode.Range(line, 0, line, 0) };
+    await vscode.commands.executeCommand("vscode.diff", before, after, title, options);
     const left = replaced && diffTab(replaced);
     if (left && left !== diffTab(after) && !left.isPinned) await vscode.window.tabGroups.close(left, true);
   }
@@ -63,6 +65,15 @@ export class PassDiffs implements vscode.Disposable {
     if (difference?.title !== title) throw new Error(`${baseName(log.uri)} has changed since this diff was opened.`);
     return `${difference.banners[side]}\n${difference[side]}`;
   }
+}
+
+/** VS Code itself would go to the banners, which always differ. */
+function firstChangedLine(before: string, after: string): number {
+  const earlier = before.split("\n");
+  return Math.max(
+    0,
+    after.split("\n").findIndex((line, index) => line !== earlier[index]),
+  );
 }
 
 function diffTab(side: vscode.Uri): vscode.Tab | undefined {

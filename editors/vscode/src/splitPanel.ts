@@ -42,7 +42,9 @@ export class SplitPanel implements vscode.Disposable {
     this.subscriptions = [
       this.panel,
       server.onDidChange((uri) => {
-        if (this.source && isOpen(this.source) && (!uri || isSame(uri, this.source))) this.refresher.request();
+        if (!this.source || (uri && !isSame(uri, this.source))) return;
+        // A file that was just closed is not opened again until it is needed.
+        if (isOpen(this.source) || this.source.scheme === "untitled") this.refresher.request();
       }),
     ];
   }

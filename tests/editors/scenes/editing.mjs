@@ -2,29 +2,31 @@
 
 import assert from "node:assert/strict";
 import { functionText, LOOP } from "../support/functions.mjs";
-import { eventually, numbers, shows, textOf } from "../support/waiting.mjs";
+import { equals, eventually, numbers, shows, textOf } from "../support/waiting.mjs";
 
 const MLIR = "func.func @spin() {\n  cf.br ^again\n^again:\n  cf.br ^again\n}\n";
 const suggestions = (code) => code.page.locator(".suggest-widget.visible");
 
-/**
- * Types a new file, and compares what is saved. A line that comes with a pattern gets its Enter while that is suggested.
- * VS Code indents no line while its tokenizer is behind, which nothing shows, so a busy machine may take several tries.
- */
+/** Types a new file. A line that comes with a pattern gets its Enter while that is suggested. */
 async function typesAs(code, name, lines, expected) {
   await code.open(name, "");
+  // A brace closes itself once the language's configuration has loaded.
   await eventually(async () => {
+    await code.tokenize();
     await code.page.keyboard.press("Control+A");
     await code.page.keyboard.press("Delete");
-    for (const [line, suggested] of lines.map((line) => [line].flat())) {
-      await code.page.keyboard.type(line, { delay: 40 });
-      if (suggested) await shows(suggestions(code), suggested);
-      await code.page.keyboard.press("Enter");
-    }
-    await code.page.keyboard.press("Control+S");
-    await numbers(code.page.locator(".tab.dirty"), 0);
-    assert.equal(code.read(name).replace(/ +$/gm, ""), expected);
+    await code.page.keyboard.type("{");
+    assert.match(await textOf(code.editor(name).locator(".view-lines")), /\{\}/);
   });
+  await code.page.keyboard.press("Backspace");
+  for (const [line, suggested] of lines.map((line) => [line].flat())) {
+    await code.page.keyboard.type(line);
+    if (suggested) await shows(suggestions(code), suggested);
+    await code.page.keyboard.press("Enter");
+    await code.tokenize();
+  }
+  await code.page.keyboard.press("Control+S");
+  await equals(() => code.read(name).replace(/ +$/gm, ""), expected);
 }
 
 export default {
@@ -85,13 +87,14 @@ export default {
     await code.closeAll();
     await code.run("Preferences: Open Workspace Settings (JSON)");
     await shows(code.editor("settings.json").locator(".view-lines"), /cyclens/);
-    await code.goToLine(2);
+    await code.page.keyboard.press("ArrowDown");
     await code.page.keyboard.type('"endless');
     await shows(suggestions(code), /endless-cycle/);
-    await code.page.keyboard.press("Tab");
-    await shows(code.editor("settings.json").locator(".view-lines"), /"endless-cycle": "info"/);
-    await code.goToLine(2, 5);
-    await code.hover(async (hover) => assert.match(await textOf(hover), /No edge leaves/));
+    await code.page.keyboard.press("Control+Space");
+    await shows(code.page.locator(".suggest-details"), /No edge leaves.* By default: info/);
+    await code.page.keyboard.press("Control+Space");
+    await code.page.getByRole("button", { name: /^Close Modal Editor/ }).click();
+    await code.page.getByRole("button", { name: "Don't Save" }).click();
   },
 
   async "settings take effect at once"(code) {

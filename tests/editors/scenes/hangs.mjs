@@ -1,1 +1,46 @@
-export default {};
+// Finding out why the user's compiler hangs.
+
+import assert from "node:assert/strict";
+import { llvmTool } from "../support/programs.mjs";
+import { lacks, numbers, shows } from "../support/waiting.mjs";
+
+const input = (code) => code.page.locator(".quick-input-box input");
+
+export default {
+  async "a RUN line's lens shows its command, and the search ends with marks and a report"(code) {
+    const command = `${llvmTool("mlir-opt", 19)} --canonicalize %s`;
+    await code.open("hangs.mlir", `// RUN: ${command} | FileCheck %s\n${code.read("ring.mlir")}`);
+    await code.lens("Find out why it hangs").click();
+    await shows(code.page.locator(".quick-input-widget"), /with no shell/);
+    assert.equal(await input(code).inputValue(), command);
+    await input(code).press("Enter");
+    await code.toasts.getByRole("button", { name: "Open Reproducer" }).waitFor({ timeout: 300_000 });
+    await shows(code.view.locator("body"), /canonicalize/);
+    await code.run("View: Focus Problems");
+    await shows(code.problems, /\(hang\)/);
+    await code.run("View: Toggle Panel Visibility");
+    await code.run("Notifications: Clear All Notifications");
+  },
+
+  async "the command asks for a command line, can be cancelled, and names a missing tool"(code) {
+    await code.goToLine(1);
+    await code.run("Cyclens: Find Out Why It Hangs");
+    await shows(code.page.locator(".quick-input-widget"), /with no shell/);
+    await input(code).press("Enter");
+    await shows(code.toasts, /Cyclens: \S/);
+    await code.toasts.getByRole("button", { name: "Cancel" }).click();
+    await numbers(code.toasts.locator(".notification-toast"), 0);
+
+    await code.goToLine(1);
+    await code.run("Cyclens: Find Out Why It Hangs");
+    await shows(code.page.locator(".quick-input-widget"), /with no shell/);
+    await input(code).fill("no-such-opt %s");
+    await input(code).press("Enter");
+    await shows(
+      code.toasts.locator(".notification-toast", { has: code.page.locator(".codicon-error") }),
+      /no-such-opt/,
+    );
+    await code.run("Notifications: Clear All Notifications");
+    await lacks(code.toasts, /no-such-opt/);
+  },
+};

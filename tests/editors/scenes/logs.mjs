@@ -25,11 +25,11 @@ export default {
     await code.run("Cyclens: Show Cycle Graph");
     await titleButton(code, "Go to Next Change").click();
     await code.reaches(bannerOf(code, "TailCallElimPass"));
-    await shows(code.view.locator("body"), /@first[^]*1 cycle[^]*after TailCallElimPass/);
+    await shows(code.view.locator("body"), /after TailCallElimPass\s+@first[^]*1 cycle/);
 
     await code.page.keyboard.press("Alt+PageDown");
     await code.reaches(bannerOf(code, "JumpThreadingPass"));
-    await shows(code.view.locator("body"), /@second[^]*after JumpThreadingPass[^]*Irreducible/);
+    await shows(code.view.locator("body"), /after JumpThreadingPass\s+@second[^]*Irreducible/);
 
     await titleButton(code, "List Changes").click();
     await code.pick("only", "Step through only @second");
@@ -41,7 +41,7 @@ export default {
     await code.pick("GVN", "GVNPass: @first loses a cycle");
     await code.reaches(bannerOf(code, "GVNPass"));
     await code.view.getByTitle("Go to the previous change").click();
-    await code.reaches(bannerOf(code, "JumpThreadingPass"));
+    await shows(code.view.locator("#dump"), /after JumpThreadingPass/);
   },
 
   async "a lens opens the diff, which steps on, outlasts a click in the graph, and comes back on reload"(code) {
@@ -61,6 +61,6 @@ export default {
 
     await code.reload();
     await shows(side(code, "modified"), SECOND_ENTRY);
-    await shows(code.view.locator("body"), /@second[^]*after JumpThreadingPass[^]*Irreducible/);
+    await shows(code.view.locator("body"), /after JumpThreadingPass\s+@second[^]*Irreducible/);
   },
 };

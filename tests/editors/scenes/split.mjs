@@ -1,8 +1,6 @@
 // Parts, and the split overview.
 
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { equals, numbers, shows, textOf } from "../support/waiting.mjs";
 
 const symbols = (code) => code.view.locator("#symbols .symbol").allTextContents();
@@ -41,7 +39,7 @@ export default {
     await numbers(code.view.locator("#parts tbody tr"), 2);
   },
 
-  async "the overview works when its source is closed, and says when that is gone"(code) {
+  async "the overview works when its source is closed, and comes back with its part on reload"(code) {
     await code
       .tab(/^copy\.ll/)
       .getByRole("button", { name: /^Close/ })
@@ -58,7 +56,20 @@ export default {
     await code.tab("Split of copy.ll").click();
     await shows(code.view.locator("#parts"), /lighting\.cpp/);
 
-    rmSync(join(code.folder, "copy.ll"));
-    await shows(code.view.locator("body > .notice"), /copy\.ll is gone/);
+    code.write("copy.ll", code.read("copy.ll").replace("lighting.cpp", "shading.cpp"));
+    await shows(code.view.locator("#parts"), /shading\.cpp/);
+  },
+
+  async "the overview says when its source is gone"(code) {
+    await code.closeAll();
+    await code.run("File: New Untitled Text File");
+    await code.editor("Untitled").click();
+    await code.paste(code.read("kernels.ll"));
+    await shows(code.status, /LLVM IR/);
+    await code.run("Cyclens: Show Split Overview");
+    await numbers(code.view.locator("#parts tbody tr"), 3);
+    await code.tab("Untitled").first().click({ button: "middle" });
+    await code.page.getByRole("button", { name: "Don't Save" }).click();
+    await shows(code.view.locator("body > .notice"), /Untitled-1 was closed without being saved/);
   },
 };

@@ -27,9 +27,9 @@ export function fromPath(name) {
   );
 }
 
-export function llvmTool(name) {
-  const folder = process.env.CYCLENS_LLVM_22;
-  return folder ? join(folder, name) : fromPath(`${name}-22`);
+export function llvmTool(name, version = 22) {
+  const folder = process.env[`CYCLENS_LLVM_${version}`];
+  return folder ? join(folder, name) : fromPath(`${name}-${version}`);
 }
 
 let server;

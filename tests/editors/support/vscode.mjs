@@ -13,6 +13,12 @@ import { eventually, PATIENCE, shows } from "./waiting.mjs";
 /** All else is VS Code's default. The first is the desktop's default, and the second keeps it from looking for a network. */
 const SETTINGS = { "files.autoSave": "off", "chat.disableAIFeatures": true };
 
+const KEYS = [
+  { key: "f4", command: "editor.action.forceRetokenize" },
+  // The usual chord runs out of time on a busy machine.
+  { key: "f6", command: "editor.action.showHover" },
+];
+
 export class VsCode {
   home = mkdtempSync(join(tmpdir(), "cyclens-vscode-"));
   /** The open folder, a git repository that starts as a copy of examples/. */
@@ -24,6 +30,7 @@ export class VsCode {
     mkdirSync(join(this.folder, ".vscode"));
     mkdirSync(join(this.home, "data/Machine"));
     writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify(SETTINGS));
+    writeFileSync(join(this.home, "data/User/keybindings.json"), JSON.stringify(KEYS));
     this.setUserSettings({});
     const git = ["-C", this.folder, "-c", "user.name=test", "-c", "user.email=test@localhost"];
     const env = { PATH: process.env.PATH, HOME: this.home };
@@ -164,6 +171,11 @@ export class VsCode {
     });
   }
 
+  /** VS Code indents nothing while its tokenizer is behind, as it is when a program types. */
+  tokenize() {
+    return this.page.keyboard.press("F4");
+  }
+
   async paste(text) {
     await this.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
     await this.page.keyboard.press("Control+V");
@@ -175,6 +187,8 @@ export class VsCode {
     if (text !== undefined) this.write(name, text);
     await this.pick(join(this.folder, name), name);
     await this.editor(name).locator(".view-line").first().waitFor();
+    // VS Code remembers where each file was left.
+    await this.page.keyboard.press("Control+Home");
   }
 
   async goToLine(line, column = 1) {
@@ -187,8 +201,7 @@ export class VsCode {
     return eventually(async () => {
       const hover = this.page.locator(".monaco-hover:visible .markdown-hover");
       await this.page.mouse.move(0, 0);
-      await this.page.keyboard.press("Control+K");
-      await this.page.keyboard.press("Control+I");
+      await this.page.keyboard.press("F6");
       await hover.first().waitFor({ timeout: 3000 });
       await check(hover);
       await this.page.keyboard.press("Escape");

@@ -81,10 +81,12 @@ function receive(message: ToGraphView): void {
 function exportPicture(): void {
   if (!view) return;
   const title = [shorten(view.graph.label, MAX_TITLE), view.graph.dump ?? []].flat().join(" ");
-  send({ type: "export", svg: exportSvg(view.drawing, title, `${file}: ${summary.textContent}`, legend) });
+  const subtitle = `${file}: ${summary.textContent}`;
+  send({ type: "export", svg: view.unmarked((drawing) => exportSvg(drawing, title, subtitle, legend)) });
 }
 
 document.body.append(
+  steps,
   html(
     "header",
     {},
@@ -101,9 +103,9 @@ document.body.append(
       button("Export SVG", {}, exportPicture),
     ),
   ),
-  steps,
   waysIn.element,
   html("main", {}, viewport.element, notice),
   footer,
 );
+receive({ type: "nothing", text: "Reading…" });
 send({ type: "ready" });

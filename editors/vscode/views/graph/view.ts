@@ -22,7 +22,7 @@ export interface Page {
 export class GraphView {
   private readonly folding = new Folding();
   private tree: Tree;
-  drawing: Drawing;
+  private drawing: Drawing;
   /** The irreducible cycle whose ways in are listed, those ways, and the one that the user singled out. */
   cycle?: number;
   entering: GraphEdge[] = [];
@@ -95,6 +95,14 @@ export class GraphView {
     const frame = surround([edge.from, edge.to].map((end) => this.rectOf(this.drawing.shown[end])));
     this.viewport.centre(frame, Math.min(1, this.viewport.scaleToFit(frame)));
     this.page.goTo(edge.from);
+  }
+
+  /** Lends the drawing with no mark of the cursor. */
+  unmarked<Result>(use: (drawing: Drawing) => Result): Result {
+    this.drawing.mark("current", undefined);
+    const result = use(this.drawing);
+    this.drawing.mark("current", this.currentItem());
+    return result;
   }
 
   refold(preset: Preset): void {

@@ -16,7 +16,7 @@ const send = connect<ToSplitView, FromSplitView>(receive);
 const category = html("select", { id: "by" });
 const onlyPart = html("select", { id: "only", "aria-label": "Filter by part" });
 const filter = html("input", { type: "search", placeholder: "Filter by name", "aria-label": "Filter by name" });
-const notice = html("p", { class: "notice", role: "status" });
+const notice = html("p", { class: "notice", role: "status" }, "Reading…");
 const content = html("main");
 let split: Split | undefined;
 /** The symbol whose reasons are showing. */
