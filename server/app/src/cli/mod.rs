@@ -6,6 +6,7 @@ mod cycles;
 mod divergence;
 mod explain;
 mod graph;
+mod hang;
 mod input;
 mod lines;
 mod output;
@@ -31,6 +32,8 @@ struct Cli {
 enum Command {
     /// Report errors and hazardous cycles in files and folders
     Check(check::Args),
+    /// Find out why a compiler hangs or crashes: the pass, the rewrites and a small reproducer
+    Hang(hang::Args),
     /// List each function's cycles as a tree
     Cycles(cycles::Args),
     /// Show or write the parts that llvm-split makes of a module with kernels
@@ -56,6 +59,7 @@ enum Command {
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => args.run(),
+        Command::Hang(args) => args.run(),
         Command::Cycles(args) => args.run(),
         Command::Graph(args) => args.run(),
         Command::Split(args) => args.run(),

@@ -1,0 +1,84 @@
+//! From the reduced text back to the user's input: its lines, its function, and the rule that marks them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use cyclens_db::{Control, Rule, Settings, Snapshot};
+use cyclens_rules::control_flow::{canonicalize_loop, dead_edge_into_cycle, orphaned_loop};
+use cyclens_rules::data_flow::{resource_index_cycle, rewrite_loop, self_reference};
+use cyclens_rules::globals::{cyclic_global, debug_scope_cycle, tangled_recursion};
+use cyclens_rules::{CHECKS, Diagnostic, Report};
+use cyclens_syntax::Text;
+
+use super::reduce::{Form, Module, needed_lines};
+use super::subject::{LineOrigin, Subject};
+
+/// The rules that foretell a hang or a crash.
+static HAZARDS: [&Rule; 9] = [
+    &canonicalize_loop::RULE,
+    &orphaned_loop::RULE,
+    &self_reference::RULE,
+    &rewrite_loop::RULE,
+    &tangled_recursion::RULE,
+    &debug_scope_cycle::RULE,
+    &cyclic_global::RULE,
+    &resource_index_cycle::RULE,
+    &dead_edge_into_cycle::RULE,
+];
+
+/// For each needed line of the reduced text, the line of the user's input that it came from.
+pub fn users_lines(subject: &Subject, reduced: &str, input: &Path) -> HashMap<u32, u32> {
+    let needed = needed_lines(reduced).into_iter();
+    match subject.lines {
+        LineOrigin::TheirOwn => needed.map(|line| (line, line)).collect(),
+        LineOrigin::Unknown => HashMap::new(),
+        LineOrigin::DebugInfo => {
+            let lines: Vec<&str> = subject.text.lines().collect();
+            let nodes =
+                lines.iter().filter(|line| line.starts_with('!')).filter_map(|line| line.split_once(" = ")).collect();
+            needed.filter_map(|line| Some((line, source_line(lines.get(line as usize - 1)?, &nodes, input)?))).collect()
+        }
+    }
+}
+
+/// The line that an instruction's `!dbg` names, if that is in the input itself and not in a header.
+fn source_line(instruction: &str, nodes: &HashMap<&str, &str>, input: &Path) -> Option<u32> {
+    let node_after =
+        |text: &str, key: &str| nodes.get(text.rsplit_once(key)?.1.split([',', ' ', ')']).next()?).copied();
+    let location = node_after(instruction, "!dbg ")?;
+    let scope = if location.contains("DILocation") { node_after(location, "scope: ")? } else { location };
+    let file = node_after(scope, " file: ")?.split('"').nth(1)?;
+    let line = location.split_once("line: ")?.1.split([',', ')']).next()?.parse().ok();
+    line.filter(|&line| line > 0 && Path::new(file).file_name() == input.file_name())
+}
+
+/// The one function that still has a body.
+pub fn only_function(form: Form, reduced: &str) -> Option<String> {
+    let Form::Ir(ir) = form else { return None };
+    let module = Module::read(reduced, ir);
+    let names: Vec<String> = module.functions().map(|(_, _, name)| name).take(2).collect();
+    <[String; 1]>::try_from(names).ok().map(|[name]| name)
+}
+
+/// A rule that marks a needed line of the input, and still marks the reduced text.
+pub fn rule(subject: &Subject, reduced: &str) -> Option<&'static str> {
+    let Form::Ir(ir) = subject.form else { return None };
+    let hazards = |text: &str| -> Option<Vec<Diagnostic>> {
+        let settings = Arc::new(Settings::default());
+        let snapshot =
+            Snapshot::read(Text::from(text.to_owned()), ir.language(), settings, &CHECKS, &Control::default()).ok()?;
+        let mut report = Report::new(&snapshot);
+        report.retain(|shown| HAZARDS.contains(&shown.rule));
+        Some(report.diagnostics())
+    };
+    let left = hazards(reduced).filter(|left| !left.is_empty() && subject.lines == LineOrigin::TheirOwn)?;
+    let needed: BTreeSet<u32> = needed_lines(reduced).into_iter().collect();
+    let breaks: Vec<usize> = subject.text.match_indices('\n').map(|(at, _)| at).collect();
+    let is_needed = |offset: usize| needed.contains(&(breaks.partition_point(|&at| at < offset) as u32 + 1));
+    let marks_it = |found: &&Diagnostic| {
+        let mut places = found.related.iter().map(|related| &related.range).chain([&found.range]);
+        left.iter().any(|it| it.rule == found.rule) && places.any(|range| is_needed(range.start))
+    };
+    hazards(&subject.text)?.iter().filter(marks_it).min_by_key(|found| found.severity).map(|found| found.rule.code)
+}

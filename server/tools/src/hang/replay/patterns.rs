@@ -1,0 +1,82 @@
+//! MLIR: the action log names each pattern that is tried, and replays show which of them change the IR.
+
+use std::ops::ControlFlow;
+
+use super::states::{Replayed, Stage, State, growth, period};
+use crate::hang::readers::actions::{Attempt, attempt};
+use crate::hang::report::{Behaviour, Rewrite};
+use crate::hang::request::Result;
+
+/// How many attempts are read. Those in the second half must repeat.
+const ATTEMPTS: usize = 3000;
+/// Each costs two replays.
+const MOST_VISITS: usize = 40;
+
+pub fn replay(stage: &Stage) -> Result<Option<Replayed>> {
+    let attempts = log(stage)?;
+    if attempts.len() < ATTEMPTS {
+        return Ok(None);
+    }
+    let sizes = [ATTEMPTS / 4, ATTEMPTS / 2, ATTEMPTS];
+    let tail = &attempts[ATTEMPTS / 2..];
+    let Some(first) = state(stage, sizes[0])? else { return Ok(folding(stage, tail)) };
+    let size = |count| Ok(state(stage, count)?.map_or(0, |state| state.lines.len()));
+    let grown = growth([first.lines.len(), size(sizes[1])?, size(sizes[2])?], sizes.map(|count| count as u64));
+    let exact = period(tail, 3, Attempt::eq);
+    let Some(length) = exact.or_else(|| period(tail, 3, |a, b| (&a.pattern, &a.op) == (&b.pattern, &b.op))) else {
+        return Ok(Some(Replayed { behaviour: grown, rewrites: Vec::new() }));
+    };
+
+    // The patterns for an op are tried until one matches, so only the last of a visit can have done anything. A visit
+    // ends where another op follows, or the same pattern again.
+    let ends_a_visit = |&index: &usize| {
+        let [this, next] = [&attempts[index], &attempts[index + 1]];
+        let visit = attempts[..=index].iter().rev().take_while(|earlier| earlier.text == this.text);
+        next.text != this.text
+            || next.pattern.is_empty()
+            || visit.take(length).last().is_some_and(|it| it.pattern == next.pattern)
+    };
+    let visits: Vec<usize> = (ATTEMPTS / 2..ATTEMPTS / 2 + length).filter(ends_a_visit).take(MOST_VISITS).collect();
+    let mut rewrites = Vec::new();
+    for &index in &visits {
+        let (Some(before), Some(after)) = (state(stage, index)?, state(stage, index + 1)?) else { continue };
+        // With one visit in the turn, its pattern is what keeps the loop going, even if a fold undoes its work.
+        if !before.is_like(&after) || visits.len() == 1 {
+            let (before, after) = before.difference(&after);
+            rewrites.push(Rewrite { before, after, ..rewrite(stage, &attempts[index]) });
+        }
+    }
+    let repeats = exact.map(|_| (Behaviour::Repeats, "the same patterns meet the same ops again and again".to_owned()));
+    Ok(Some(Replayed { behaviour: grown.or(repeats), rewrites }))
+}
+
+/// The loop goes on with every pattern turned off, so folds drive it. They are not logged, but the ops are.
+fn folding(stage: &Stage, tail: &[Attempt]) -> Option<Replayed> {
+    let first = tail.first().filter(|_| stage.subject.job.tool.offer.has("mlir-debug-counter"))?;
+    let fold = Rewrite { pattern: Some("fold".to_owned()), ..rewrite(stage, first) };
+    let is_alone = tail.iter().all(|it| (&it.op, &it.location) == (&first.op, &first.location));
+    is_alone.then(|| Replayed { behaviour: None, rewrites: vec![fold] })
+}
+
+fn rewrite(stage: &Stage, attempt: &Attempt) -> Rewrite {
+    // An op that kept a location of the user's own says nothing of our lines.
+    let location = attempt.location.as_ref().filter(|(file, _)| file.ends_with(&stage.subject.file_name()));
+    let pattern = Some(attempt.pattern.clone()).filter(|name| !name.is_empty());
+    Rewrite { pattern, op: attempt.op.clone(), line: location.map(|(_, line)| *line), ..Rewrite::default() }
+}
+
+fn log(stage: &Stage) -> Result<Vec<Attempt>> {
+    let options =
+        stage.subject.job.tool.offered(&["--mlir-disable-threading", "--log-actions-to=-", "--mlir-print-debuginfo"]);
+    let mut attempts = Vec::new();
+    stage.lab.listen(stage.words(options), stage.time_limit() * 3, |line| {
+        attempts.extend(attempt(line));
+        if attempts.len() < ATTEMPTS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    Ok(attempts)
+}
+
+fn state(stage: &Stage, attempts: usize) -> Result<Option<State>> {
+    let counter = format!("--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={attempts}");
+    stage.state(stage.subject.job.tool.offered(&["--mlir-disable-threading", "--mlir-print-ir-after-all", &counter]))
+}

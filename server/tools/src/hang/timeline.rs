@@ -1,0 +1,210 @@
+//! One run as its trace tells it: which pass is running, since when, and where the time and the memory went.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::readers::trace::{self, Mark};
+use super::report::{Behaviour, PassTime};
+
+/// A pass that runs on one unit more often than this is going round, not advancing.
+const MOST_RUNS_ON_A_UNIT: u32 = 200;
+
+/// One run of one pass.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    /// As the trace names it.
+    pub pass: String,
+    /// MLIR's name for it on the command line.
+    pub flag: Option<String>,
+    pub unit: String,
+    pub function: Option<String>,
+    pub began: Duration,
+    /// How many runs of this pass came before it.
+    pub earlier_runs: usize,
+    /// False for one more turn of a pipeline that goes round.
+    is_progress: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Timeline {
+    pub now: Duration,
+    /// When passes first and last advanced.
+    pub first_progress: Option<Duration>,
+    pub last_progress: Duration,
+    /// The longest that they took to advance.
+    pub longest_wait: Duration,
+    pub steps_begun: usize,
+    /// Outermost first. LLVM does not tell when a pass ends, so only its newest is here.
+    open: Vec<Step>,
+    awaits_header: bool,
+    runs_on_unit: HashMap<(String, String), u32>,
+    times: HashMap<String, (Duration, usize)>,
+    /// The passes that have run since the last progress.
+    going_round: Vec<String>,
+    /// Resident bytes at each tick since the last progress.
+    memory: Vec<u64>,
+}
+
+impl Timeline {
+    /// False if the line is no part of the trace.
+    pub fn read(&mut self, line: &str) -> bool {
+        match trace::mark(line) {
+            Some(Mark::Next { pass, unit, function }) => {
+                self.open.clear();
+                self.begin(pass, None);
+                self.set_unit(unit, function.map(str::to_owned));
+            }
+            Some(Mark::Begin { pass, flag }) => {
+                self.begin(pass, Some(flag));
+                self.awaits_header = true;
+            }
+            Some(Mark::End) => {
+                if self.open.pop().is_some_and(|step| step.is_progress) {
+                    self.advance();
+                }
+            }
+            // Aliases come before the op.
+            None if self.awaits_header && !line.is_empty() && !line.starts_with(['#', '!']) => {
+                self.awaits_header = false;
+                self.set_unit(&line[..line.floor_char_boundary(256)], trace::header(line));
+            }
+            None => return false,
+        }
+        true
+    }
+
+    pub fn tick(&mut self, now: Duration, memory: u64) {
+        if let Some((time, _)) = self.open.last().and_then(|step| self.times.get_mut(step.name())) {
+            *time += now.saturating_sub(self.now);
+        }
+        self.now = now;
+        self.memory.push(memory);
+    }
+
+    fn begin(&mut self, pass: &str, flag: Option<&str>) {
+        let flag = flag.filter(|flag| !flag.is_empty()).map(str::to_owned);
+        let mut step = Step { pass: pass.to_owned(), flag, began: self.now, ..Step::default() };
+        let (_, runs) = self.times.entry(step.name().to_owned()).or_default();
+        step.earlier_runs = std::mem::replace(runs, *runs + 1);
+        self.steps_begun += 1;
+        self.open.push(step);
+    }
+
+    fn set_unit(&mut self, unit: &str, function: Option<String>) {
+        let Some(step) = self.open.last_mut() else { return };
+        let runs = self.runs_on_unit.entry((step.pass.clone(), unit.to_owned())).or_default();
+        *runs += 1;
+        // Units with no name of their own, such as the old pass manager's loops, cannot be told apart.
+        let is_named = function.is_some() && !unit.contains("<unnamed loop>");
+        step.is_progress = *runs <= MOST_RUNS_ON_A_UNIT || !is_named;
+        (step.unit, step.function) = (unit.to_owned(), function);
+        if step.is_progress {
+            self.advance();
+        } else if !self.going_round.iter().any(|name| name == step.name()) {
+            self.going_round.push(step.name().to_owned());
+        }
+    }
+
+    fn advance(&mut self) {
+        self.longest_wait = self.longest_wait.max(self.stalled_for());
+        self.first_progress.get_or_insert(self.now);
+        self.last_progress = self.now;
+        self.going_round.clear();
+        self.memory.clear();
+    }
+
+    pub fn stalled_for(&self) -> Duration {
+        self.now.saturating_sub(self.last_progress)
+    }
+
+    /// The innermost pass that has been running for most of the time since the last progress.
+    pub fn stalled_step(&self) -> Option<&Step> {
+        self.open.iter().rfind(|step| step.began <= self.last_progress + self.stalled_for() / 2)
+    }
+
+    pub fn newest_step(&self) -> Option<&Step> {
+        self.open.last()
+    }
+
+    pub fn going_round(&self) -> &[String] {
+        &self.going_round
+    }
+
+    /// The bytes gained since the last progress.
+    pub fn memory_gained(&self) -> u64 {
+        self.memory.last().zip(self.memory.first()).map_or(0, |(last, first)| last.saturating_sub(*first))
+    }
+
+    /// What the second half of the stall says, with its evidence.
+    pub fn memory_trend(&self) -> Option<(Behaviour, String)> {
+        let last = self.memory.len().checked_sub(1).filter(|&last| last >= 8)?;
+        let [half, late, end] = [last / 2, last * 3 / 4, last].map(|tick| self.memory[tick]);
+        if end <= half + (64 << 10) {
+            return Some((Behaviour::Repeats, format!("its memory stays at {} MiB", end >> 20)));
+        }
+        let grows = half < late && late < end && end - half >= 512 << 10;
+        grows
+            .then(|| (Behaviour::Grows, format!("its memory rises from {} to {} MiB", self.memory[0] >> 20, end >> 20)))
+    }
+
+    /// The longest first.
+    pub fn times(&self) -> Vec<PassTime> {
+        let time = |(pass, &(cpu, runs)): (&String, _)| PassTime { pass: pass.clone(), cpu, runs };
+        let mut times: Vec<_> = self.times.iter().map(time).filter(|time| !time.cpu.is_zero()).collect();
+        times.sort_by(|a, b| (b.cpu, &a.pass).cmp(&(a.cpu, &b.pass)));
+        times
+    }
+}
+
+impl Step {
+    pub fn name(&self) -> &str {
+        self.flag.as_deref().unwrap_or(&self.pass)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each line takes 10 ms.
+    fn timeline(trace: &str) -> Timeline {
+        let mut timeline = Timeline::default();
+        for line in trace.lines() {
+            timeline.read(line);
+            timeline.tick(timeline.now + Duration::from_millis(10), 0);
+        }
+        timeline
+    }
+
+    fn banner(moment: &str, flag: &str, op: &str) -> String {
+        format!("// -----// IR Dump {moment} Pass ({flag}) //----- //\n{op} {{...}}\n")
+    }
+
+    #[test]
+    fn a_pass_that_has_ended_is_not_the_stalled_one() {
+        let inner = banner("Before", "inner", "func.func @f()") + &banner("After", "inner", "func.func @f()");
+        for turns in [1, 1000] {
+            let timeline = timeline(&(banner("Before", "outer", "module") + &inner.repeat(turns)));
+            assert_eq!(timeline.stalled_step().map(Step::name), Some("outer"));
+        }
+    }
+
+    #[test]
+    fn passes_that_go_round_do_not_advance_and_none_is_blamed() {
+        let timeline = timeline(&"Running pass: A on f\nRunning pass: B on f\n".repeat(500));
+        assert_eq!((timeline.stalled_step(), timeline.going_round()), (None, &["A".into(), "B".into()][..]));
+        assert!(timeline.stalled_for() > Duration::from_secs(5));
+    }
+
+    #[test]
+    fn memory_that_rose_once_shows_nothing() {
+        let trend = |mebibytes: [u64; 9]| {
+            let mut timeline = Timeline::default();
+            mebibytes.iter().for_each(|size| timeline.tick(Duration::ZERO, size << 20));
+            timeline.memory_trend().map(|(behaviour, _)| behaviour)
+        };
+        assert_eq!(trend([1, 5, 5, 5, 5, 5, 5, 5, 5]), Some(Behaviour::Repeats));
+        assert_eq!(trend([1, 2, 3, 4, 5, 6, 7, 8, 9]), Some(Behaviour::Grows));
+        assert_eq!(trend([5, 5, 5, 5, 5, 5, 5, 5, 9]), None);
+    }
+}

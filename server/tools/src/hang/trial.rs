@@ -1,0 +1,160 @@
+//! Does a text still fail in the same way? Quickly while it is being reduced, and then beyond doubt.
+
+use std::time::Duration;
+
+use super::culprit::Culprit;
+use super::lab::{Lab, Outcome, Run, Sample, Watch};
+use super::reduce::{self, Judge};
+use super::request::{Error, Result};
+use super::subject::Subject;
+use super::timeline::Timeline;
+
+/// A pass that is sound takes a few milliseconds on a small input.
+const SHORTEST_STALL: Duration = Duration::from_millis(80);
+const SHORTEST_UNTRACED_STALL: Duration = Duration::from_millis(250);
+/// In a quick trial, a pass that gains this much has shown enough.
+const TELLING_GROWTH: u64 = 512 << 20;
+
+pub struct Trials<'a> {
+    pub lab: &'a Lab<'a>,
+    pub culprit: Culprit,
+    /// The run on the user's own input.
+    pub original: Timeline,
+    pub original_size: usize,
+    /// How long a pass must stall to be beyond doubt.
+    pub stall: Duration,
+    /// Reducing stops when the lab has spent this.
+    pub deadline: Duration,
+}
+
+pub struct Reduced {
+    pub text: String,
+    /// The run that confirmed it.
+    pub run: Run,
+    pub is_complete: bool,
+}
+
+impl Trials<'_> {
+    /// `care` multiplies the time that counts as a stall.
+    pub fn quick(&self, subject: &Subject, text: &str, care: u32) -> Result<Option<Run>> {
+        let is_traced = self.culprit.step.is_some();
+        let size = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
+        let share = (size as f64 / self.original_size.max(1) as f64).min(1.0);
+        let untraced = (self.original.stalled_for().mul_f64(share).max(SHORTEST_UNTRACED_STALL) * care)
+            .min(self.original.stalled_for());
+        let patience = |timeline: &Timeline| match timeline.stalled_step() {
+            _ if !is_traced => untraced,
+            step if self.culprit.is_at(step) && timeline.memory_gained() > TELLING_GROWTH => Duration::ZERO,
+            // The longer it took to get there, the larger the input, and the longer a sound pass may take.
+            step if self.culprit.is_at(step) => ((SHORTEST_STALL + timeline.last_progress / 4) * care).min(self.stall),
+            _ => self.original.longest_wait * 2 + SHORTEST_UNTRACED_STALL * 2,
+        };
+        let unhurried = |_: &Timeline| self.original.now * 2 + Duration::from_secs(1);
+        match self.culprit.is_crash() {
+            true => self.run(subject, text, &unhurried, Sample::None),
+            false => self.run(subject, text, &patience, if is_traced { Sample::None } else { Sample::Addresses }),
+        }
+    }
+
+    /// Stalls for as long as `stall`, and then takes the stack.
+    pub fn sample(&self, subject: &Subject, text: &str, stall: Duration) -> Result<Option<Run>> {
+        let patience =
+            |timeline: &Timeline| match self.culprit.step.is_none() || self.culprit.is_at(timeline.stalled_step()) {
+                true if !self.culprit.is_crash() => stall,
+                _ => self.stall.max(self.original.longest_wait * 2),
+            };
+        self.run(subject, text, &patience, Sample::Symbols)
+    }
+
+    fn run(
+        &self,
+        subject: &Subject,
+        text: &str,
+        patience: &dyn Fn(&Timeline) -> Duration,
+        sample: Sample,
+    ) -> Result<Option<Run>> {
+        let total = self.original.last_progress * 3 + Duration::from_secs(1);
+        let run = self.lab.watch(&subject.job, &subject.put(self.lab, text)?, &Watch { patience, total, sample })?;
+        Ok(Some(run).filter(|run| self.culprit.recurs_in(run)))
+    }
+
+    /// None if not even the subject's own text fails for certain. `accepted` hears of each smaller text.
+    pub fn reduce(&self, subject: &Subject, accepted: &mut dyn FnMut(&str) -> Result<()>) -> Result<Option<Reduced>> {
+        let mut history = vec![subject.text.clone()];
+        // A quick trial may take a slow pass for a hang. Then the search goes back to a text that really hangs.
+        for care in [1, 4, 16] {
+            let start = history[history.len() - 1].clone();
+            let mut referee = Referee { trials: self, subject, care, history: &mut history, accepted };
+            let is_complete = match reduce::reduce(&start, subject.form, self.culprit.function.as_deref(), &mut referee)
+            {
+                Err(Stop::Error(error)) => return Err(error),
+                result => result.is_ok(),
+            };
+            let Some((index, run)) = self.last_certain(subject, &history)? else { return Ok(None) };
+            let is_final = index + 1 == history.len();
+            history.truncate(index + 1);
+            accepted(&history[index])?;
+            if is_final || !is_complete || care == 16 {
+                return Ok(Some(Reduced {
+                    text: history.swap_remove(index),
+                    run,
+                    is_complete: is_complete && is_final,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The texts fail for certain up to some point, which halving finds.
+    fn last_certain(&self, subject: &Subject, history: &[String]) -> Result<Option<(usize, Run)>> {
+        let (mut low, mut high, mut best) = (0, history.len(), None);
+        let mut index = high - 1;
+        while low < high {
+            match self.sample(subject, &reduce::compact(&history[index]), self.stall)? {
+                Some(run) => (low, best) = (index + 1, Some((index, run))),
+                None => high = index,
+            }
+            index = (low + high) / 2;
+        }
+        Ok(best)
+    }
+
+    /// Whether the stack would add anything: one that ran out of memory or crashed has said all.
+    pub fn can_sample(&self, run: &Run) -> bool {
+        run.outcome != Outcome::Advancing && !self.culprit.is_crash() && !run.stack.frames.is_empty()
+    }
+}
+
+struct Referee<'a, 'b> {
+    trials: &'a Trials<'a>,
+    subject: &'a Subject,
+    care: u32,
+    history: &'a mut Vec<String>,
+    accepted: &'a mut (dyn FnMut(&str) -> Result<()> + 'b),
+}
+
+enum Stop {
+    OutOfTime,
+    Error(Error),
+}
+
+impl Judge for Referee<'_, '_> {
+    type Stop = Stop;
+
+    fn accepts(&mut self, text: &str) -> std::result::Result<bool, Stop> {
+        if self.trials.lab.spent() > self.trials.deadline {
+            return Err(Stop::OutOfTime);
+        }
+        let fails = self.trials.quick(self.subject, text, self.care).map_err(Stop::Error)?.is_some();
+        if fails {
+            (self.accepted)(text).map_err(Stop::Error)?;
+            // Of large texts, only those that mark real progress are worth their memory.
+            if matches!(&self.history[..], [.., older, newest] if newest.len() > 1 << 20 && newest.len() > older.len() / 2)
+            {
+                self.history.pop();
+            }
+            self.history.push(text.to_owned());
+        }
+        Ok(fails)
+    }
+}
