@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cyclens_db::summary::FlowCounts;
 use cyclens_syntax::Language;
 
-use crate::blame::{Cause, Suspects};
+use crate::blame::{Barriers, Cause, Suspects};
 use crate::change::Change;
 use crate::dump::{Dump, ModuleId};
 use crate::hazards::Hazard;
@@ -37,6 +37,7 @@ pub struct Function {
     /// Of the latest change to its text.
     pub(crate) last_cause: Option<Arc<Cause>>,
     pub(crate) versions: Versions,
+    pub(crate) barriers: Barriers,
 }
 
 impl Function {
@@ -55,6 +56,7 @@ impl Function {
             suspects: Suspects::default(),
             last_cause: None,
             versions: Versions::default(),
+            barriers: Barriers::default(),
         }
     }
 

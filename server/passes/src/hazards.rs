@@ -41,10 +41,10 @@ pub(crate) struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    /// None for an error, which a log never reports.
+    /// None for an error that a log cannot be sure of.
     pub fn new<At>(finding: &'a Finding<At>, item: ItemRef<'a>, span: Span) -> Option<Found<'a>> {
         let Finding { rule, severity, ref message, .. } = *finding;
-        (rule.severity != Severity::Error).then_some(Found { rule, severity, message, item, span })
+        (!finding.is_guess_in_a_log()).then_some(Found { rule, severity, message, item, span })
     }
 
     pub fn offset(&self) -> usize {
@@ -88,7 +88,7 @@ pub(crate) fn carry_over(
     hazards: &mut Vec<Hazard>,
     found: &[Found],
     language: Language,
-    cause: impl FnOnce() -> Arc<Cause>,
+    cause: impl Fn(&Found) -> Arc<Cause>,
 ) -> Turnover {
     let likenesses: Vec<Likeness> = found.iter().map(Found::likeness).collect();
     let mut causes: Vec<Option<Arc<Cause>>> = vec![None; found.len()];
@@ -111,12 +111,11 @@ pub(crate) fn carry_over(
         });
     }
     let new: Vec<usize> = (0..found.len()).filter(|&index| causes[index].is_none()).collect();
-    let cause = std::cell::LazyCell::new(cause);
     hazards.extend(found.iter().zip(likenesses).zip(causes).map(|((found, likeness), earlier)| Hazard {
         rule: found.rule,
         severity: found.severity,
         message: found.message.clone(),
-        cause: earlier.unwrap_or_else(|| Arc::clone(&cause)),
+        cause: earlier.unwrap_or_else(|| cause(found)),
         likeness,
     }));
     Turnover { new, lost: old.iter().map(|hazard| hazard.rule).collect() }
@@ -151,7 +150,7 @@ impl ModuleHazards {
             let subject = self.0.entry((module, key)).or_default();
             subject.last_seen = position;
             let (cause, language) = (std::cell::LazyCell::new(|| cause_at(found[0].offset())), found[0].item.language);
-            let turnover = carry_over(&mut subject.hazards, &found, language, || cause.clone());
+            let turnover = carry_over(&mut subject.hazards, &found, language, |_| cause.clone());
             new.extend(turnover.new.iter().map(|&index| (found[index].offset(), found[index].rule, cause.clone())));
         }
         new

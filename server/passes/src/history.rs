@@ -4,11 +4,12 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use cyclens_db::{Module, Snapshot};
+use cyclens_rules::gpu::divergent_barrier;
 use cyclens_syntax::{Banner, Contents, Language, Moment, Outcome, names};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use crate::blame::{Births, Cause, Fragments, Likelihood, NestedPipelines, Suspects};
+use crate::blame::{Barriers, Births, Cause, Fragments, Likelihood, NestedPipelines, Suspects};
 use crate::change::Change;
 use crate::dump::{Dump, ModuleId};
 use crate::ending::{Ending, LastPass};
@@ -72,13 +73,10 @@ impl History {
         position: impl Fn(Module) -> usize,
         mut on_step: impl FnMut(Step),
     ) {
-        let mut findings = snapshot.module_findings().peekable();
         let count = snapshot.modules().len();
         for module in snapshot.modules() {
-            let own = std::iter::from_fn(|| findings.next_if(|(owner, _)| owner.index == module.index));
-            let linked = own.filter_map(|(_, it)| Found::new(it, module.item_of(it.at), it.at.span)).collect();
             if let Some(banner) = module.banner() {
-                let printed = Printed::read(module, linked, is_end && module.index + 1 == count);
+                let printed = Printed::read(module, is_end && module.index + 1 == count);
                 on_step(self.add(&banner, position(module), printed));
             }
         }
@@ -284,10 +282,15 @@ impl History {
             Language::Mlir | Language::Mir => {}
         }
         function.versions.add(cause.dump(), hash, lines);
-        let turnover = hazards::carry_over(&mut function.hazards, &printed.found, printed.language(), || cause.clone());
+        let barriers = Barriers::of(printed);
+        let has_copied = barriers.has_copies_of(std::mem::replace(&mut function.barriers, barriers));
+        let is_revealed = |found: &Found| *found.rule == divergent_barrier::RULE && !has_copied && !cause.is_unknown();
+        let cause_of = |found: &Found| if is_revealed(found) { Arc::new(Cause::revealed(dump)) } else { cause.clone() };
+        let turnover = hazards::carry_over(&mut function.hazards, &printed.found, printed.language(), cause_of);
         let new = turnover.new.iter().map(|&index| &printed.found[index]);
-        step.new_findings.extend(new.clone().map(|found| (found.offset(), found.rule, cause.clone())));
-        let (gained, lost) = (new.map(|found| found.rule).collect::<Vec<_>>(), turnover.lost);
+        step.new_findings.extend(new.clone().map(|found| (found.offset(), found.rule, cause_of(found))));
+        let (gained, lost) =
+            (new.filter(|found| !is_revealed(found)).map(|found| found.rule).collect::<Vec<_>>(), turnover.lost);
         let before = function.counts();
         if before != Some(print.counts) || !gained.is_empty() || !lost.is_empty() {
             print.change = Some(function.changes.len());

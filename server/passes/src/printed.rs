@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use cyclens_db::summary::Reference;
-use cyclens_db::{Defined, ItemRef, Module};
+use cyclens_db::{Defined, Finding, ItemRef, ItemSpan, Module};
 use cyclens_rules::validity::{missing_terminator, syntax_error, undefined_name};
 use cyclens_syntax::{Contents, Language, ModuleBrace, NameKind, SymbolKind, Text, names};
 use foldhash::quality::FixedState;
@@ -78,8 +78,8 @@ impl<'a> PrintedFunction<'a> {
 }
 
 impl<'a> Printed<'a> {
-    /// `linked` are the findings of the rules that read the whole module.
-    pub fn read(module: Module<'a>, linked: Vec<Found<'a>>, is_last: bool) -> Printed<'a> {
+    pub fn read(module: Module<'a>, is_last: bool) -> Printed<'a> {
+        let found = |it: &'a Finding<ItemSpan>| Found::new(it, module.item_of(it.at), it.at.span);
         let after_banner = |item: ItemRef<'a>| &item.get().text[item.boundary.map_or(0, |it| it.span.end as usize)..];
         let body = module.items().map(after_banner).find(|text| !text.trim_start().is_empty()).unwrap_or("");
         let language = module.snapshot.language;
@@ -91,13 +91,19 @@ impl<'a> Printed<'a> {
             is_empty: body.is_empty(),
             source: source(body),
             functions: Vec::new(),
-            others: linked,
+            others: module.summary_findings().filter_map(found).collect(),
             whole_modules: Vec::new(),
         };
         let end = match language {
             Language::Llvm | Language::Mir => printed.read_llvm(module, is_last),
             Language::Mlir => printed.read_mlir(module),
         };
+        for found in module.body_findings().filter_map(found) {
+            let index = printed.functions.partition_point(|function| function.range().end <= found.offset());
+            if let Some(function) = printed.functions.get_mut(index).filter(|it| it.range().contains(&found.offset())) {
+                function.found.push(found);
+            }
+        }
         printed.others.retain(|found| found.offset() < end);
         Printed { end, ..printed }
     }

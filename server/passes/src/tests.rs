@@ -271,3 +271,35 @@ fn mlir_functions_printed_alone_are_told_apart_by_their_parameters() {
     let text = mlir_log(&[("After A", looping), ("After A", plain), ("After B", emptied), ("After B", plain)]);
     assert_eq!(pass_lenses(&text), ["After B | B: @k loses a loop op"]);
 }
+
+/// A kernel whose `%side` is for some threads only, if `%lane` is the thread's id.
+fn kernel(lane: &str, side: &str, end: &str) -> String {
+    format!(
+        "define amdgpu_kernel void @k() #0 {{\n  %lane = call i32 {lane}()\n  %first = icmp eq i32 %lane, 0\n  \
+         br i1 %first, label %side, label %end\nside:\n  {side}\n  br label %end\nend:\n  {end}\n  ret void\n}}\n"
+    )
+}
+
+#[test]
+fn only_a_pass_that_copies_a_barrier_is_blamed_for_it() {
+    let (id, barrier) = ("@llvm.amdgcn.workitem.id.x", "call void @llvm.amdgcn.s.barrier()");
+    let copied = kernel(id, barrier, barrier);
+    let text = log(&[("After A on k", &kernel(id, "", barrier)), ("After B on k", &copied), ("After C on k", &copied)]);
+    assert_eq!(hazards(&text), ["divergent-barrier brought in by B"]);
+    let text = log(&[("After A on k", &kernel("@my_id", barrier, barrier)), ("After Inliner on k", &copied)]);
+    assert_eq!(
+        hazards(&text),
+        ["divergent-barrier first seen in the dump after Inliner, though no pass copied a barrier there"]
+    );
+}
+
+#[test]
+fn a_broken_token_is_an_error_that_a_log_reports() {
+    let using = |token| {
+        let made = "%own = call token @llvm.experimental.convergence.anchor()";
+        kernel("@my_id", "", &format!("{made}\n  call void @g() [ \"convergencectrl\"(token {token}) ]"))
+    };
+    let text = log(&[("After A on k", &using("%own")), ("After B on k", &using("poison"))]);
+    assert_eq!(hazards(&text), ["convergence-token brought in by B"]);
+    assert_eq!(codes(&text).iter().map(|it| it.0).collect::<Vec<_>>(), ["convergence-token"]);
+}

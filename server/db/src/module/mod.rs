@@ -237,6 +237,16 @@ impl<'a> Module<'a> {
         Some(Banner::parse(item.text_at(boundary.span)))
     }
 
+    /// Those of the checks that read its summaries.
+    pub fn summary_findings(self) -> impl Iterator<Item = &'a Finding<ItemSpan>> {
+        self.snapshot.modules.linked[self.index].links.summary_findings()
+    }
+
+    /// Those of its cluster checks, each in the body of a function.
+    pub fn body_findings(self) -> impl Iterator<Item = &'a Finding<ItemSpan>> {
+        self.snapshot.modules.linked[self.index].links.body_findings()
+    }
+
     pub fn query<Q: ModuleQuery>(self, query: Q) -> Arc<Q::Output> {
         self.names.caches[Q::READS].get_by_key(&query, || query.compute(self))
     }

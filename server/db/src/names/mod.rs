@@ -62,9 +62,16 @@ impl Modules {
 
 impl Links {
     pub fn findings(&self) -> impl Iterator<Item = &Finding<ItemSpan>> {
+        self.summary_findings().chain(self.body_findings())
+    }
+
+    pub fn summary_findings(&self) -> impl Iterator<Item = &Finding<ItemSpan>> {
         let of_names = self.name_findings.iter().map(|(_, findings)| findings);
-        let of_clusters = self.cluster_findings.iter().map(|(_, findings)| findings);
-        of_names.chain(&self.rule_findings).chain(of_clusters).flat_map(|findings| findings.iter())
+        of_names.chain(&self.rule_findings).flat_map(|findings| findings.iter())
+    }
+
+    pub fn body_findings(&self) -> impl Iterator<Item = &Finding<ItemSpan>> {
+        self.cluster_findings.iter().flat_map(|(_, findings)| findings.iter())
     }
 
     pub fn is_same_as(&self, other: &Links) -> bool {

@@ -13,7 +13,7 @@ pub struct Signs {
     pub stated: Option<Target>,
     /// That of its calling conventions, intrinsics and ops.
     pub implied: Option<Target>,
-    /// The names of the functions that hold a barrier, ascending.
+    /// For each barrier, the name of its function. Ascending.
     pub barrier_holders: Vec<Span>,
     /// It makes or uses a convergence token.
     pub has_tokens: bool,
@@ -28,12 +28,12 @@ impl Signs {
             Language::Mir => {}
         }
         signs.barrier_holders.sort_unstable();
-        signs.barrier_holders.dedup();
         signs
     }
 
-    pub fn holds_barrier(&self, function_name: Span) -> bool {
-        self.barrier_holders.binary_search(&function_name).is_ok()
+    pub fn barriers_in(&self, function_name: Span) -> usize {
+        let holders = &self.barrier_holders;
+        holders.partition_point(|&it| it <= function_name) - holders.partition_point(|&it| it < function_name)
     }
 
     fn note_barrier(&mut self, tree: &Tree, op: OpId) {

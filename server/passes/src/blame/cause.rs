@@ -13,6 +13,8 @@ pub struct Cause {
     pub shown: Dump,
     /// No earlier dump could have shown it.
     is_first: bool,
+    /// It may have been there before, where it could not be seen.
+    is_revealed: bool,
     /// The likeliest first.
     suspects: Vec<Dump>,
     /// A pass that turns out, further on in the log, to have run these, and whether it is likelier than they are.
@@ -25,8 +27,13 @@ impl Cause {
         Cause { is_first: true, ..Cause::new(shown, Vec::new()) }
     }
 
+    /// Of a divergent barrier that comes into view though none was copied.
+    pub(crate) fn revealed(shown: &Dump) -> Cause {
+        Cause { is_revealed: true, ..Cause::new(shown, Vec::new()) }
+    }
+
     pub(super) fn new(shown: &Dump, suspects: Vec<Dump>) -> Cause {
-        Cause { shown: shown.clone(), is_first: false, suspects, enclosing: OnceLock::new() }
+        Cause { shown: shown.clone(), is_first: false, is_revealed: false, suspects, enclosing: OnceLock::new() }
     }
 
     pub(super) fn enclose_in(&self, pass: &Dump, is_likelier: bool) {
@@ -56,6 +63,8 @@ impl Cause {
     pub fn label(&self) -> String {
         let pass = wording::shortened(&self.dump().pass);
         match (&self.suspects()[..], self.shown.moment) {
+            ([], Moment::Before) if self.is_revealed => format!("the dump before {pass}"),
+            ([], _) if self.is_revealed => format!("the dump after {pass}"),
             ([], _) if !self.is_first => format!("an unprinted pass before {pass}"),
             ([], Moment::Before) => format!("the first dump, before {pass}"),
             ([], Moment::After) => format!("the first dump, after {pass}"),
@@ -68,6 +77,9 @@ impl Cause {
 
     /// `brought in by GVNPass`, or `already in the input`.
     pub fn origin(&self) -> String {
+        if self.is_revealed {
+            return format!("first seen in {}, though no pass copied a barrier there", self.label());
+        }
         format!("{} {}", if self.is_first { "already in" } else { "brought in by" }, self.label())
     }
 }

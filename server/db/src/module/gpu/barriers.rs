@@ -38,7 +38,7 @@ impl ModuleQuery for BarrierPlan {
 
     fn compute(&self, module: Module) -> Plan {
         let items = module.items().filter(|item| !item.summary.signs.barrier_holders.is_empty());
-        let holds = |it: &Defined| it.item.summary.signs.holds_barrier(it.definition.name);
+        let holds = |it: &Defined| it.item.summary.signs.barriers_in(it.definition.name) > 0;
         let holders: Vec<Node> =
             items.flat_map(|item| module.definitions_in(item)).filter(holds).map(|it| it.id).collect();
         // Only some dumps of a log hold the triple and the other functions, so none is read with them: a finding that
