@@ -16,6 +16,17 @@ fn function(size: usize, targets: impl Fn(usize) -> Vec<usize>) -> String {
     Cfg { successors: (0..size).map(targets).chain([Vec::new()]).collect() }.to_llvm("shape")
 }
 
+/// The same as a kernel that branches on the thread's id, with a barrier half way.
+fn divergent(size: usize, targets: impl Fn(usize) -> Vec<usize>) -> String {
+    let middle = format!("\nb{}:\n", size / 2);
+    function(size, targets)
+        .replace(
+            "void @shape(i32 %key) {\nb0:",
+            "amdgpu_kernel void @shape() {\nb0:\n  %key = call i32 @llvm.amdgcn.workitem.id.x()",
+        )
+        .replace(&middle, &format!("{middle}  call void @llvm.amdgcn.s.barrier()\n"))
+}
+
 pub fn functions(count: usize) -> String {
     let sums = repeat(50, |i| format!("  %sum{i} = add i64 %n, {i}\n"));
     repeat(count, |i| {
@@ -36,13 +47,22 @@ fn kernels(count: usize) -> String {
 
 pub fn run() {
     type Shape = (&'static str, usize, fn(usize) -> String);
-    let shapes: [Shape; 8] = [
+    let shapes: [Shape; 11] = [
         ("blocks in a chain", 20_000, |size| function(size, |i| vec![i + 1])),
         ("blocks in one deep nest", 20_000, |size| {
             function(size, |i| if i > size / 2 { vec![size - i, i + 1] } else { vec![i + 1] })
         }),
         ("blocks in a ladder of irreducible cycles", 21_000, |size| {
             function(size, |i| [vec![i + 1, i + 2], vec![i + 1], vec![i.max(1) - 1, i + 1]][i % 3].clone())
+        }),
+        ("blocks in a deep nest with divergent exits", 20_000, |size| {
+            divergent(size, |i| if i > size / 2 { vec![size - i, i + 1] } else { vec![i + 1] })
+        }),
+        ("blocks in a deep nest of divergent branches", 20_000, |size| {
+            divergent(size, |i| if i < size / 2 { vec![i + 1, size - i] } else { vec![i + 1] })
+        }),
+        ("blocks in a ladder of divergent branches", 20_000, |size| {
+            divergent(size, |i| if i < size / 2 { vec![i + 1, size / 2 + i + 1] } else { vec![i + 1] })
         }),
         ("cases of one switch", 20_000, |size| function(size, |i| if i == 1 { (2..=size).collect() } else { vec![1] })),
         ("instructions on one line", 80_000, |size| {

@@ -3,6 +3,7 @@
 use cyclens_db::module::gpu::{self, divergence};
 use cyclens_db::module::lookup::definition_of;
 use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
 use cyclens_ir::gpu::dependences::Subject;
 use cyclens_ir::gpu::divergence::{Divergence, is_fork};
 use cyclens_ir::gpu::why::{self, Reason};
@@ -70,7 +71,7 @@ fn after_cycle(code: &Code, divergence: &Divergence, value: ValueId, reader: Blo
     let tree = &code.tree;
     let defined = values::defining_block(tree, value).filter(|_| !divergence.diverges(Subject::Value(value)))?;
     let is_left = |&nest: &NestId| {
-        let holds_reader = |(flow, cycle): (&cyclens_ir::flow::Flow, _)| {
+        let holds_reader = |(flow, cycle): (&Flow, _)| {
             flow.region != tree[reader].region || flow.cycles.contains(cycle, tree[reader].index)
         };
         !code.cycle(nest).is_none_or(holds_reader)
@@ -100,4 +101,68 @@ fn steps(code: &Code, chain: &[Reason]) -> String {
         _ => runs.into_iter().map(step).collect(),
     };
     lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::hover::hover;
+    use crate::testing::snapshot_and_cursor;
+
+    const KERNEL: &str = "define amdgpu_kernel i32 @k(i32 %n) {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %lane)
+  %twice = add i32 %lane, %lane
+  br label %step
+step:
+  %turn = phi i32 [ 0, %entry ], [ %next, %step ]
+  %next = add i32 %turn, 1
+  %more = icmp ult i32 %next, %twice
+  br i1 %more, label %step, label %done
+done:
+  %sum = add i32 %next, %first
+  ret i32 %sum
+}
+";
+
+    /// The section on divergence, with the cursor where `marked` has it.
+    fn said(triple: &str, marked: &str) -> Option<String> {
+        let text = format!("target triple = \"{triple}\"\n{}", KERNEL.replace(&marked.replace('‸', ""), marked));
+        let (snapshot, cursor) = snapshot_and_cursor(&text);
+        let sections = hover(&snapshot, cursor)?.markdown;
+        sections
+            .split("\n\n---\n\n")
+            .find(|it| it.starts_with("**Divergent") || it.starts_with("**Uniform"))
+            .map(Into::into)
+    }
+
+    #[test]
+    fn a_divergent_value_has_its_chain() {
+        assert_eq!(
+            said("amdgcn", "%s‸um =").unwrap(),
+            "**Divergent:**
+
+- `%lane` is a thread id, from `@llvm.amdgcn.workitem.id.x`
+- `%lane` → `%twice` → `%more`
+- the branch in `%step` depends on `%more`
+- `%sum` reads `%next` after the cycle at `%step`, which threads leave apart because of the branch in `%step`"
+        );
+        assert!(said("amdgcn", "b‸r i1").unwrap().starts_with("**Divergent branch:**"));
+        assert!(
+            said("amdgcn", "st‸ep:").unwrap().starts_with("**Divergent exit:** threads leave the cycle at `%step`")
+        );
+    }
+
+    #[test]
+    fn a_uniform_value_says_why_and_where_it_stops_being_so() {
+        assert_eq!(said("amdgcn", "%‸n)").unwrap(), "**Uniform:** all threads are passed the same value");
+        assert!(said("amdgcn", "%fi‸rst =").unwrap().ends_with("one result, though an operand diverges"));
+        assert!(!said("amdgcn", "%ne‸xt, %twice").unwrap().contains("Divergent here"));
+        assert!(said("amdgcn", "%ne‸xt, %first").unwrap().contains("**Divergent here:** threads leave the cycle"));
+    }
+
+    #[test]
+    fn nothing_is_said_for_a_cpu() {
+        assert_eq!(said("x86_64", "%s‸um ="), None);
+    }
 }

@@ -3,17 +3,15 @@
 //! A warning must not rest on ignorance, so here a value diverges only if it is known to: by a thread id, an atomic, or
 //! what the module's other functions pass and return. And a wave is too small: what differs between waves diverges.
 
-use cyclens_graph::{Node, Search, deciding_branches};
-use cyclens_syntax::{BlockId, Language, OpId, RegionId, Span, Tree};
-use foldhash::{HashMap, HashSet};
+use cyclens_syntax::{Language, Name, OpId, RegionId, Span, Tree};
+use foldhash::HashMap;
 
 use super::builtins::Builtin;
 use super::dependences::{Source, Subject, Verdict};
 use super::divergence::{Cause, Divergence};
-use super::mlir::{self, Structure};
-use super::{function, slots, why};
+use super::guards::Guards;
+use super::{function, mlir, slots, why};
 use crate::code::Code;
-use crate::flow::Flow;
 
 /// What the rest of the module says of a function.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -95,16 +93,16 @@ pub fn examine(code: &Code, function: OpId, context: &Context) -> Outcome {
     let divergence = analyse(code, function, regions[0], context);
     let mut waits: Vec<OpId> = barriers.iter().chain(&calls).copied().collect();
     waits.sort_unstable();
-    let guards = Guards::new(code, &regions, &divergence, &waits, context);
+    let guards = Guards::new(code, &regions, &divergence, &waits, context.waits_for_returned);
     let mut roots = Roots { tree, divergence: &divergence, known: HashMap::default() };
     for &op in &waits {
-        let Some(branch) = guards.of_block.get(&tree[op].block).copied() else { continue };
+        let Some(branch) = guards.of(tree[op].block) else { continue };
         outcome.barriers.extend(roots.of(Subject::Branch(branch)).map(|root| DivergentBarrier {
             span: tree.callee(op).map_or(tree[op].name, |callee| callee.span),
             is_call: callee(op).is_some(),
             branch: tree[branch].name,
             branch_label: why::label(tree, Subject::Branch(branch), &str::to_owned),
-            is_repeated: ends_cycle_round(code, branch, op),
+            is_repeated: guards.ends_cycle_round(code, branch, op),
             root,
         }));
     }
@@ -112,11 +110,7 @@ pub fn examine(code: &Code, function: OpId, context: &Context) -> Outcome {
         let arguments = (0..).zip(function::arguments(tree, op));
         let divergent_arguments = arguments.filter_map(|(index, it)| Some((index, roots.of(it?)?))).collect();
         let may_precede_barrier = guards.may_precede_wait(code, op, &waits);
-        let call = |callee: &cyclens_syntax::Name| WaitingCall {
-            callee: callee.span,
-            divergent_arguments,
-            may_precede_barrier,
-        };
+        let call = |callee: &Name| WaitingCall { callee: callee.span, divergent_arguments, may_precede_barrier };
         outcome.calls.extend(tree.callee(op).map(call));
     }
     outcome.returns_divergent = returns_divergent(code, regions[0], &divergence);
@@ -169,23 +163,6 @@ fn returns_divergent(code: &Code, body: RegionId, divergence: &Divergence) -> bo
     })
 }
 
-/// Whether a branch is a loop op, or leaves a cycle that holds `op`.
-fn ends_cycle_round(code: &Code, branch: OpId, op: OpId) -> bool {
-    let tree = &code.tree;
-    let (region, from) = (tree.region_of(branch), tree[tree[branch].block].index);
-    let leaves = |flow: &Flow| {
-        let cycle = flow.cycles.innermost(from)?;
-        let holder = tree.ancestors(op).find(|&it| tree.region_of(it) == region)?;
-        let is_inside = |node| flow.cycles.contains(cycle, node);
-        Some(is_inside(tree[tree[holder].block].index) && !flow.graph.successors(from).iter().all(|&it| is_inside(it)))
-    };
-    if tree[branch].has_regions {
-        code.nest_of_loop(branch).is_some()
-    } else {
-        code.flow(region).and_then(leaves) == Some(true)
-    }
-}
-
 /// Finds the start of each chain of causes, and walks no part of one twice.
 struct Roots<'a> {
     tree: &'a Tree,
@@ -208,68 +185,4 @@ impl Roots<'_> {
         let span = why::anchor(self.tree, first.subject);
         Some(Root { span, source, description: first.describe(self.tree, &str::to_owned) })
     }
-}
-
-/// The divergent branches that decide whether or how often each block runs.
-struct Guards {
-    of_block: HashMap<BlockId, OpId>,
-    /// The blocks from which their own region comes to a barrier.
-    before_waits: HashSet<BlockId>,
-}
-
-impl Guards {
-    /// `waits` are the barriers and the calls that reach one, ascending.
-    fn new(code: &Code, regions: &[RegionId], divergence: &Divergence, waits: &[OpId], context: &Context) -> Guards {
-        let tree = &code.tree;
-        let mut guards = Guards { of_block: HashMap::default(), before_waits: HashSet::default() };
-        let holds_wait = |ops: cyclens_syntax::IdRange<OpId>| {
-            waits.get(waits.partition_point(|&op| op < ops.start)).is_some_and(|&op| ops.contains(op))
-        };
-        for &region in regions.iter().filter(|&&region| holds_wait(tree[region].ops)) {
-            let outer = tree[region].parent.and_then(|op| match mlir::structure(tree.op_name(op))? {
-                Structure::Launch => None,
-                _ if divergence.diverges(Subject::Branch(op)) => Some(op),
-                _ => guards.of_block.get(&tree[op].block).copied(),
-            });
-            let blocks = tree.blocks_of(region);
-            let mut own = vec![None; blocks.len()];
-            if let Some(flow) = code.flow(region) {
-                let last_op = |node: Node| tree.last_op(blocks[node as usize]);
-                let waiting = reaching(flow, |node| holds_wait(tree[blocks[node as usize]].ops));
-                let leaves_count = context.waits_for_returned || region != regions[0];
-                let leaving = reaching(flow, |node| {
-                    let is_end = flow.graph.successors(node).is_empty();
-                    leaves_count && is_end && !last_op(node).is_some_and(|op| function::is_trap(tree, op))
-                });
-                let diverges = |&node: &Node| last_op(node).is_some_and(|op| divergence.diverges(Subject::Branch(op)));
-                let counts = |node| waiting.reaches(node) || leaving.reaches(node);
-                let deciding =
-                    deciding_branches(&flow.graph, &flow.search, counts, flow.graph.nodes().filter(diverges));
-                own = deciding.into_iter().map(|branch| last_op(branch?)).collect();
-                let before = flow.graph.nodes().filter(|&node| waiting.reaches(node));
-                guards.before_waits.extend(before.map(|node| blocks[node as usize]));
-            }
-            for (&block, own) in blocks.iter().zip(own).filter(|&(&block, _)| code.is_reachable(block)) {
-                guards.of_block.extend(own.or(outer).map(|branch| (block, branch)));
-            }
-        }
-        guards
-    }
-
-    /// Whether a thread may come to a barrier in this function after a call.
-    fn may_precede_wait(&self, code: &Code, call: OpId, waits: &[OpId]) -> bool {
-        let (tree, block) = (&code.tree, code.tree[call].block);
-        let next = waits.get(waits.partition_point(|&op| op <= call));
-        let goes_on_to_wait = |flow: &Flow| {
-            flow.graph.successors(tree[block].index).iter().any(|&it| self.before_waits.contains(&flow.block(tree, it)))
-        };
-        next.is_some_and(|&op| tree[block].ops.contains(op))
-            || code.flow(tree[block].region).is_some_and(goes_on_to_wait)
-    }
-}
-
-/// A search that reaches the blocks from which a path leads to some goal.
-fn reaching(flow: &Flow, is_goal: impl Fn(Node) -> bool) -> Search {
-    let backwards = flow.graph.edges().map(|(from, to)| (to, from));
-    Search::from_all(flow.graph.node_count(), backwards, flow.graph.nodes().filter(|&node| is_goal(node)))
 }

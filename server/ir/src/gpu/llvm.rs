@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use cyclens_syntax::llvm::{Instruction, Operand, OperandKind};
+use cyclens_syntax::llvm::{Function, Instruction, Operand, OperandKind, Parameter};
 use cyclens_syntax::{NameKind, OpId, Opcode, Origin, Tree, ValueId, names};
 
 use super::builtins::{self, Builtin};
@@ -45,9 +45,10 @@ fn has_one_input(tree: &Tree, op: OpId, result: ValueId) -> bool {
     };
     let mut inputs = inputs.filter(counts);
     let Some(first) = inputs.next() else { return true };
-    inputs.all(|input| match (first.value(tree), first.integer(&tree.text)) {
+    let bits = |input: &Operand| Some(input.integer(&tree.text)? << 128u32.saturating_sub(input.ty.id.width()?.max(1)));
+    inputs.all(|input| match (first.value(tree), bits(first)) {
         (Some(value), _) => input.value(tree) == Some(value),
-        (_, Some(number)) => input.integer(&tree.text) == Some(number),
+        (_, Some(number)) => bits(input) == Some(number),
         _ => tree.phrase(first.span).same_tokens(tree.phrase(input.span)),
     })
 }
@@ -58,15 +59,15 @@ pub(super) fn parameters(tree: &Tree, function: OpId) -> Vec<Option<ValueId>> {
     let mut unnamed: Vec<ValueId> = tree.value_ids().filter(is_unnamed).collect();
     unnamed.sort_by_key(|&value| std::cmp::Reverse(tree[value].number));
     let written = header(tree, function).map(|header| header.parameters).unwrap_or_default();
-    let value = |parameter: &cyclens_syntax::llvm::Parameter| match parameter.name {
+    let value = |parameter: &Parameter| match parameter.name {
         Some(name) => tree[tree.name_at(name.start)?].value(),
         None => unnamed.pop(),
     };
     written.iter().map(value).collect()
 }
 
-pub(super) fn header(tree: &Tree, function: OpId) -> Option<cyclens_syntax::llvm::Function> {
-    cyclens_syntax::llvm::Function::read(&tree.text, tree[tree.symbol_of(function)?].header).ok()
+pub(super) fn header(tree: &Tree, function: OpId) -> Option<Function> {
+    Function::read(&tree.text, tree[tree.symbol_of(function)?].header).ok()
 }
 
 /// The name of the function that an op calls directly.

@@ -10,6 +10,7 @@ mod builtins;
 pub mod dependences;
 pub mod divergence;
 mod function;
+mod guards;
 mod llvm;
 mod mlir;
 mod open_tokens;

@@ -165,7 +165,7 @@ impl Reason {
                 format!("is chosen{place}, where the threads that part at {} meet again", branch(op))
             }
             (Cause::AfterExit { branch: op, header, value }, _) => format!(
-                "reads {} after the cycle at {}, which {} makes threads leave in different iterations",
+                "reads {} after the cycle at {}, which threads leave apart because of {}",
                 name(value),
                 block(header),
                 branch(op)

@@ -6,11 +6,12 @@ use cyclens_ir::code::Code;
 use cyclens_ir::gpu::divergence::Divergence;
 use cyclens_ir::gpu::target::Target;
 use cyclens_ir::gpu::wave::{self, Surroundings};
-use cyclens_syntax::{NameKind, Role, Span};
+use cyclens_syntax::llvm::{Function, Metadata, MetadataNode};
+use cyclens_syntax::{NameKind, Phrase, Role, Span, SymbolKind};
 
 use super::facts::{self, AttributesOf};
 use crate::module::{Defined, Module, ModuleQuery};
-use crate::summary::Signature;
+use crate::summary::{Reference, Signature};
 
 /// None for code that is not for a GPU. `code` is that of the function's item.
 pub fn of(module: Module, function: Defined, code: &Code) -> Option<Divergence> {
@@ -58,6 +59,8 @@ fn surroundings(module: Module, function: Defined) -> Option<Surroundings> {
     }
     if target == Target::Amdgpu {
         around.attributes = *module.query(AttributesOf(function.id));
+        around.group_size = group_size(module, function);
+        around.registers = registers(module, function);
     }
     Some(around)
 }
@@ -72,12 +75,41 @@ impl ModuleQuery for HasNoSources {
 
     fn compute(&self, module: Module) -> bool {
         let may_have = |it: &Defined| {
-            it.definition.kind == NameKind::AttributeGroup
-                || it.definition.symbol_kind == cyclens_syntax::SymbolKind::Function
+            it.definition.kind == NameKind::AttributeGroup || it.definition.symbol_kind == SymbolKind::Function
         };
         module
             .definitions()
             .filter(may_have)
             .any(|it| it.item.text_at(it.definition.header).contains("nodivergencesource"))
     }
+}
+
+fn node(module: Module<'_>, number: u32) -> Option<MetadataNode<'_>> {
+    let at = module.node(number)?;
+    MetadataNode::defined_at(&module.item_of(at).get().text[at.span.start as usize..])
+}
+
+fn group_size(module: Module, function: Defined) -> Option<[u32; 3]> {
+    const KIND: &str = "!reqd_work_group_size";
+    let (text, header) = (&function.item.get().text, function.definition.header);
+    let attachments = text[header].contains(KIND).then(|| Function::read(text, header).ok())??.properties.attachments;
+    let attached = attachments.into_iter().find(|it| &text[it.kind] == KIND)?.node;
+    let sizes = match Metadata::read(Phrase::new(text, attached, function.item.language)) {
+        Metadata::Reference(number) => node(module, number)?,
+        Metadata::Inline(node) => node,
+        _ => return None,
+    };
+    sizes.elements().map(|size| size.integer()?.try_into().ok()).collect::<Option<Vec<u32>>>()?.try_into().ok()
+}
+
+fn registers(module: Module, function: Defined) -> Vec<(u32, String)> {
+    let summary = &function.item.summary;
+    let reads =
+        summary.references.iter().filter(|it| function.item.text_at(it.span).starts_with("@llvm.read_register"));
+    let register = |call: &Reference| {
+        let used = &summary.nodes.used;
+        let number = used.get(used.partition_point(|it| it.span(&function.item.text).start < call.span.start))?.number;
+        Some((number, node(module, number)?.elements().next()?.string()?.into_owned()))
+    };
+    reads.filter_map(register).collect()
 }

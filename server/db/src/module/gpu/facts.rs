@@ -3,7 +3,7 @@
 use cyclens_ir::gpu::attributes::ThreadAttributes;
 use cyclens_ir::gpu::target::Target;
 use cyclens_syntax::llvm::{self, AttributeGroup, Function};
-use cyclens_syntax::{NameKind, OpId, SymbolKind, Tree};
+use cyclens_syntax::{Language, NameKind, OpId, Role, SymbolKind, Tree};
 
 use crate::module::{Defined, Module, ModuleQuery};
 use crate::names::table::DefinitionId;
@@ -14,9 +14,9 @@ use crate::summary::{Reference, Signature};
 /// speaks for itself.
 pub fn target(module: Module, item: ItemRef) -> Option<Target> {
     let target = match item.language {
-        cyclens_syntax::Language::Llvm => *module.query(ModuleTarget),
-        cyclens_syntax::Language::Mlir => item.summary.signs.implied,
-        cyclens_syntax::Language::Mir => None,
+        Language::Llvm => *module.query(ModuleTarget),
+        Language::Mlir => item.summary.signs.implied,
+        Language::Mir => None,
     };
     target.filter(|target| target.is_gpu())
 }
@@ -79,8 +79,7 @@ pub(super) fn uses_in<'a>(
 
 /// Where a function's body names a callee or an attribute group of which `has` holds, ascending.
 pub(super) fn names_with(module: Module, function: Defined, has: impl Fn(&ThreadAttributes) -> bool) -> Vec<u32> {
-    let gives_attributes =
-        |it: &Reference| it.kind == NameKind::AttributeGroup || it.role == cyclens_syntax::Role::Callee;
+    let gives_attributes = |it: &Reference| it.kind == NameKind::AttributeGroup || it.role == Role::Callee;
     let named =
         uses_in(module, function).filter(|&(it, id)| gives_attributes(it) && has(&module.query(AttributesOf(id))));
     named.map(|(reference, _)| reference.span.start).collect()

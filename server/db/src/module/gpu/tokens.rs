@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cyclens_ir::gpu::tokens::{self, Convergence, Fault};
+use cyclens_syntax::Span;
 
 use super::facts::{self, AttributesOf};
 use crate::module::clusters::Clusters;
@@ -29,7 +30,7 @@ impl ModuleQuery for FunctionsWithTokens {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct FaultsIn(cyclens_syntax::Span, Convergence);
+struct FaultsIn(Span, Convergence);
 
 /// Only some dumps of a log hold attributes and declarations, so none is read with them: a fault that came and went
 /// with the kind of dump would be laid to an innocent pass.
