@@ -129,6 +129,18 @@ fn a_fault_that_the_verifier_reports_elsewhere_is_not_doubled() {
 }
 
 #[test]
+fn a_lost_brace_or_an_empty_block_is_told_once() {
+    let cases = [
+        ("llvm-as", "define void @f() {\n  ret void\n\ndefine void @g() {\n  ret void\n}\n", "1 syntax-error"),
+        ("llvm-as", "!0 = !{}\n!0 = !{}\n\n!1 = !{}\n", "2 duplicate-name"),
+        ("mlir-opt", "func.func @f() {\n  cf.br ^b\n^a:\n  return\n^b:\n}\n", "5 missing-terminator"),
+    ];
+    for (verifier, text, expected) in cases {
+        assert_eq!(check(text, &tool(verifier)), [expected]);
+    }
+}
+
+#[test]
 fn check_tells_a_broken_command_from_a_broken_text() {
     let flag = format!("{} --no-such-flag", tool("llvm-as"));
     let cases = [

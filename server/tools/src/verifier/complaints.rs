@@ -6,7 +6,7 @@ use std::ops::Range;
 use cyclens_db::{Severity, Snapshot};
 use cyclens_rules::Related;
 
-use super::message::{MOST_MESSAGES, Message, excerpt, is_same_code};
+use super::message::{MOST_MESSAGES, Message, excerpt, is_same_code, own_words};
 use super::tags;
 
 struct Complaint<'a> {
@@ -15,14 +15,14 @@ struct Complaint<'a> {
 }
 
 pub fn read(stderr: &str, text: &str, snapshot: &Snapshot, run_again: impl FnOnce(&str) -> String) -> Vec<Message> {
-    let lines: Vec<&str> = stderr.lines().collect();
+    let lines: Vec<&str> = own_words(stderr).collect();
     let complaints = split(&lines);
     let quotes = complaints.iter().flat_map(|complaint| complaint.quotes);
     let words: HashSet<&str> = quotes.flat_map(|quote| quote.split([' ', ','])).collect();
     let candidates = if words.is_empty() { Vec::new() } else { tags::candidates(snapshot, &words) };
 
     let second_stderr = if candidates.is_empty() { String::new() } else { run_again(&tags::attach(text, &candidates)) };
-    let second_lines: Vec<&str> = second_stderr.lines().collect();
+    let second_lines: Vec<&str> = own_words(&second_stderr).collect();
     let mut twins = split(&second_lines).into_iter();
 
     let message = |complaint: &Complaint| {
@@ -46,10 +46,9 @@ pub fn read(stderr: &str, text: &str, snapshot: &Snapshot, run_again: impl FnOnc
     messages
 }
 
-/// A line with no quote below it is the tool's own remark, and what follows a crash is its backtrace.
+/// A line with no quote below it is the tool's own remark.
 fn split<'a>(lines: &'a [&'a str]) -> Vec<Complaint<'a>> {
-    let crash = lines.iter().position(|line| line.starts_with("PLEASE ") || line.starts_with("Stack dump:"));
-    let groups = lines[..crash.unwrap_or(lines.len())].chunk_by(|_, next| is_quote(next));
+    let groups = lines.chunk_by(|_, next| is_quote(next));
     let complaints = groups.map(|group| Complaint { sentence: group[0], quotes: &group[1..] });
     let quotes_ir = |complaint: &Complaint| {
         complaint.quotes.iter().any(|quote| quote.contains(['%', '@', '!']) || is_instruction(quote))

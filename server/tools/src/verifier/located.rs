@@ -53,11 +53,7 @@ pub fn read(stderr: &str, text: &str, language: Language) -> Vec<Message> {
             (Some(severity), _) => {
                 let words = &words[..words.floor_char_boundary(LONGEST_MESSAGE)];
                 let message = messages.push_mut(Message::new(text, range, severity, words));
-                if words.starts_with("expected")
-                    && text[message.scope.start..message.diagnostic.range.start].trim().is_empty()
-                {
-                    message.scope.start = previous_code(text, message.scope.start, language);
-                }
+                message.scope = widened(message, text, language);
             }
             (None, Some((noted, range))) => {
                 noted.diagnostic.related.push(Related { range, message: wording::shortened(words).into() });
@@ -128,9 +124,25 @@ fn mention(text: &str, location: &str) -> Option<Range<usize>> {
     Some(alias.and_then(|alias| only(&format!("{})", alias.trim()))).unwrap_or(written))
 }
 
-/// The start of the last line of code before a line. A parser that misses something at a line's end tells of the next.
-fn previous_code(text: &str, line: usize, language: Language) -> usize {
-    let is_code = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with(language.comment_marker());
-    let mut lines = text[..line].split_inclusive('\n').rev();
-    lines.find(is_code).map_or(line, |_| lines.map(str::len).sum())
+/// A parser points at either side of a gap, so a message at the edge of its line may be about the code beyond.
+fn widened(Message { diagnostic, scope }: &Message, text: &str, language: Language) -> Range<usize> {
+    let is_code = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with(language.comment_marker());
+    let reach = |lines: &mut dyn Iterator<Item = &str>| {
+        let mut length = 0;
+        for line in lines {
+            length += line.len();
+            if is_code(line) {
+                break;
+            }
+        }
+        length
+    };
+    let Range { mut start, mut end } = *scope;
+    if !is_code(&text[start..diagnostic.range.start]) {
+        start -= reach(&mut text[..start].split_inclusive('\n').rev());
+    }
+    if !is_code(&text[diagnostic.range.start..end]) {
+        end += reach(&mut text[end..].split_inclusive('\n')).saturating_sub(1);
+    }
+    start..end
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclens_db::{Rule, Severity};
+use cyclens_db::{Rule, Severity, Snapshot};
 use cyclens_ir::wording;
 use cyclens_rules::Diagnostic;
 use cyclens_syntax::{line_end, line_start};
@@ -33,14 +33,33 @@ impl Message {
     }
 
     /// Whether it tells of a fault that one of our own findings already does.
-    pub fn repeats(&self, own: &[Diagnostic]) -> bool {
+    pub fn repeats(&self, own: &[Diagnostic], snapshot: &Snapshot) -> bool {
         let is_in_scope = |range: &Range<usize>| range.start <= self.scope.end && self.scope.start <= range.end;
+        let item = |at: &Diagnostic| snapshot.item_at(at.range.start);
+        let module = |at: &Diagnostic| item(at).map(|item| snapshot.module_of(item).first_item().index);
+        let theirs = &self.diagnostic;
+        let is_same_fault = |own: &Diagnostic| {
+            let Diagnostic { rule, range, related, .. } = own;
+            let is_told_elsewhere = match rule.code {
+                // What a parser says past one follows from it.
+                "syntax-error" => range.start <= theirs.range.start && module(own) == module(theirs),
+                // MLIR tells of these at the function.
+                "missing-terminator" | "branch-to-entry" => {
+                    item(own).map(|it| it.index) == item(theirs).map(|it| it.index)
+                }
+                _ => false,
+            };
+            is_told_elsewhere || is_in_scope(range) || related.iter().any(|related| is_in_scope(&related.range))
+        };
         let mut refusals =
             own.iter().filter(|own| own.rule.severity == Severity::Error || own.rule.code == "unknown-word");
-        matches!(self.diagnostic.severity, Severity::Error | Severity::Hint)
-            && refusals
-                .any(|own| is_in_scope(&own.range) || own.related.iter().any(|related| is_in_scope(&related.range)))
+        matches!(theirs.severity, Severity::Error | Severity::Hint) && refusals.any(is_same_fault)
     }
+}
+
+/// The lines before a crash's backtrace.
+pub fn own_words(stderr: &str) -> impl Iterator<Item = &str> {
+    stderr.lines().take_while(|line| !line.starts_with("PLEASE ") && !line.starts_with("Stack dump:"))
 }
 
 pub fn excerpt<'a>(lines: impl Iterator<Item = &'a str>) -> String {

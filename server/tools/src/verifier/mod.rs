@@ -65,7 +65,7 @@ pub fn verify(command: &[String], snapshot: &Snapshot, cancel: &Cancel) -> Resul
         }
         return Ok(messages);
     }
-    Err(Failure::Unexplained { ending, excerpt: message::excerpt(stderr.lines()) })
+    Err(Failure::Unexplained { ending, excerpt: message::excerpt(message::own_words(&stderr)) })
 }
 
 /// What a verifier that failed says of a text. `run_again` gives its stderr for another text.

@@ -31,9 +31,15 @@ pub fn add_messages(
     path: &Path,
 ) -> Result<()> {
     let command = verifiers.command(snapshot.language);
-    let mut messages = verifier::verify(command, snapshot, &Cancel::default())
-        .map_err(|failure| anyhow!("the verifier `{}` failed on {}: {failure}", command[0], input::name(path)))?;
-    messages.retain(|message| !message.repeats(found));
+    let mut messages = verifier::verify(command, snapshot, &Cancel::default()).map_err(|failure| {
+        anyhow!(
+            "the verifier `{}` failed on {}: {}",
+            command[0],
+            input::name(path),
+            failure.to_string().replace('\n', " ")
+        )
+    })?;
+    messages.retain(|message| !message.repeats(found, snapshot));
     found.extend(messages.into_iter().map(|message| message.diagnostic));
     Ok(())
 }

@@ -30,7 +30,7 @@ impl Converter<'_> {
         let mut sources = SourceFinder::new(snapshot);
         let mut published: Vec<_> = found.iter().map(|found| self.with_sources(found, &mut sources)).collect();
         let verdict = &newest.verdict;
-        for message in verdict.messages.iter().filter(|message| !message.repeats(&found)) {
+        for message in verdict.messages.iter().filter(|message| !message.repeats(&found, snapshot)) {
             published.push(Diagnostic { source: Some(verdict.program.clone()), ..self.finding(&message.diagnostic) });
         }
         if published.len() > found.len() {
