@@ -24,6 +24,8 @@ pub struct Client {
     pub initialized: Value,
     /// The answer to `workspace/configuration`.
     pub configuration: Value,
+    /// The answer to `window/showMessageRequest`.
+    pub choice: Value,
 }
 
 impl Client {
@@ -63,6 +65,7 @@ impl Client {
             received: Vec::new(),
             initialized: Value::Null,
             configuration: Value::Null,
+            choice: Value::Null,
         }
     }
 
@@ -136,6 +139,7 @@ impl Client {
             if let (Some(method), Some(id)) = (message["method"].as_str(), message.get("id")) {
                 let result = match method {
                     "workspace/configuration" => json!([self.configuration]),
+                    "window/showMessageRequest" => self.choice.clone(),
                     "window/showDocument" => json!({"success": true}),
                     _ => Value::Null,
                 };

@@ -10,6 +10,8 @@ use cyclens_ir::wording;
 use cyclens_passes::Caption;
 use cyclens_split::{Split, SymbolKind};
 
+use crate::run_lines::{RunLine, run_lines};
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lens {
     pub range: Range<usize>,
@@ -30,6 +32,8 @@ pub enum Action {
     ShowPassDiff { function: String },
     /// Goes to the next pass that changed cycles.
     NextChange,
+    /// Runs this command, in which `%s` is the file, to find out why it hangs.
+    FindHang(String),
 }
 
 /// In the order of the text. They come from summaries, so only code for a GPU is read again, and that once.
@@ -43,6 +47,8 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
     lenses.extend(Split::new(snapshot, &snapshot.settings.split_by).iter().flat_map(split_lenses));
     if snapshot.is_log() {
         lenses = of_log(snapshot, lenses);
+    } else {
+        lenses.extend(run_lines(snapshot).into_iter().map(hang_lens));
     }
     lenses.sort_by_key(|lens| lens.range.start);
     lenses
@@ -63,6 +69,10 @@ fn of_log(snapshot: &Snapshot, of_functions: Vec<Lens>) -> Vec<Lens> {
         Lens { range: 0..0, title, action: Action::NextChange }
     });
     rest.into_iter().chain(captions.into_iter().map(pass_lens).chain(of_functions).take(MOST)).collect()
+}
+
+fn hang_lens(RunLine { range, command }: RunLine) -> Lens {
+    Lens { range, title: "Find out why it hangs".into(), action: Action::FindHang(command) }
 }
 
 fn cycle_lens(function: Defined) -> Option<Lens> {

@@ -15,6 +15,7 @@ pub mod loop_lenses;
 pub mod navigation;
 pub mod picture;
 pub mod rename;
+mod run_lines;
 pub mod source;
 #[cfg(test)]
 mod testing;

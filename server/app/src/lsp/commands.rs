@@ -8,6 +8,18 @@ pub const SHOW_SPLIT: &str = "cyclens.showSplit";
 pub const SHOW_PASS_DIFF: &str = "cyclens.showPassDiff";
 pub const NEXT_CHANGE: &str = "cyclens.nextChange";
 pub const PREVIOUS_CHANGE: &str = "cyclens.previousChange";
+pub const FIND_HANG: &str = "cyclens.findHang";
+pub const STOP_HANG: &str = "cyclens.stopHang";
 
-pub const ALL: &[&str] =
-    &[APPLY_FIX, SHOW_GRAPH, SHOW_PART, SHOW_SOURCE, SHOW_SPLIT, SHOW_PASS_DIFF, NEXT_CHANGE, PREVIOUS_CHANGE];
+pub const ALL: &[&str] = &[
+    APPLY_FIX,
+    SHOW_GRAPH,
+    SHOW_PART,
+    SHOW_SOURCE,
+    SHOW_SPLIT,
+    SHOW_PASS_DIFF,
+    NEXT_CHANGE,
+    PREVIOUS_CHANGE,
+    FIND_HANG,
+    STOP_HANG,
+];

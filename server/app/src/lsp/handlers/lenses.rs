@@ -11,8 +11,9 @@ use crate::lsp::state::{Server, View};
 use crate::source_files::SourceJson;
 
 pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-    let answer = |view: &View| {
-        let lenses = lenses::lenses(&view.snapshot).into_iter().map(|lens| convert(view, lens));
+    let running = server.hang_searches.command_of(&params.text_document.uri);
+    let answer = move |view: &View| {
+        let lenses = lenses::lenses(&view.snapshot).into_iter().map(|lens| convert(view, lens, running.as_deref()));
         let unresolved = |range| Ok(CodeLens { range: view.range(range), command: None, data: Some(json!(view.uri)) });
         lenses.chain(loop_lenses::places(&view.snapshot).map(unresolved)).collect::<Result<_>>().map(Some)
     };
@@ -40,7 +41,8 @@ pub async fn resolve(server: &Server, mut lens: CodeLens) -> Result<CodeLens> {
     server.read(&uri, answer).await
 }
 
-fn convert(view: &View, lens: Lens) -> Result<CodeLens> {
+/// `running` is the command of the document's search for a hang, if there is one.
+fn convert(view: &View, mut lens: Lens, running: Option<&str>) -> Result<CodeLens> {
     view.check()?;
     let range = view.range(lens.range);
     let (command, arguments) = match lens.action {
@@ -48,6 +50,11 @@ fn convert(view: &View, lens: Lens) -> Result<CodeLens> {
             (commands::SHOW_PASS_DIFF, vec![json!(view.uri), json!(range.start), json!(function)])
         }
         Action::NextChange => (commands::NEXT_CHANGE, vec![json!(view.uri), json!(range.start)]),
+        Action::FindHang(command) if running == Some(&command) => {
+            lens.title = "Stop looking for the hang".into();
+            (commands::STOP_HANG, vec![json!(view.uri)])
+        }
+        Action::FindHang(command) => (commands::FIND_HANG, vec![json!(view.uri), json!(command)]),
         Action::ShowGraph => (commands::SHOW_GRAPH, vec![json!(view.uri), json!(range.start)]),
         Action::ShowPart(category) => (commands::SHOW_PART, vec![json!(view.uri), json!(category)]),
         Action::ShowSplit { symbol } => (commands::SHOW_SPLIT, vec![json!(view.uri), json!(symbol)]),

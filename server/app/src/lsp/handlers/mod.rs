@@ -5,6 +5,7 @@ pub mod actions;
 pub mod decorations;
 mod diagnostics;
 pub mod editing;
+pub mod hangs;
 pub mod hover;
 pub mod lenses;
 pub mod navigation;

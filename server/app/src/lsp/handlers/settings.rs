@@ -61,11 +61,9 @@ fn apply(server: &Server, configuration: &mut Configuration, sent: SentSettings)
 
 /// Diagnostics are pushed again by the workers; the client has to ask for the rest.
 fn refresh(server: &Server) {
-    let (lenses, hints) = (server.client.clone(), server.client.clone());
-    if server.support().lens_refresh {
-        tokio::spawn(async move { lenses.code_lens_refresh().await });
-    }
+    server.refresh_lenses();
+    let client = server.client.clone();
     if server.support().inlay_hint_refresh {
-        tokio::spawn(async move { hints.inlay_hint_refresh().await });
+        tokio::spawn(async move { client.inlay_hint_refresh().await });
     }
 }

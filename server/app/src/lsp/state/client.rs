@@ -30,6 +30,7 @@ pub struct ClientSupport {
     /// It refuses an edit that names an older version.
     pub versioned_edits: bool,
 
+    pub questions: bool,
     pub show_document: bool,
     pub progress: bool,
     pub configuration: bool,
@@ -67,6 +68,7 @@ impl ClientSupport {
             applies_edits: is_on(&workspace["applyEdit"]),
             versioned_edits: is_on(&workspace["workspaceEdit"]["documentChanges"]),
 
+            questions: is_on(&window["showMessage"]),
             show_document: is_on(&window["showDocument"]["support"]),
             progress: is_on(&window["workDoneProgress"]),
             configuration: is_on(&workspace["configuration"]),

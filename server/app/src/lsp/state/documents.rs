@@ -6,7 +6,7 @@ use cyclens_db::{Control, Document, Revision, Settings};
 use cyclens_tools::runner::Cancel;
 use cyclens_tools::verifier::Message;
 use dashmap::DashMap;
-use tower_lsp::lsp_types::Url;
+use tower_lsp::lsp_types::{Diagnostic, Url};
 
 /// No guard on the map ever leaves this type, so none can be held across an `.await`.
 #[derive(Default)]
@@ -19,9 +19,18 @@ impl Documents {
 
     /// Closes any earlier document of this URI.
     pub fn open(&self, uri: Url, document: Document, version: i32) -> Arc<OpenDocument> {
-        let (control, until_edit, verifier, verdict) = Default::default();
-        let state =
-            State { document, version, control, until_edit, verifier, verdict, is_unpublished: true, is_closed: false };
+        let (control, until_edit, verifier, verdict, hang_marks) = Default::default();
+        let state = State {
+            document,
+            version,
+            control,
+            until_edit,
+            verifier,
+            verdict,
+            hang_marks,
+            is_unpublished: true,
+            is_closed: false,
+        };
         let document = Arc::new(OpenDocument { uri, state: Mutex::new(state), has_work: Condvar::new() });
         if let Some(earlier) = self.0.insert(document.uri.clone(), document.clone()) {
             earlier.close();
@@ -56,6 +65,7 @@ struct State {
     until_edit: Control,
     verifier: Cancel,
     verdict: Arc<Verdict>,
+    hang_marks: Arc<[Diagnostic]>,
     is_unpublished: bool,
     is_closed: bool,
 }
@@ -69,6 +79,8 @@ pub struct Version {
     /// The same, but it outlasts a change of settings.
     pub until_edit: Control,
     pub verdict: Arc<Verdict>,
+    /// On the lines that a hang needs.
+    pub hang_marks: Arc<[Diagnostic]>,
 }
 
 /// What the verifier said of the text.
@@ -86,6 +98,7 @@ impl State {
             control: self.control.clone(),
             until_edit: self.until_edit.clone(),
             verdict: self.verdict.clone(),
+            hang_marks: self.hang_marks.clone(),
         }
     }
 
@@ -98,6 +111,7 @@ impl State {
     fn forget_text(&mut self) {
         std::mem::take(&mut self.until_edit).cancel();
         self.forget_verifier();
+        self.hang_marks = Arc::default();
     }
 }
 
@@ -159,9 +173,17 @@ impl OpenDocument {
     }
 
     pub fn set_verdict(&self, run: &Cancel, verdict: Verdict) {
+        self.publish_unless(|| run.is_cancelled(), |state| state.verdict = Arc::new(verdict));
+    }
+
+    pub fn set_hang_marks(&self, searched: &Version, marks: Vec<Diagnostic>) {
+        self.publish_unless(|| searched.until_edit.check().is_err(), |state| state.hang_marks = marks.into());
+    }
+
+    fn publish_unless(&self, is_outdated: impl FnOnce() -> bool, change: impl FnOnce(&mut State)) {
         let mut state = self.state();
-        if !run.is_cancelled() {
-            state.verdict = Arc::new(verdict);
+        if !is_outdated() {
+            change(&mut state);
             state.is_unpublished = true;
             self.has_work.notify_one();
         }

@@ -3,6 +3,7 @@
 mod client;
 mod documents;
 mod positions;
+mod searches;
 mod server;
 pub mod settings;
 mod show;
@@ -12,5 +13,6 @@ mod view;
 pub use client::ClientSupport;
 pub use documents::{OpenDocument, Verdict, Version};
 pub use positions::{Encoding, Positions};
+pub use searches::HangSearch;
 pub use server::Server;
 pub use view::{View, cancelled, failure};

@@ -25,7 +25,8 @@ impl Server {
         self.show(location.uri, Some(location.range), fallback);
     }
 
-    fn show(&self, uri: Url, selection: Option<Range>, fallback: String) {
+    /// A client that cannot open it is told `fallback`.
+    pub fn show(&self, uri: Url, selection: Option<Range>, fallback: String) {
         let server = self.clone();
         tokio::spawn(async move {
             let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
@@ -33,6 +34,13 @@ impl Server {
                 server.client.show_message(MessageType::INFO, fallback).await;
             }
         });
+    }
+
+    pub fn refresh_lenses(&self) {
+        let client = self.client.clone();
+        if self.support().lens_refresh {
+            tokio::spawn(async move { client.code_lens_refresh().await });
+        }
     }
 
     pub fn tell(&self, kind: MessageType, message: String) {

@@ -13,9 +13,14 @@ pub struct ShownFiles(Mutex<Vec<TempDir>>);
 impl ShownFiles {
     /// Each file gets a private folder, so that it keeps its name and no editor holds an older text for its path.
     pub fn write(&self, name: &str, text: &str) -> io::Result<PathBuf> {
-        let folder = TempDir::with_prefix("cyclens-")?;
-        let path = std::path::absolute(folder.path().join(file_name(name)))?;
+        let path = self.new_folder()?.join(file_name(name));
         fs::write(&path, text)?;
+        Ok(path)
+    }
+
+    pub fn new_folder(&self) -> io::Result<PathBuf> {
+        let folder = TempDir::with_prefix("cyclens-")?;
+        let path = std::path::absolute(folder.path())?;
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(folder);
         Ok(path)
     }

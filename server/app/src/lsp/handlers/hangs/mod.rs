@@ -1,0 +1,113 @@
+//! Finding out why the user's compiler hangs: the commands of the lens, and the request `cyclens/hang`.
+
+mod search;
+
+use std::sync::Arc;
+
+use cyclens_tools::runner::Cancel;
+use serde::Deserialize;
+use serde_json::Value;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::*;
+
+use super::progress::ProgressBar;
+use crate::lsp::state::{HangSearch, OpenDocument, Server, failure};
+use search::HangOutcome;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HangParams {
+    text_document: TextDocumentIdentifier,
+    command: String,
+    work_done_token: Option<ProgressToken>,
+}
+
+/// For a client that has shown the command itself, and waits for the end.
+pub async fn request(server: &Server, params: HangParams) -> Result<HangOutcome> {
+    run(server, document(server, &params.text_document.uri)?, params.command, params.work_done_token).await
+}
+
+/// Returns at once, since many editors block on a command or give up on it.
+pub fn find(server: &Server, (uri, command): (Url, String)) -> Result<Option<Value>> {
+    let (document, server) = (document(server, &uri)?, server.clone());
+    tokio::spawn(async move {
+        if !is_agreed(&server, &command).await {
+            return;
+        }
+        match run(&server, document, command, None).await {
+            Ok(HangOutcome { summary, report_uri, .. }) => {
+                server.tell(MessageType::INFO, format!("{summary}."));
+                server.show(report_uri.clone(), None, format!("The report is in {report_uri}"));
+            }
+            Err(error) if error.code == ErrorCode::RequestCancelled => {}
+            Err(error) => server.tell(MessageType::ERROR, error.message.into()),
+        }
+    });
+    Ok(None)
+}
+
+pub fn stop(server: &Server, (uri,): (Url,)) -> Result<Option<Value>> {
+    server.hang_searches.stop(|search| search.uri == uri);
+    Ok(None)
+}
+
+pub async fn cancel_progress(server: &Server, params: WorkDoneProgressCancelParams) {
+    server.hang_searches.stop(|search| search.token == params.token);
+}
+
+fn document(server: &Server, uri: &Url) -> Result<Arc<OpenDocument>> {
+    server.documents.get(uri).ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))
+}
+
+/// A client that cannot ask a question only shows the command.
+async fn is_agreed(server: &Server, command: &str) -> bool {
+    const RUN: &str = "Run";
+    let details = format!("many times, with no shell, where %s is this file: {command}");
+    if !server.support().questions {
+        server.client.show_message(MessageType::INFO, format!("Cyclens runs this {details}")).await;
+        return true;
+    }
+    let choices =
+        [RUN, "Cancel"].map(|title| MessageActionItem { title: title.into(), properties: Default::default() });
+    let question = format!("Run this {details}");
+    let answer = server.client.show_message_request(MessageType::WARNING, question, Some(choices.into())).await;
+    answer.is_ok_and(|choice| choice.is_some_and(|choice| choice.title == RUN))
+}
+
+/// Ends the search when it is dropped, as a cancelled request is.
+struct Running<'a>(&'a Server, Arc<HangSearch>);
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.0.hang_searches.stop(|search| std::ptr::eq(search, &*self.1));
+        self.0.refresh_lenses();
+    }
+}
+
+async fn run(
+    server: &Server,
+    document: Arc<OpenDocument>,
+    command: String,
+    clients_token: Option<ProgressToken>,
+) -> Result<HangOutcome> {
+    let (searched, has_token) = (document.newest(), clients_token.is_some());
+    let token = clients_token.unwrap_or_else(|| ProgressBar::new_token(server));
+    let search = Arc::new(HangSearch { uri: document.uri.clone(), command, token, cancel: Cancel::default() });
+    server.hang_searches.add(search.clone());
+    server.refresh_lenses();
+    let _running = Running(server, search.clone());
+    let server = server.clone();
+    let work = tokio::spawn(async move {
+        let title = "Finding out why it hangs".into();
+        let begin = WorkDoneProgressBegin { title, cancellable: Some(true), ..Default::default() };
+        let shows_progress = has_token || ProgressBar::offer(&server, &search.token).await;
+        let bar = shows_progress.then(|| ProgressBar::begin(search.token.clone(), begin));
+        let progress = move |message| {
+            if let Some(bar) = &bar {
+                bar.report(WorkDoneProgressReport { message: Some(message), ..Default::default() });
+            }
+        };
+        tokio::task::spawn_blocking(move || search::run(&server, &search, &document, &searched, progress)).await
+    });
+    work.await.flatten().map_err(|error| failure(format!("A bug in Cyclens stopped the search: {error}")))?
+}
