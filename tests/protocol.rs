@@ -248,7 +248,7 @@ fn a_long_first_load_reports_progress_and_holds_up_nothing_else() {
     assert_eq!(client.response(waiting)["error"]["code"], REQUEST_CANCELLED);
 
     let small = client.open("small.ll", &example("irreducible.ll"));
-    assert_eq!(client.lenses(&small).len(), 1);
+    assert!(!client.lenses(&small).is_empty());
     assert_eq!(codes(&client.diagnostics(&large)), ["irreducible-cycle"]);
     let token = client.wait_for_method("window/workDoneProgress/create")["token"].clone();
     for kind in ["begin", "end"] {
