@@ -1,8 +1,8 @@
 //! The input is a text and then its edits, each after a `~`: `~START LENGTH TYPED`. So plain IR files are seeds.
 #![no_main]
 
-use cyclens_analysis::Language;
 use cyclens_ide::invariants::{Edit, edits_equal_fresh};
+use cyclens_syntax::Language;
 
 fn edit(written: &str) -> Option<Edit<'_>> {
     let mut fields = written.splitn(3, ' ');

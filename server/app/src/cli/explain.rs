@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 const INTRODUCTION: &str = "\
-<!-- Written by `cyclens explain --all > docs/rules.md` from the text on each rule in server/analysis/src/rules. -->
+<!-- Written by `cyclens explain --all > docs/rules.md` from the text on each rule in server/rules. -->
 
 # Rules
 
