@@ -240,3 +240,55 @@ fn an_editor_gets_a_lens_its_difference_and_steps_between_changes() {
     assert_eq!((entries.len(), &entries[0]["name"]), (printed.count(), &json!("At start")));
     assert!(entries.iter().any(|entry| entry["name"] == "SimplifyCFGPass" && entry["detail"] == "on reconnect"));
 }
+
+#[test]
+fn a_folder_of_dumps_gives_the_rows_of_the_log() {
+    let steps = |report: Value| -> Vec<Value> {
+        rows(&report).iter().map(|row| json!([row["pass"], row["function"], row["blocks"], row["suspects"]])).collect()
+    };
+    let llvm_passes = format!("-passes=function({}fix-irreducible)", "sroa,".repeat(10));
+    let opt = llvm("opt").args(["-disable-output", "-print-before-all", "-print-after-all", &llvm_passes]);
+    let pipeline = "--pass-pipeline=builtin.module(func.func(lower-affine),symbol-dce,func.func(convert-scf-to-cf))";
+    let mlir = mlir_opt(22).args([pipeline, "--mlir-print-ir-after-all", "--mlir-disable-threading"]).stdin(AFFINE);
+    for (tool, flag) in
+        [(opt.stdin(example("irreducible.ll")), "-ir-dump-directory"), (mlir, "--mlir-print-ir-tree-dir")]
+    {
+        let scratch = Scratch::new();
+        let folder = scratch.write("notes.txt", "").with_file_name("dumps");
+        tool.clone().arg(format!("{flag}={}", folder.display())).run().expect_success();
+        let report = cyclens(&["passes", "--format", "json"]).arg(&folder).run().expect_success().json();
+        assert!(rows(&report).iter().all(|row| std::fs::exists(row["path"].as_str().unwrap()).unwrap()));
+        assert_eq!(steps(report), steps(passes(tool.run().stderr)), "{flag}");
+    }
+}
+
+#[test]
+fn the_extracted_command_repeats_the_change() {
+    let opt = llvm("opt").args(["-disable-output", "-passes=function(instcombine,fix-irreducible)", "-print-changed"]);
+    let opt = opt.arg("-print-module-scope").stdin(example("irreducible.ll"));
+    let mlir = mlir_opt(22).arg("--pass-pipeline=builtin.module(cse,func.func(lower-affine,convert-scf-to-cf))");
+    let mlir = mlir.args(["--mlir-print-ir-after-all", "--mlir-disable-threading"]).stdin(AFFINE);
+    for (tool, pass, made) in [(opt, "FixIrreducible", "irr.guard"), (mlir, "to-cf", "cf.cond_br")] {
+        let log = tool.run().expect_success().stderr;
+        let line = (log.lines().position(|line| line.contains(pass)).unwrap() + 1).to_string();
+        let input = cyclens(&["passes", "-", "--extract", &line, "--format", "json"]).stdin(log).run().json();
+        let words: Vec<&str> = input["command"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
+        let (alone, text) =
+            (if words[0] == "opt" { llvm("opt") } else { mlir_opt(22) }, input["text"].as_str().unwrap());
+        assert!(
+            !text.contains(made) && alone.args(&words[1..]).stdin(text).run().expect_success().stdout.contains(made)
+        );
+    }
+}
+
+#[test]
+fn a_huge_log_keeps_the_lenses_of_its_changes_and_counts_the_rest() {
+    let dump = |body: &str| format!("; *** IR Dump After A on f ***\ndefine void @f() {{\n{body}}}\n");
+    let log = dump("  br label %l\nl:\n  br label %l\n").repeat(1200) + &dump("  ret void\n");
+    let (mut client, uri) = (Client::start(), "file:///buffers/huge.log");
+    client.open_uri(uri, "plaintext", &log);
+    let lenses = client.lenses(uri);
+    assert_eq!(lenses.len(), 1001);
+    assert!(lenses[0]["command"]["title"].as_str().unwrap().contains(" more lenses are not shown"));
+    assert_eq!(lenses[1000]["command"]["title"], "A: @f loses a cycle");
+}

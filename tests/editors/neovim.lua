@@ -41,8 +41,11 @@ seen.after = codes()
 
 vim.cmd.edit({ "passes.log", bang = true })
 wait_for("the log's diagnostic", function() return #codes() > 0 end)
-vim.cmd("2")
+vim.cmd("3")
 vim.cmd.CyclensNextChange()
-seen.change = wait_for("the next change", function() return vim.fn.line(".") > 2 and vim.fn.line(".") end)
+seen.change = wait_for("the next change", function() return vim.fn.line(".") > 3 and vim.fn.line(".") end)
+
+vim.cmd.edit("interpreter.mir")
+seen.machine = wait_for("Machine IR's diagnostic", function() return #codes() > 0 and codes() end)
 
 io.stdout:write(vim.json.encode(seen))

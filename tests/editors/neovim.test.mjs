@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { test } from "node:test";
@@ -15,7 +15,9 @@ test("Neovim gets the diagnostic, the hover and the lens, an edit clears the dia
   // Starting with `define` is what misleads Neovim's own guess at the file type.
   const example = readFileSync(join(ROOT, "examples/irreducible.ll"), "utf8");
   writeFileSync(join(home, "unpack.ll"), example.slice(example.indexOf("\ndefine") + 1));
-  writeFileSync(join(home, "passes.log"), PASS_LOG);
+  const log = `clang -O2 -c unpack.c\n${PASS_LOG}`;
+  writeFileSync(join(home, "passes.log"), log);
+  copyFileSync(join(ROOT, "examples/interpreter.mir"), join(home, "interpreter.mir"));
 
   const [config, script] = [join(ROOT, "editors/neovim/cyclens.lua"), join(import.meta.dirname, "neovim.lua")];
   const env = { HOME: home, TMPDIR: home, PATH: dirname(cyclens()) + delimiter + process.env.PATH };
@@ -29,8 +31,10 @@ test("Neovim gets the diagnostic, the hover and the lens, an edit clears the dia
   assert.match(seen.lens, /2 cycles.*1 irreducible/);
   assert.match(seen.graph, /^digraph "@unpack"/);
   assert.deepEqual(seen.after, []);
+  assert.deepEqual(seen.machine, ["irreducible-cycle"]);
   assert.match(
-    PASS_LOG.split("\n")
+    log
+      .split("\n")
       .slice(0, seen.change)
       .findLast((line) => line.includes("IR Dump")),
     /JumpThreadingPass/,

@@ -109,10 +109,14 @@ fn colour_lines(tree: &Tree, wanted: Span) -> Vec<ColouredSpan> {
     let start = line_start(text, wanted.start as usize) as u32;
     let mut names = tree.names[tree.names.partition_point(|name| name.span.start < start)..].iter().peekable();
     let mut ops = tree.ops[tree.ops.partition_point(|op| op.span.start < start)..].iter().peekable();
-    let mut spans = Vec::new();
+    let mut spans: Vec<ColouredSpan> = Vec::new();
     for token in Phrase::whole(text, tree.language).after(start).tokens_and_comments() {
         if token.span.start >= wanted.end {
             break;
+        }
+        // The name of a machine function is not quoted, and may be several tokens.
+        if spans.last().is_some_and(|last| token.span.start < last.span.end) {
+            continue;
         }
         while names.next_if(|name| name.span.start < token.span.start).is_some() {}
         while ops.next_if(|op| op.name.start < token.span.start).is_some() {}

@@ -51,6 +51,17 @@ const TYPED: &[&str] = &[
     "  br label %1\n",
     "\n// -----\n",
     "\n; *** IR Dump After APass on f ***\n",
+    "\n---\n",
+    "\n--- |\n",
+    "\n...\n",
+    "\nname: f\n",
+    "\nbody: |\n",
+    "\n  bb.1:\n",
+    " %bb.1",
+    "successors:",
+    "# ",
+    "\n# Machine code for function f:\n",
+    "\n# End machine code\n",
     "// expected-error@-1\n",
     "; cyclens: allow(syntax-error)\n",
 ];
@@ -96,12 +107,13 @@ fn every_prefix_of_every_example_is_read() {
 }
 
 #[test]
-fn soups_of_tokens_are_read_in_both_languages() {
+fn soups_of_tokens_are_read_in_every_language() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..3000 {
         let text: String = (0..rng.usize(..30)).map(|_| *rng.choice(TYPED).unwrap()).collect();
         reads_consistently(&text, Language::Llvm);
         reads_consistently(&text, Language::Mlir);
+        reads_consistently(&text, Language::Mir);
     }
 }
 
@@ -176,6 +188,23 @@ fn rewired_scope_chains_equal_fresh_ones() {
         with_a_cycle += usize::from(codes(&last).iter().any(|(code, _)| *code == "debug-scope-cycle"));
     }
     assert!(codes(&text).is_empty() && with_a_cycle > 0);
+}
+
+#[test]
+fn a_back_ends_log_holds_the_same_invariants() {
+    let (text, _) = examples().into_iter().find(|(_, language)| language.is_machine_level()).unwrap();
+    let between = |start, end| &text[text.find(start).unwrap()..text.rfind(end).unwrap()];
+    let machine = format!(
+        "# *** IR Dump After M (m) ***:\n# Machine code for function interpret: IsSSA\n{}# End machine code\n",
+        between("  bb.0", "...")
+    );
+    let log = format!("*** IR Dump After A (a) ***\n{}{machine}{machine}", between("define", "...\n---"));
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..30 {
+        edits_equal_fresh(&log, Language::Llvm, &random_edits(&mut rng, &log, 12));
+        let at = rng.usize(..log.len());
+        log_reads_in_any_pieces(&format!("{}{}{}", &log[..at], rng.choice(TYPED).unwrap(), &log[at..]), 97);
+    }
 }
 
 #[test]

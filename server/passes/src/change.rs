@@ -21,7 +21,7 @@ pub struct Change {
 }
 
 impl Change {
-    /// Whether it is more than one of hazards alone, or a first dump.
+    /// False where only hazards changed.
     pub fn changes_counts(&self) -> bool {
         self.before != Some(self.after)
     }

@@ -16,7 +16,7 @@ use crate::ending::{Ending, LastPass};
 use crate::function::{Function, FunctionId};
 use crate::hazards::{self, Found, Hazard, ModuleHazards};
 use crate::namesakes::{Lines, Look, Namesakes};
-use crate::printed::{Printed, PrintedFunction};
+use crate::printed::{Printed, PrintedFunction, Reach};
 use crate::step::{FunctionPrint, ModulePrint, Step};
 
 #[derive(Default)]
@@ -93,7 +93,7 @@ impl History {
             self.add_partial(banner, &printed, &mut step);
         } else if banner.moment != Moment::Never {
             if is_mlir {
-                self.nested.enter(&step.dump, is_whole);
+                self.nested.enter(&step.dump, is_whole && banner.function().is_none());
             }
             self.add_full(banner, printed, &mut step);
         }
@@ -132,7 +132,8 @@ impl History {
         }
     }
 
-    fn add_full(&mut self, banner: &Banner, printed: Printed, step: &mut Step) {
+    fn add_full(&mut self, banner: &Banner, mut printed: Printed, step: &mut Step) {
+        printed.mark_bystanders(banner);
         if printed.source.is_some() && printed.source != self.source {
             self.source = printed.source;
             self.births.leave_module();
@@ -183,7 +184,7 @@ impl History {
     /// Whether the module's first function has gone on into Machine IR.
     fn is_past_ir(&self, printed: &[PrintedFunction]) -> bool {
         let first = printed.first().and_then(|first| self.named(&first.name()));
-        first.is_some_and(|id| is_out_of_date(&self.functions[id], &printed[0]))
+        first.map(|id| &self.functions[id]).is_some_and(|it| !it.is_finished && is_out_of_date(it, &printed[0]))
     }
 
     /// None if the print tells nothing of the function as it is now.
@@ -230,7 +231,11 @@ impl History {
             self.add_version(printed, hash, &mut print, step);
         }
         let function = &mut self.functions[id];
+        function.versions.set_scope(printed.is_in_module);
         function.suspects.restart(&step.dump);
+        if printed.reach == Reach::Other {
+            function.suspects.clear();
+        }
         (function.last_seen, function.cut_off, function.language) = (step.dump.clone(), None, printed.language());
         if let Some(look) = look {
             self.namesakes.set_look(id, &step.dump, look);
@@ -274,14 +279,14 @@ impl History {
         let lines = memchr::memchr_iter(b'\n', printed.text().as_bytes()).count() as u32 + 1;
         match printed.language() {
             Language::Llvm => printed.references().for_each(|it| self.births.add_mention(it.key, &cause)),
-            Language::Mlir if printed.module.is_none() && !cause.is_unknown() => {
+            Language::Mlir if printed.reach != Reach::Module && !cause.is_unknown() => {
                 if dump.moment == Moment::After && function.last_seen.moment != Moment::Before {
                     self.nested.add_unsettled(&cause, lines > function.versions.lines());
                 }
             }
             Language::Mlir | Language::Mir => {}
         }
-        function.versions.add(cause.dump(), hash, lines);
+        function.versions.add(cause.dump(), hash, lines, printed.is_in_module);
         let barriers = Barriers::of(printed);
         let has_copied = barriers.has_copies_of(std::mem::replace(&mut function.barriers, barriers));
         let is_revealed = |found: &Found| *found.rule == divergent_barrier::RULE && !has_copied && !cause.is_unknown();
@@ -318,7 +323,7 @@ impl History {
             self.fragments.reshapers().into_iter().for_each(|dump| suspects.add(dump, Likelihood::Seen));
         }
         self.nested.enclosing(shown, !suspects.is_empty()).inspect(|dump| suspects.add(dump, Likelihood::Unprinted));
-        suspects.blame(shown)
+        if printed.reach == Reach::Other { suspects.blame_without(shown) } else { suspects.blame(shown) }
     }
 
     fn blame_for_birth(&self, function: &Function, printed: &PrintedFunction, shown: &Dump) -> Cause {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use cyclens_db::summary::Reference;
 use cyclens_db::{Defined, Finding, ItemRef, ItemSpan, Module};
 use cyclens_rules::validity::{missing_terminator, syntax_error, undefined_name};
-use cyclens_syntax::{Contents, Language, ModuleBrace, NameKind, SymbolKind, Text, names};
+use cyclens_syntax::{Banner, Contents, Language, ModuleBrace, NameKind, SymbolKind, Text, names};
 use foldhash::quality::FixedState;
 
 use crate::dump::ModuleId;
@@ -35,9 +35,20 @@ pub(crate) struct PrintedFunction<'a> {
     pub defined: Defined<'a>,
     /// In MLIR, the innermost named module round it, empty if none has a name, and None if it is printed alone.
     pub module: Option<&'a str>,
+    pub is_in_module: bool,
+    pub reach: Reach,
     /// It is cut off or garbled, so its graph is not the real one.
     pub is_broken: bool,
     pub found: Vec<Found<'a>>,
+}
+
+/// What a dump's pass ran on, as seen from one function in the dump.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reach {
+    Function,
+    Module,
+    /// Another function, so it cannot have changed this one.
+    Other,
 }
 
 impl<'a> PrintedFunction<'a> {
@@ -108,6 +119,19 @@ impl<'a> Printed<'a> {
         Printed { end, ..printed }
     }
 
+    /// With the whole module under each banner, only the banner tells which function its pass ran on.
+    pub fn mark_bystanders(&mut self, banner: &Banner) {
+        let Some(name) = banner.function().filter(|_| !banner.is_on_component()) else { return };
+        let subjects: Vec<_> =
+            self.functions.iter().filter(|it| it.name() == name).map(PrintedFunction::range).collect();
+        for function in self.functions.iter_mut().filter(|_| !subjects.is_empty()) {
+            let start = function.range().start;
+            let before = subjects.partition_point(|subject| subject.start <= start);
+            let is_inside = subjects[..before].last().is_some_and(|subject| subject.contains(&start));
+            function.reach = if is_inside { Reach::Function } else { Reach::Other };
+        }
+    }
+
     /// Gives the offset at which the dump ends.
     fn read_llvm(&mut self, module: Module<'a>, is_last: bool) -> usize {
         let mut has_trailer = false;
@@ -170,11 +194,14 @@ impl<'a> Printed<'a> {
         module_at: impl Fn(u32) -> Option<Option<&'a str>>,
     ) -> Option<Defined<'a>> {
         let first = self.functions.len();
+        let source = self.source;
         self.functions.extend(module.definitions_in(item).filter_map(|defined| {
             let definition = defined.definition;
             let has_body = definition.symbol_kind == SymbolKind::Function && definition.is_defined;
             let module = module_at(definition.span.start).filter(|_| has_body)?;
-            Some(PrintedFunction { defined, module, is_broken: false, found: Vec::new() })
+            let is_in_module = module.is_some() || source.is_some();
+            let reach = if is_in_module { Reach::Module } else { Reach::Function };
+            Some(PrintedFunction { defined, module, is_in_module, reach, is_broken: false, found: Vec::new() })
         }));
         let own = &mut self.functions[first..];
         for finding in &item.get().findings {

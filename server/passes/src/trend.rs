@@ -8,7 +8,11 @@ use crate::dump::Dump;
 
 /// The latest dumps that changed a function's text.
 #[derive(Default)]
-pub(crate) struct Versions(VecDeque<Version>);
+pub(crate) struct Versions {
+    kept: VecDeque<Version>,
+    /// The latest print was inside a module.
+    was_in_module: bool,
+}
 
 struct Version {
     dump: Dump,
@@ -39,19 +43,30 @@ impl Versions {
     /// An ordinary pipeline forms and dissolves a loop's canonical form once or twice in a row.
     const FEWEST_TURNS: usize = 3;
 
-    pub fn add(&mut self, dump: &Dump, hash: u64, lines: u32) {
-        if self.0.len() == Self::MOST {
-            self.0.pop_front();
+    pub fn add(&mut self, dump: &Dump, hash: u64, lines: u32, is_in_module: bool) {
+        // A function that is printed alone has other numbers and indentation, which are no pass's work.
+        if let Some(last) =
+            self.kept.back_mut().filter(|last| last.lines == lines && self.was_in_module != is_in_module)
+        {
+            last.hash = hash;
+            return;
         }
-        self.0.push_back(Version { dump: dump.clone(), hash, lines });
+        if self.kept.len() == Self::MOST {
+            self.kept.pop_front();
+        }
+        self.kept.push_back(Version { dump: dump.clone(), hash, lines });
+    }
+
+    pub fn set_scope(&mut self, is_in_module: bool) {
+        self.was_in_module = is_in_module;
     }
 
     pub fn hash(&self) -> Option<u64> {
-        self.0.back().map(|version| version.hash)
+        self.kept.back().map(|version| version.hash)
     }
 
     pub fn lines(&self) -> u32 {
-        self.0.back().map_or(0, |version| version.lines)
+        self.kept.back().map_or(0, |version| version.lines)
     }
 
     pub fn trend(&self) -> Option<Trend> {
@@ -59,16 +74,16 @@ impl Versions {
             let repeats = self.turns(period, |old, new| old.hash == new.hash);
             let grows = self.turns(period, |old, new| old.lines < new.lines);
             let turns = Some(repeats.max(grows)).filter(|&turns| turns >= Self::FEWEST_TURNS)?;
-            let first = self.0.len() - 1 - turns * period;
-            let growth = TrendKind::Grows { from: self.0[first].lines, to: self.lines() };
-            let turn = self.0.range(first + 1..=first + period).map(|version| version.dump.clone()).collect();
+            let first = self.kept.len() - 1 - turns * period;
+            let growth = TrendKind::Grows { from: self.kept[first].lines, to: self.lines() };
+            let turn = self.kept.range(first + 1..=first + period).map(|version| version.dump.clone()).collect();
             Some(Trend { kind: if repeats >= grows { TrendKind::Repeats } else { growth }, turn, turns })
         })
     }
 
     /// How many turns of `period` changes lead up to the latest, with the same passes and with `holds` of each.
     fn turns(&self, period: usize, holds: impl Fn(&Version, &Version) -> bool) -> usize {
-        let pairs = || self.0.iter().rev().skip(period).zip(self.0.iter().rev());
+        let pairs = || self.kept.iter().rev().skip(period).zip(self.kept.iter().rev());
         let same_passes = period + pairs().take_while(|(old, new)| old.dump.pass == new.dump.pass).count();
         pairs().step_by(period).take_while(|(old, new)| holds(old, new)).count().min(same_passes / period)
     }

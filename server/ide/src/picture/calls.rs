@@ -16,7 +16,11 @@ pub fn calls(module: Module) -> Picture {
     let components = Components::new(&graph);
     let is_shown = |function: &Defined| {
         let is_called = || !graph.predecessors(function.id).is_empty() && !function.bare_name().starts_with("llvm.");
-        function.definition.symbol_kind == SymbolKind::Function && (function.definition.is_defined || is_called())
+        // A machine function is the function of the IR beside it, which has the calls.
+        let is_repeat = function.item.language.is_machine_level() && module.canonical(function.id) != function.id;
+        function.definition.symbol_kind == SymbolKind::Function
+            && !is_repeat
+            && (function.definition.is_defined || is_called())
     };
     let functions: Vec<Defined> = module.definitions().filter(is_shown).collect();
     let node_of = |id: DefinitionId| functions.binary_search_by_key(&id, |function| function.id).ok();

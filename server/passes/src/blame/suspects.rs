@@ -72,6 +72,11 @@ impl Suspects {
                 self.0.push((shown.clone(), Likelihood::Printed));
             }
         }
+        self.blame_without(shown)
+    }
+
+    /// The same, where the dump's own pass ran on something else.
+    pub fn blame_without(mut self, shown: &Dump) -> Cause {
         self.0.sort_by_key(|&(_, likelihood)| likelihood);
         Cause::new(shown, self.0.into_iter().map(|(dump, _)| dump).collect())
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cyclens_db::{Control, Severity, Snapshot};
+use cyclens_db::{Control, ItemRef, Severity, Snapshot};
 use cyclens_ir::wording;
 use cyclens_rules::{CHECKS, Report};
-use cyclens_syntax::{Banner, Language, Moment, NameKind, Text, line_end, next_line, prints};
+use cyclens_syntax::{Banner, Language, Moment, NameKind, Text, line_end, line_start, next_line, prints};
 use foldhash::HashMap;
 
 use super::command;
@@ -71,16 +71,11 @@ impl Extraction {
             let key = (print.function, step.dump.pass.clone(), step.dump.moment == Moment::Before);
             *self.runs.entry(key).or_default() += 1;
         }
-        // The dump of a module inside the kept one only changes its functions.
-        let holds_all = |kept: &KeptModule| {
-            let is_printed = |id: &FunctionId| history.functions[*id].last_seen.position == step.dump.position;
-            kept.bodies.keys().all(|id| is_printed(id) || history.is_deleted(&history.functions[*id]))
-        };
         match &step.module {
-            Some(module) if !step.prints.is_empty() || self.module.as_ref().is_none_or(holds_all) => {
+            Some(module) if !self.is_nested(history, step) => {
                 let bodies = step.prints.iter().map(|print| (print.function, print.text.clone())).collect();
                 step.prints.iter().for_each(|print| _ = self.changed.remove(&print.function));
-                let range = next_line(text, 0)..module.end.min(text.len());
+                let range = next_line(text, 0)..end_of_aliases(text, module.end.min(text.len()));
                 self.module = Some(KeptModule { text: text.clone(), range, bodies });
             }
             _ => {
@@ -88,6 +83,15 @@ impl Extraction {
                 self.changed.extend(changed.map(|print| (print.function, text.slice(print.text.clone()).detached())));
             }
         }
+    }
+
+    /// Whether a dump is of a module inside the kept one.
+    fn is_nested(&self, history: &History, step: &Step) -> bool {
+        let functions = self.module.iter().flat_map(|kept| kept.bodies.keys()).map(|&id| &history.functions[id]);
+        let mut are_printed = functions.filter(|it| !history.is_deleted(it)).map(|it| it.last_seen == step.dump);
+        step.module.is_some()
+            && are_printed.clone().any(|is_printed| is_printed)
+            && !are_printed.all(|is_printed| is_printed)
     }
 
     fn input(&self, history: &History, step: &Step, banner: &Banner, language: Language) -> Result<PassInput, String> {
@@ -119,6 +123,8 @@ impl Extraction {
         let command = if !unprinted.is_empty() {
             let passes = wording::list(unprinted.iter(), |pass| pass.to_string());
             Err(format!("this is the latest full print before {pass}, but {passes} ran since; {MODULE_SCOPE}"))
+        } else if self.is_nested(history, step) {
+            Err(format!("{pass} ran on a module inside this one"))
         } else if !is_complete {
             Err(format!("this names things that its dump leaves out, so it cannot be run; {MODULE_SCOPE}"))
         } else {
@@ -137,12 +143,15 @@ impl Extraction {
     fn assemble(&self, subjects: &[FunctionId], on_function: bool, language: Language) -> Option<(String, bool)> {
         let patches: Vec<(FunctionId, &str)> =
             subjects.iter().filter_map(|&id| Some((id, &**self.changed.get(&id)?))).collect();
-        let alone: String = patches.iter().flat_map(|&(_, text)| [text, "\n"]).collect();
+        let alone: String = subjects.iter().filter_map(|&id| self.text_of(id)).flat_map(|text| [text, "\n"]).collect();
         // A function printed alone numbers its metadata and attributes in its own way.
-        let fits = language.has_dialects() || !has_numbered_names(&read(&alone, language));
-        let has_all = |kept: &&KeptModule| !on_function || subjects.iter().all(|id| kept.bodies.contains_key(id));
+        let fits = patches.is_empty() || language.has_dialects() || !has_numbered_names(&read(&alone, language));
+        let has_all = |kept: &&KeptModule| !on_function || subjects.iter().all(|&id| kept.has_at_top(id));
         let Some(kept) = self.module.as_ref().filter(has_all).filter(|_| fits || !on_function) else {
-            let is_complete = fits && on_function && self.module.is_none() && is_valid(&read(&alone, language));
+            let is_complete = fits
+                && on_function
+                && (self.module.is_none() || language.has_dialects())
+                && is_valid(&read(&alone, language));
             return (!alone.is_empty()).then_some((alone, is_complete));
         };
         let end = kept.range.end..kept.range.end;
@@ -173,6 +182,19 @@ impl Extraction {
     }
 }
 
+impl KeptModule {
+    /// A pipeline names the ops round a function that is nested deeper, and a banner does not.
+    fn has_at_top(&self, id: FunctionId) -> bool {
+        self.bodies.get(&id).is_some_and(|body| body.start - line_start(&self.text, body.start) <= "  ".len())
+    }
+}
+
+/// MLIR prints some locations after its module.
+fn end_of_aliases(text: &str, end_of_module: usize) -> usize {
+    let mut lines = std::iter::successors(Some(next_line(text, end_of_module)), |&line| Some(next_line(text, line)));
+    lines.find(|&line| !text[line..].starts_with("#loc")).unwrap_or(text.len())
+}
+
 /// The passes that may have changed what a pass received since that was printed.
 fn unprinted_passes<'a>(history: &'a History, step: &'a Step) -> Vec<Arc<str>> {
     let causes =
@@ -200,7 +222,7 @@ fn has_numbered_names(snapshot: &Snapshot) -> bool {
 
 /// MLIR's verifier looks up the symbols that our rules leave to the dialect.
 fn is_valid(snapshot: &Snapshot) -> bool {
-    let is_dangling = |item: cyclens_db::ItemRef| {
+    let is_dangling = |item: ItemRef| {
         let (module, references) = (snapshot.module_of(item), &item.summary.references);
         (0..references.len())
             .any(|index| references[index].kind == NameKind::Global && module.resolve(item, index).is_none())

@@ -1,88 +1,14 @@
-use std::fmt::Write;
+//! Following functions and findings from dump to dump.
+
 use std::sync::Arc;
 
 use cyclens_db::{Control, Document, Snapshot};
-use cyclens_rules::testing::{line_of, snapshot};
-use cyclens_rules::{CHECKS, Diagnostic, Related};
+use cyclens_rules::CHECKS;
+use cyclens_rules::testing::snapshot;
 use cyclens_syntax::Language;
 
-use super::*;
-
-const STRAIGHT: &[&[usize]] = &[&[1], &[]];
-const LOOP: &[&[usize]] = &[&[1], &[1, 2], &[]];
-const TANGLE: &[&[usize]] = &[&[1, 2], &[2], &[1, 3], &[]];
-/// The same, with a new block before it, so that every number has moved.
-const MOVED_TANGLE: &[&[usize]] = &[&[1], &[2, 3], &[3], &[2, 4], &[]];
-const FRAGMENT: &str = "\n; Preheader:\n  br label %1\n\n; Loop:\n1:\n  br label %1\n";
-
-/// A function from the successors of each block.
-fn function(name: &str, blocks: &[&[usize]]) -> String {
-    let mut text = format!("define void @{name}(i1 %c) {{\n");
-    for (index, targets) in blocks.iter().enumerate() {
-        let terminator = match targets {
-            [] => "ret void".to_owned(),
-            [only] => format!("br label %{only}"),
-            [first, second, ..] => format!("br i1 %c, label %{first}, label %{second}"),
-        };
-        writeln!(text, "{index}:\n  {terminator}").unwrap();
-    }
-    text + "}\n"
-}
-
-fn f(blocks: &[&[usize]]) -> String {
-    function("f", blocks)
-}
-
-fn module(source: &str, body: &str) -> String {
-    format!("; ModuleID = '{source}'\nsource_filename = \"{source}\"\n\n{body}")
-}
-
-fn log(dumps: &[(&str, &str)]) -> String {
-    dumps.iter().map(|(banner, body)| format!("; *** IR Dump {banner} ***\n{body}")).collect()
-}
-
-fn mlir_log(dumps: &[(&str, &str)]) -> String {
-    dumps.iter().map(|(banner, body)| format!("// -----// IR Dump {banner} //----- //\n{body}\n")).collect()
-}
-
-/// Each pass lens as `the marked text | its title`.
-fn pass_lenses(text: &str) -> Vec<String> {
-    let marked = |range| str::trim_matches(&text[range], [';', '*', '/', '-', ' ']).replace("IR Dump ", "");
-    captions(&snapshot(text)).into_iter().map(|it| format!("{} | {}", marked(it.range), it.title)).collect()
-}
-
-/// Each finding where it first appears, with the banner of its pass.
-fn findings(snapshot: &Snapshot) -> Vec<(Diagnostic, Option<Related>)> {
-    let log = Log::of(snapshot);
-    log.report(snapshot).in_text_order().iter().map(|shown| (shown.diagnostic(), log.origin(shown))).collect()
-}
-
-fn codes(text: &str) -> Vec<(&'static str, usize)> {
-    findings(&snapshot(text)).iter().map(|(it, _)| (it.rule.code, line_of(text, it.range.start))).collect()
-}
-
-fn streamed(text: &str, step: usize) -> (History, Vec<(usize, FunctionId)>) {
-    let (mut splitter, mut stream) = (Splitter::default(), Stream::new(Arc::default()));
-    let chunks = text.as_bytes().chunks(step).map(|chunk| str::from_utf8(chunk).unwrap());
-    let mut pieces: Vec<Piece> = chunks.flat_map(|chunk| splitter.push(chunk)).collect();
-    pieces.extend(splitter.finish());
-    let rows = pieces.into_iter().flat_map(|piece| stream.add(piece));
-    let rows = rows.map(|row| (row.dump.position, row.function)).collect();
-    (stream.history, rows)
-}
-
-fn remaining(history: &History) -> Vec<String> {
-    let kept = history.functions.iter().filter(|function| !history.is_deleted(function));
-    let hazards = kept.flat_map(|function| &function.hazards).chain(history.module_hazards());
-    hazards.map(|hazard| format!("{} {}", hazard.rule.code, hazard.cause.origin())).collect()
-}
-
-/// The hazards that remain, which a stream and a document must agree on.
-fn hazards(text: &str) -> Vec<String> {
-    let found = remaining(&streamed(text, 7).0);
-    assert_eq!(found, remaining(&Log::of(&snapshot(text)).history));
-    found
-}
+use super::logs::*;
+use crate::*;
 
 #[test]
 fn a_finding_is_reported_where_it_first_appears_though_its_blocks_are_renumbered() {

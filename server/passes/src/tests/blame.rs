@@ -1,0 +1,116 @@
+//! Each way in which a pass changes a function without printing it.
+
+use std::sync::Arc;
+
+use super::logs::*;
+use crate::Stream;
+
+/// The function and the suspects of each row that has any.
+fn blamed(text: &str) -> Vec<String> {
+    let mut stream = Stream::new(Arc::default());
+    let rows = feed(&mut stream, text, 99);
+    let causes = rows.iter().filter_map(|row| Some((row.function, row.cause.as_ref()?.suspects().join(" "))));
+    let named = causes.filter(|(_, suspects)| !suspects.is_empty());
+    named.map(|(id, suspects)| format!("{}: {suspects}", stream.history.functions[id].name)).collect()
+}
+
+#[test]
+fn a_region_pass_is_the_likeliest_where_its_region_shows_the_change() {
+    let named = |flow: &str| format!("define void @f() {{\nstart:\n  br label %end\n\n{flow}end:\n  ret void\n}}\n");
+    let (idle, flow) = ("start:\n  br label %end\n", "Flow:\n  br label %end\n\n");
+    let dumps = [("After A", &*named("")), ("After Idle", idle), ("After Region", flow), ("After Z", &named(flow))];
+    assert_eq!(blamed(&log(&dumps)), ["f: Region Z Idle"]);
+}
+
+#[test]
+fn a_fragment_that_names_no_function_may_be_of_the_next() {
+    let both = module("a", &(f(LOOP) + &function("g", LOOP)));
+    let dumps =
+        [("After M", &*both), ("After A", &f(LOOP)), ("After L", FRAGMENT), ("After A", &function("g", STRAIGHT))];
+    assert_eq!(blamed(&log(&dumps)), ["g: A L"]);
+}
+
+#[test]
+fn a_pass_that_is_filtered_out_is_a_suspect_for_what_it_ran_on() {
+    let filtered = ["After M on [module]", "After C on (g, f)", "After G on g", "After F on f"];
+    let filtered = filtered.map(|banner| log(&[(&format!("{banner} filtered out"), "")])).concat();
+    let start = log(&[("At Start", &module("a", &(f(STRAIGHT) + &function("g", LOOP))))]);
+    let text = start + &filtered + &log(&[("After Z on f", &f(LOOP)), ("After Y on f", &f(TANGLE))]);
+    assert_eq!(blamed(&text), ["f: C F M Z", "f: Y"]);
+}
+
+#[test]
+fn a_new_function_comes_from_the_pass_that_named_it_or_changed_its_parent() {
+    let calling = f(STRAIGHT).replace("  ret", "  call void @helper()\n  ret");
+    let text = log(&[
+        ("After M on [module]", &module("a", &f(LOOP))),
+        ("After Idle on (f)", &f(LOOP)),
+        ("After Split on (f)", &calling),
+        ("After Z on (helper)", &function("helper", LOOP)),
+        ("After Z on (f.part)", &function("f.part", LOOP)),
+    ]);
+    assert_eq!(blamed(&text), ["f: Split", "helper: Split Z", "f.part: Split Idle Z"]);
+}
+
+#[test]
+fn a_pass_on_one_function_is_no_suspect_for_another_in_its_dump() {
+    let both = |g| module("a", &(f(LOOP) + &function("g", g)));
+    let text = log(&[("After A on f", &both(LOOP)), ("After B on f", &both(TANGLE))]);
+    assert_eq!(pass_lenses(&text), ["After B on f | an unprinted pass before B: @g gains an irreducible cycle"]);
+}
+
+#[test]
+fn a_history_runs_on_into_machine_ir_past_dumps_of_the_old_ir() {
+    let ir = module("a", &f(LOOP));
+    let (lowered, tangled, straight) = (machine("f", LOOP), machine("f", TANGLE), machine("f", STRAIGHT));
+    let run = log(&[
+        ("After First", &ir),
+        ("After Select", &lowered),
+        ("After Duplicate", &tangled),
+        ("After Outline", &ir),
+        ("After Z", &straight),
+    ]);
+    assert_eq!(blamed(&run), ["f: Duplicate", "f: Outline Z"]);
+    assert_eq!(blamed(&run.repeat(2)), ["f: Duplicate", "f: Outline Z"].repeat(2));
+}
+
+#[test]
+fn a_hazard_of_the_ir_outlives_instruction_selection() {
+    let circular = "define void @f() {\n  ret void\ndead:\n  %a = add i32 %a, 1\n  ret void\n}\n";
+    let text = log(&[("After A", &f(STRAIGHT)), ("After B", circular), ("After Select", &machine("f", STRAIGHT))]);
+    let found = hazards(&text);
+    assert!(found.contains(&"self-reference brought in by B".into()), "{found:?}");
+    assert!(found.iter().all(|it| !it.starts_with("unreachable-block")), "{found:?}");
+}
+
+const LOOPING: &str = "affine.for %i = 0 to 9 {\n  a.work\n}\n";
+
+fn kernel(name: &str, body: &str) -> String {
+    format!("func.func @{name}() {{\n{body}return\n}}")
+}
+
+#[test]
+fn the_inliner_is_a_suspect_for_what_its_own_pipeline_prints() {
+    let (callee, caller, inlined) = (kernel("g", LOOPING), kernel("k", "call @g() : () -> ()\n"), kernel("k", LOOPING));
+    let whole = |caller: &str| format!("module {{\n{callee}\n{caller}\n}}");
+    let (before, after) = (whole(&caller), whole(&inlined));
+    let on_k = "After C ('func.func' operation: @k)";
+    let logs: [&[(&str, &str)]; 3] = [
+        &[("After C", &callee), ("After C", &caller), ("After C", &inlined), ("After Inliner", &after)],
+        &[("Before Inliner", &before), ("Before C", &caller), ("Before C", &inlined)],
+        &[(on_k, &before), (on_k, &after), ("After Inliner", &after)],
+    ];
+    logs.iter().for_each(|dumps| assert_eq!(blamed(&mlir_log(dumps)), ["k: Inliner C"]));
+}
+
+#[test]
+fn namesakes_that_are_printed_alone_are_told_apart_by_their_text() {
+    let [a, b] = ["a.one\n", "a.two\n"].map(|op| (kernel("k", op), kernel("k", &LOOPING.replace("  a.work\n", op))));
+    let in_turn = [("After A", &*a.0), ("After L", &a.1), ("After A", &b.0), ("After L", &b.1)];
+    let on_two_threads = [in_turn[0], in_turn[2], in_turn[1], in_turn[3]];
+    for (dumps, expected) in [(in_turn, [0, 0, 1, 1]), (on_two_threads, [0, 1, 0, 1])] {
+        assert_eq!(streamed(&mlir_log(&dumps), 99).1.iter().map(|row| row.1).collect::<Vec<_>>(), expected);
+        assert_eq!(blamed(&mlir_log(&dumps)), ["k: L", "k: L"]);
+    }
+    assert_eq!(blamed(&mlir_log(&[in_turn[0], in_turn[1], in_turn[0]])), ["k: L", "k: A"]);
+}

@@ -1,0 +1,4 @@
+mod blame;
+mod following;
+mod logs;
+mod questions;
