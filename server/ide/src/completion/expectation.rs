@@ -1,7 +1,7 @@
 //! What belongs at the cursor, judged from the tokens before it, since the parser cannot read half a name.
 
-use cyclens_syntax::llvm::is_type_word;
-use cyclens_syntax::{Language, NameKind, Opcode, Span, Token, TokenKind, Tree, line_start, tokens};
+use cyclens_syntax::llvm::Slot;
+use cyclens_syntax::{Language, NameKind, Phrase, Span, Token, TokenKind, Tree, line_start};
 
 use super::words;
 
@@ -40,7 +40,7 @@ impl Expectation {
         let op = op.filter(|_| !tree.language.has_dialects() && first_word.starts_with(['[', ',']));
         let statement = op.map_or(line, |op| line.min(tree[op].span.start as usize));
         let text = &tree.text[statement..offset as usize];
-        let mut before: Vec<Token> = tokens(text, tree.language).collect();
+        let mut before: Vec<Token> = Phrase::whole(text, tree.language).tokens_and_comments().collect();
         let last = before.pop_if(|token| token.span.end as usize == text.len() && !is_punctuation(text, *token));
         let typed = last.map_or("", |token| &text[token.span]);
         let context = Context { text, before: &before, typed, in_body, start: statement as u32 };
@@ -140,7 +140,6 @@ impl Context<'_> {
         }
     }
 
-    /// An operand is a type and then a value, but a phi's, and the second of a binary op, repeat no type.
     fn operand(&self) -> Vec<Wanted> {
         if self.back(1) == "label" {
             return vec![Wanted::Labels];
@@ -148,33 +147,13 @@ impl Context<'_> {
         if self.back(4) == "blockaddress" && self.back(1) == "," {
             return vec![Wanted::LabelsOf(self.span_back(2))];
         }
-        let opcode = self.before.iter().find_map(|token| Opcode::from_word(&self.text[token.span]));
-        let is_binary = opcode.is_some_and(Opcode::is_binary);
-        // For each open bracket, whether the operand round it had its type.
-        let (mut open, mut has_type): (Vec<bool>, bool) = Default::default();
-        for token in self.before {
-            match (token.kind, &self.text[token.span]) {
-                (TokenKind::OpenParen | TokenKind::OpenSquare | TokenKind::OpenBrace | TokenKind::Less, _) => {
-                    open.push(std::mem::take(&mut has_type))
-                }
-                (TokenKind::CloseParen, _) => has_type = open.pop().unwrap_or(false),
-                (TokenKind::CloseSquare | TokenKind::CloseBrace | TokenKind::Greater, _) => {
-                    has_type = open.pop().is_some()
-                }
-                (TokenKind::Comma, _) if open.is_empty() => has_type = is_binary || opcode == Some(Opcode::Phi),
-                (TokenKind::Comma | TokenKind::Equals, _) | (_, "to" | "x") => has_type = false,
-                (TokenKind::Percent, _) | (_, "void" | "within" | "from") => has_type = true,
-                (_, word) => has_type |= is_type_word(word),
-            }
-        }
-        let in_phi_pair = opcode == Some(Opcode::Phi) && open == [true];
         let constants = [Wanted::Defined(NameKind::Global), Wanted::Words(words::CONSTANTS)];
-        match () {
-            _ if in_phi_pair && self.back(1) == "," => vec![Wanted::Predecessors],
-            _ if in_phi_pair => [Wanted::IncomingValues].into_iter().chain(constants).collect(),
-            _ if has_type && self.in_body => [Wanted::Values].into_iter().chain(constants).collect(),
-            _ if has_type => constants.into(),
-            _ => vec![Wanted::Words(words::TYPES), Wanted::Defined(NameKind::Type)],
+        match Slot::after(Phrase::whole(&self.text[..self.text.len() - self.typed.len()], Language::Llvm)) {
+            Slot::IncomingBlock => vec![Wanted::Predecessors],
+            Slot::IncomingValue => [Wanted::IncomingValues].into_iter().chain(constants).collect(),
+            Slot::Value if self.in_body => [Wanted::Values].into_iter().chain(constants).collect(),
+            Slot::Value => constants.into(),
+            Slot::Type => vec![Wanted::Words(words::TYPES), Wanted::Defined(NameKind::Type)],
         }
     }
 }

@@ -11,6 +11,7 @@ mod instruction;
 mod mentions;
 mod nodes;
 mod shapes;
+mod slots;
 #[cfg(test)]
 mod tests;
 
@@ -22,3 +23,4 @@ pub use instruction::{Bundle, Call, Incoming, Instruction};
 pub use mentions::{LeafOperand, address_constant, annotates_kernel, leaf_operands, node_definition};
 pub use nodes::{Metadata, MetadataNode};
 pub use shapes::Shape;
+pub use slots::Slot;
