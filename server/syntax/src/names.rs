@@ -29,7 +29,10 @@ pub fn number(spelling: &str) -> Option<u32> {
 pub fn key(spelling: &str, kind: NameKind, language: Language) -> Key {
     let spelled = || match number(spelling) {
         Some(number) => number_key(number, kind),
-        None => Key::of_bytes(&unquote(without_sigil(spelling), language), kind as u8),
+        None => match without_sigil(spelling) {
+            quoted if quoted.starts_with('"') => Key::of_bytes(&unquote(quoted, language), kind as u8),
+            plain => Key::of_bytes(plain.as_bytes(), kind as u8),
+        },
     };
     match (kind, language) {
         // `#a` and `!a` are different aliases, and `%01` is not `%1` in MLIR.
@@ -43,10 +46,12 @@ pub fn key(spelling: &str, kind: NameKind, language: Language) -> Key {
     }
 }
 
+#[inline]
 pub(crate) fn number_key(number: u32, kind: NameKind) -> Key {
     Key::of_number(number, kind as u8)
 }
 
+#[inline]
 fn without_sigil(spelling: &str) -> &str {
     match spelling.as_bytes().first() {
         Some(b'%' | b'@' | b'^' | b'#') => &spelling[1..],

@@ -12,14 +12,17 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(start: usize, end: usize) -> Span {
         Span { start: start as u32, end: end as u32 }
     }
 
+    #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.start == self.end
     }
@@ -34,6 +37,7 @@ impl Span {
     }
 
     /// From the start of this span to the end of `other`.
+    #[inline]
     pub fn to(self, other: Span) -> Span {
         Span { start: self.start, end: other.end }
     }

@@ -81,6 +81,7 @@ impl Index<Span> for Tree {
 
 impl Tree {
     /// A region's own blocks, the entry first.
+    #[inline]
     pub fn blocks_of(&self, region: RegionId) -> &[BlockId] {
         let (start, end) = self[region].blocks;
         &self.region_blocks[start as usize..end as usize]
@@ -112,10 +113,12 @@ impl Tree {
         std::iter::successors(first, move |&region| first_at(self[region].span.end).and_then(own))
     }
 
+    #[inline]
     pub fn region_of(&self, op: OpId) -> RegionId {
         self[self[op].block].region
     }
 
+    #[inline]
     pub fn parent_op(&self, op: OpId) -> Option<OpId> {
         self[self.region_of(op)].parent
     }
@@ -126,11 +129,13 @@ impl Tree {
     }
 
     /// The names in an op's head: all of them, for an op with no regions.
+    #[inline]
     pub fn names_of(&self, op: OpId) -> &[Name] {
         &self.names[self[op].names.indices()]
     }
 
     /// The named values that an op's head uses, in order, with None for a name that has no definition.
+    #[inline]
     pub fn operands(&self, op: OpId) -> impl Iterator<Item = Option<ValueId>> {
         let is_operand = |name: &&Name| name.kind == NameKind::Value && matches!(name.role, Role::Use | Role::Callee);
         self.names_of(op).iter().filter(is_operand).map(Name::value)

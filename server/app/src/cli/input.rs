@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8};
+use rayon::prelude::*;
 
 use crate::memory::{self, SIZE_LIMIT};
 
 const TOO_LARGE: &str = "it is larger than the limit of 1 GiB";
+const PIECE: usize = 4 << 20;
 
 pub struct Input {
     pub text: String,
@@ -26,7 +28,9 @@ pub fn is_stdin(path: &Path) -> bool {
 pub fn read(path: &Path) -> Result<Input> {
     let size = if is_stdin(path) { 0 } else { path.metadata().map_or(0, |metadata| metadata.len()) };
     ensure!(size <= SIZE_LIMIT, "{}: {TOO_LARGE}", cannot_read(path));
-    read_all(open(path)?, size).map(decode).with_context(|| cannot_read(path))
+    let stream = open(path)?;
+    let bytes = if size >= 2 * PIECE as u64 { read_in_pieces(path, size) } else { read_all(stream, size) };
+    bytes.map(decode).with_context(|| cannot_read(path))
 }
 
 /// Opens a file as a stream of any length, having checked that it starts like text. An error names the path.
@@ -73,10 +77,22 @@ fn looks_binary(head: &[u8]) -> bool {
 fn read_all(stream: impl Read, expected_size: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected_size as usize)?;
-    memory::prefer_huge_pages(&mut bytes);
+    memory::prefer_huge_pages(bytes.spare_capacity_mut());
     let mut limited = stream.take(SIZE_LIMIT);
     limited.read_to_end(&mut bytes)?;
     ensure!(limited.limit() > 0 || limited.into_inner().read(&mut [0])? == 0, TOO_LARGE);
+    Ok(bytes)
+}
+
+/// Copying a large file and faulting its pages in takes as long as a fifth of the rest, so every thread does a share.
+fn read_in_pieces(path: &Path, size: u64) -> Result<Vec<u8>> {
+    let mut bytes = vec![0; size as usize];
+    memory::prefer_huge_pages(&mut bytes);
+    bytes.par_chunks_mut(PIECE).enumerate().try_for_each(|(index, piece)| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * PIECE) as u64))?;
+        file.read_exact(piece)
+    })?;
     Ok(bytes)
 }
 

@@ -1,5 +1,6 @@
 //! What a snapshot keeps of its modules: their items, their names, and the findings that span items.
 
+mod index;
 pub mod nodes;
 pub mod table;
 

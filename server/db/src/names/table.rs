@@ -1,12 +1,11 @@
 //! Which definition each name means, scope by scope. It holds no positions, so it outlives most edits.
 
-use std::collections::hash_map::Entry;
-
 use cyclens_graph::Node;
 use cyclens_syntax::names::Key;
 use cyclens_syntax::{MAX_NESTING, ModuleBrace, NameKind, SymbolKind};
 use foldhash::{HashMap, HashMapExt, HashSet};
 
+use super::index::NameIndex;
 use crate::summary::{Definition, Summary};
 
 /// A definition's number in its module, in the order of the text. Also its node in the module's graphs.
@@ -16,7 +15,7 @@ pub type DefinitionId = Node;
 type Scope = u32;
 
 pub(crate) struct Table {
-    names: HashMap<(Scope, Key), DefinitionId>,
+    names: NameIndex,
     /// The definitions whose name another one has.
     shadowed: HashMap<DefinitionId, DefinitionId>,
     /// The scope that a definition opens.
@@ -67,7 +66,7 @@ impl Table {
     pub fn new<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> Table {
         let count = summaries.clone().map(|summary| summary.definitions.len()).sum();
         let mut table = Table {
-            names: HashMap::with_capacity(count),
+            names: NameIndex::with_capacity(count),
             shadowed: HashMap::new(),
             inner_scopes: HashMap::new(),
             parents: vec![0],
@@ -135,17 +134,14 @@ impl Table {
         if definition.symbol_kind == SymbolKind::Module && definition.is_top_level && opens_next {
             self.inner_scopes.insert(id, self.scope_after(item, braces + 1));
         }
-        match self.names.entry((scope, definition.key)) {
-            Entry::Vacant(entry) => {
-                entry.insert(id);
+        match self.names.push((scope, definition.key)) {
+            Some(holder) if is_uncertain[*holder as usize] && !definition.uncertain => {
+                self.shadowed.insert(std::mem::replace(holder, id), id);
             }
-            Entry::Occupied(mut entry) if is_uncertain[*entry.get() as usize] && !definition.uncertain => {
-                self.shadowed.insert(entry.insert(id), id);
+            Some(&mut holder) if !self.lenient.contains(&scope) => {
+                self.shadowed.insert(id, holder);
             }
-            Entry::Occupied(_) if self.lenient.contains(&scope) => {}
-            Entry::Occupied(entry) => {
-                self.shadowed.insert(id, *entry.get());
-            }
+            _ => {}
         }
     }
 
@@ -187,7 +183,7 @@ impl Table {
 
     pub fn find_at_top(&self, key: Key) -> Option<DefinitionId> {
         // An MLIR file is usually one module, whose body is the first scope after the top.
-        [0, 1].into_iter().find_map(|scope| self.names.get(&(scope, key)).copied())
+        [0, 1].into_iter().find_map(|scope| self.names.get((scope, key)))
     }
 
     /// What a key means at an offset within the definition at index `owner`.
@@ -200,11 +196,11 @@ impl Table {
         key: Key,
     ) -> Option<DefinitionId> {
         let innermost = self.scope_inside(item, summary, owner, offset);
-        self.outwards(innermost).find_map(|scope| self.names.get(&(scope, key)).copied())
+        self.outwards(innermost).find_map(|scope| self.names.get((scope, key)))
     }
 
     pub fn nested(&self, outer: DefinitionId, key: Key) -> Option<DefinitionId> {
-        self.names.get(&(*self.inner_scopes.get(&outer)?, key)).copied()
+        self.names.get((*self.inner_scopes.get(&outer)?, key))
     }
 
     #[inline]
@@ -213,7 +209,7 @@ impl Table {
         if self.parents.len() == 1 && !references[index].qualified
             || !matches!(references[index].kind, NameKind::Global | NameKind::Value)
         {
-            return self.names.get(&(0, references[index].key)).copied();
+            return self.names.get((0, references[index].key));
         }
         let qualifiers = references[1..=index].iter().rev().take(MAX_NESTING).take_while(|it| it.qualified).count();
         let (root, path) = references[index - qualifiers..=index].split_first()?;

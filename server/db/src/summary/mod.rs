@@ -143,7 +143,9 @@ impl Summary {
         let tree = &code.tree;
         let (definitions, index_of_symbol) = definitions(code);
         let (mut references, mut indirect_calls) = (Vec::new(), Vec::new());
-        let (mut defined, mut used, mut scope_edges) = (Vec::new(), Vec::new(), Vec::new());
+        let node_count = tree.symbols.len() - index_of_symbol.iter().flatten().count();
+        let (mut defined, mut scope_edges) = (Vec::with_capacity(node_count), Vec::with_capacity(2 * node_count));
+        let mut used = Vec::with_capacity(tree.names.len() - node_count);
         let mut scopes = hasher();
         for name in &tree.names {
             match (name.kind, name.node_number()) {
@@ -177,7 +179,13 @@ impl Summary {
             indirect_calls: indirect_calls.into(),
             loop_ids: loop_ids(code),
             module_braces: tree.module_braces.as_slice().into(),
-            nodes: Nodes { defined: defined.into(), used: used.into(), highest_used, scope_edges: scope_edges.into() },
+            // Copies, since blocks that are shrunk in place leave holes between the items.
+            nodes: Nodes {
+                defined: defined.into(),
+                used: used[..].into(),
+                highest_used,
+                scope_edges: scope_edges[..].into(),
+            },
             types: code.typing().interface.clone(),
             signs: Signs::of(tree),
             signatures: BySignature::default(),
@@ -281,7 +289,7 @@ fn definitions(code: &Code) -> (Vec<Definition>, Vec<Option<u32>>) {
         counts.loop_ops += u32::from(code.nest_kind(id) == NestKind::Structured);
         counts.depth = counts.depth.max(nest.depth);
     }
-    let mut definitions = Vec::new();
+    let mut definitions = Vec::with_capacity(tree.symbols.iter().filter(|symbol| is_listed(symbol)).count());
     let mut index_of_symbol: Vec<Option<u32>> = Vec::with_capacity(tree.symbols.len());
     for (index, symbol) in tree.symbols.iter().enumerate() {
         index_of_symbol.push(is_listed(symbol).then_some(definitions.len() as u32));

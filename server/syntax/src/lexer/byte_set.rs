@@ -35,6 +35,20 @@ impl ByteSet {
         self.short_run_end(bytes, offset)
     }
 
+    /// One bit for each of the 64 bytes from `offset`, set where the byte is not in the set or is past the end.
+    #[inline(always)]
+    pub fn others_at(self, bytes: &[u8], offset: usize) -> u64 {
+        let rest = bytes.get(offset..).unwrap_or_default();
+        let Some(window) = rest.first_chunk::<64>() else { return self.short_others(rest) };
+        let chunks = window.as_chunks().0.iter().rev();
+        !chunks.fold(0, |bits, &chunk| bits << 16 | u64::from(self.members(u8x16::from_array(chunk)).to_bitmask()))
+    }
+
+    #[cold]
+    fn short_others(self, bytes: &[u8]) -> u64 {
+        !bytes.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(self.contains(byte)))
+    }
+
     #[cold]
     fn short_run_end(self, bytes: &[u8], offset: usize) -> usize {
         offset + bytes.iter().skip(offset).take_while(|&&byte| self.contains(byte)).count()
@@ -54,9 +68,46 @@ impl ByteSet {
     }
 }
 
+/// The digits from `start` as a number, which saturates, and their end. Up to seven are read at once, with no branch.
+#[inline(always)]
+pub(crate) fn leading_number(bytes: &[u8], start: usize) -> (u64, usize) {
+    const ONES: u64 = u64::MAX / 0xFF;
+    if let Some(&chunk) = bytes.get(start..).and_then(<[u8]>::first_chunk) {
+        let digits = u64::from_le_bytes(chunk) ^ (ONES * u64::from(b'0'));
+        // Adding 6 carries a byte above 9 into its high half. A carry out of a byte comes after the first non-digit.
+        let count = ((digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xF0)).trailing_zeros() / 8;
+        if count < 8 {
+            let aligned = digits.checked_shl(64 - 8 * count).unwrap_or(0);
+            let pairs = (aligned.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+            let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+            return (fours.wrapping_mul(10_000 << 32 | 1) >> 32, start + count as usize);
+        }
+    }
+    long_number(bytes, start)
+}
+
+#[cold]
+fn long_number(bytes: &[u8], start: usize) -> (u64, usize) {
+    let digits = bytes.iter().skip(start).take_while(|byte| byte.is_ascii_digit());
+    digits.fold((0, start), |(number, end), digit| {
+        (number.saturating_mul(10).saturating_add(u64::from(digit - b'0')), end + 1)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_number_ends_at_the_first_byte_that_is_no_digit() {
+        for (length, end) in (0..13).flat_map(|length| (0..=u8::MAX).map(move |end| (length, end))) {
+            let digits = &"9081726354999"[..length];
+            let text = [b"!", digits.as_bytes(), &[end], b"99999999"].concat();
+            if !end.is_ascii_digit() {
+                assert_eq!(leading_number(&text, 1), (digits.parse().unwrap_or(0), 1 + length));
+            }
+        }
+    }
 
     #[test]
     fn a_run_ends_at_the_first_byte_outside_the_set() {
@@ -65,6 +116,9 @@ mod tests {
                 let mut bytes = [b'7'; 40];
                 bytes[at] = byte;
                 assert_eq!(set.run_end(&bytes, 0), if set.contains(byte) { 40 } else { at });
+                let longer = [&bytes[..], &bytes].concat();
+                assert_eq!(set.others_at(&bytes, 0).trailing_zeros() as usize, set.run_end(&bytes, 0));
+                assert_eq!(set.others_at(&longer, 0) << 24, set.others_at(&bytes, 0) << 24);
             }
         }
     }

@@ -7,7 +7,7 @@ mod mlir;
 mod scanner;
 mod token;
 
-pub(crate) use byte_set::ByteSet;
+pub(crate) use byte_set::{ByteSet, leading_number};
 pub(crate) use mlir::compares;
 pub(crate) use scanner::Lexer;
 pub use token::{Token, TokenKind};

@@ -4,22 +4,24 @@ use std::mem::swap;
 
 use super::grammar::{Cursor, Fault, Missing, Read};
 use super::parser::Parser;
+use super::resolve::Numbering;
+use crate::builder::OpenRegion;
 use crate::language::Language;
 use crate::lexer::{Token, TokenKind, tokens};
 use crate::model::typed::Details;
 use crate::model::types::{Type, TypeKind};
-use crate::model::{NameId, NameKind, Opcode, Role};
+use crate::model::{NameId, NameKind, OpId, Opcode, Origin, Role};
 use crate::text::Span;
 use crate::tree::Tree;
 
 /// An instruction that follows the grammar to its end.
-pub(super) struct Exact {
-    pub result: Option<NameId>,
-    pub opcode: Opcode,
-    pub name: Span,
-    pub gives_value: bool,
+struct Exact {
+    result: Option<NameId>,
+    opcode: Opcode,
+    name: Span,
+    gives_value: bool,
     /// A named type may stand for `void`, or for a function's type.
-    pub has_unclear_result: bool,
+    has_unclear_result: bool,
 }
 
 /// The lengths of the tables that the grammar adds to.
@@ -58,22 +60,50 @@ impl Cursor<'_> {
         let (opcode, name) = self.opcode()?;
         self.instruction(opcode, row)?;
         // Before LLVM 3.7, `void (i32)*` was the callee's type.
-        let returned = &self.text[row.result.span];
-        let is_unclear =
-            row.result.id.kind() == TypeKind::Named || returned.ends_with('*') && returned.starts_with("void");
+        let is_unclear = |returned: &str| {
+            row.result.id.kind() == TypeKind::Named || returned.ends_with('*') && returned.starts_with("void")
+        };
         let gives_value = row.result.id != Type::VOID;
-        Ok(Exact { result, opcode, name, gives_value, has_unclear_result: opcode.is_call() && is_unclear })
+        Ok(Exact {
+            result,
+            opcode,
+            name,
+            gives_value,
+            has_unclear_result: opcode.is_call() && is_unclear(&self.text[row.result.span]),
+        })
     }
 }
 
 impl Parser<'_> {
-    /// Reads the instruction at the current token if it follows the grammar, and something else clearly begins after it.
-    #[inline]
-    pub fn exact_instruction(&mut self) -> Option<Exact> {
+    /// Reads labels and instructions from the current token on, for as long as they follow the grammar.
+    pub fn exact_code(&mut self, function: OpId, region: &mut OpenRegion, numbering: &mut Numbering) {
+        if matches!(self.token.kind, TokenKind::End | TokenKind::CloseBrace) {
+            return;
+        }
+        self.grammar.restart(self.token.span.start as usize);
+        let mut read_to = None;
+        loop {
+            if let Some(span) = self.grammar.label() {
+                let label =
+                    self.out.name(Span { end: span.end - 1, ..span }, function, NameKind::Block, Role::Definition);
+                self.out.open_block(region, span, Some(label));
+            } else if self.exact_instruction(region, numbering).is_none() {
+                break;
+            }
+            read_to = Some(self.grammar.end);
+        }
+        if let Some(end) = read_to {
+            self.resume_after(end);
+        }
+    }
+
+    /// Something else must clearly begin after it.
+    #[inline(always)]
+    fn exact_instruction(&mut self, region: &mut OpenRegion, numbering: &mut Numbering) -> Option<()> {
         let (cursor, mut row) = (&mut self.grammar, Details::default());
+        let (start, first_name) = (cursor.at, NameId::new(self.out.tree.names.len()));
+        cursor.op = Some(OpId::new(self.out.tree.ops.len()));
         cursor.swap_tables(&mut self.out.tree);
-        cursor.restart(self.token.span.start as usize);
-        cursor.op = Some(self.op);
         let mark = cursor.mark();
         let exact = cursor.statement(&mut row).ok();
         let exact = exact.filter(|it| (it.gives_value || it.result.is_none()) && cursor.at_next_instruction());
@@ -82,11 +112,21 @@ impl Parser<'_> {
         }
         cursor.swap_tables(&mut self.out.tree);
         let (end, exact) = (cursor.end, exact?);
+        self.op = self.out.open_op(region, start as u32, exact.opcode);
+        let op = self.out.op_mut(self.op);
+        (op.name, op.names.start) = (exact.name, first_name);
+        self.out.close_op(self.op, end as u32);
         self.keep(row);
-        self.token = Token { kind: TokenKind::Word, span: Span::new(end, end), indent: u32::MAX };
-        self.lexer.position = end;
-        self.advance();
-        Some(exact)
+        if exact.gives_value {
+            self.out.value(exact.result, Origin::Result(self.op));
+        }
+        if exact.result.is_none() && exact.has_unclear_result {
+            *numbering = Numbering::Guessed;
+        }
+        if exact.opcode.is_terminator() {
+            region.block = None;
+        }
+        Some(())
     }
 
     /// Runs the grammar on an instruction whose end was found by its shape, for its operands or its fault.
@@ -128,7 +168,9 @@ impl Parser<'_> {
     #[inline]
     fn keep(&mut self, row: Details) {
         let rows = &mut self.out.tree.llvm.details;
-        rows.resize(self.op.index(), Details::default());
+        if rows.len() < self.op.index() {
+            rows.resize(self.op.index(), Details::default());
+        }
         rows.push(row);
     }
 

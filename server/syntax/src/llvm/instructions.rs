@@ -30,8 +30,10 @@ impl Parser<'_> {
         if self.token.kind == TokenKind::OpenBrace {
             self.advance();
         }
+        self.reserve_body();
         let mut numbering = Numbering::Exact;
         loop {
+            self.exact_code(function, &mut region, &mut numbering);
             self.op = function;
             match self.token.kind {
                 TokenKind::CloseBrace => {
@@ -59,6 +61,14 @@ impl Parser<'_> {
         super::resolve::function(&mut self.out.tree, self.lexer.text, function, region.id, first_value, numbering);
     }
 
+    fn reserve_body(&mut self) {
+        let (tree, ops) = (&mut self.out.tree, 128);
+        tree.blocks.reserve(ops / 4);
+        tree.values.reserve(ops);
+        tree.llvm.details.reserve(ops);
+        tree.llvm.operands.reserve(2 * ops);
+    }
+
     fn instruction(&mut self, region: &mut OpenRegion, numbering: &mut Numbering) {
         if self.at_word("uselistorder") {
             // It follows the last terminator, but begins no block.
@@ -67,21 +77,6 @@ impl Parser<'_> {
         }
         let op = self.out.open_op(region, self.token.span.start, Opcode::Unknown);
         self.op = op;
-        if let Some(exact) = self.exact_instruction() {
-            let written = self.out.op_mut(op);
-            (written.opcode, written.name) = (exact.opcode, exact.name);
-            self.out.close_op(op, self.previous.span.end);
-            if exact.gives_value {
-                self.out.value(exact.result, Origin::Result(op));
-            }
-            if exact.result.is_none() && exact.has_unclear_result {
-                *numbering = Numbering::Guessed;
-            }
-            if exact.opcode.is_terminator() {
-                region.block = None;
-            }
-            return;
-        }
         let indent = self.token.indent;
         let is_named = self.token.kind == TokenKind::Percent && self.before_equals();
         if is_named {

@@ -70,6 +70,13 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Goes on with tokens, after text that was read without them.
+    pub fn resume_after(&mut self, end: usize) {
+        self.token = Token { kind: TokenKind::Word, span: Span::new(end, end), indent: u32::MAX };
+        self.lexer.position = end;
+        self.advance();
+    }
+
     fn skip_comments_and_check_end(&mut self) {
         while self.token.kind == TokenKind::Comment {
             self.token = self.lexer.llvm_token();

@@ -42,7 +42,9 @@ pub(super) fn function(
     first_value: usize,
     numbering: Numbering,
 ) {
-    let mut locals = Locals { text, in_order: Vec::new(), others: Vec::new(), next_number: 0, numbering };
+    let count = tree.values.len() - first_value + tree.blocks_of(body).len();
+    let (in_order, others) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    let mut locals = Locals { text, in_order, others, next_number: 0, numbering };
     let mut values = (first_value..tree.values.len()).map(ValueId::new).peekable();
     for index in 0..tree.blocks_of(body).len() {
         let block = tree.blocks_of(body)[index];
@@ -57,7 +59,10 @@ pub(super) fn function(
     values.for_each(|value| locals.define(tree, Local::Value(value)));
     let by_key = locals.index_others(tree);
     let names = &mut tree.names[tree.ops[op.index()].names.start.index()..];
-    let keyed: Vec<(&mut Name, Key)> = names.iter_mut().filter_map(|name| locals.resolve_in_order(name)).collect();
+    let mut keyed: Vec<(&mut Name, Key)> = Vec::with_capacity(2 * by_key.len());
+    for name in names {
+        keyed.extend(locals.resolve_in_order(name));
+    }
     for (name, key) in keyed {
         if let Some(local) = by_key.get(&key) {
             local.link(name);

@@ -127,7 +127,6 @@ pub(super) fn is_convention(word: &str) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Keyword {
     Opcode(Opcode),
-    CallPrefix,
     Type(Type),
     Constant,
     /// A flag, predicate, attribute, linkage or the like.
@@ -142,7 +141,7 @@ static KEYWORDS: LazyLock<HashMap<&'static str, Keyword>> = LazyLock::new(|| {
         [ATOMIC_OPERATIONS, ASM_FLAGS, LINKAGE, GLOBAL_WORDS, GLOBAL_PROPERTIES, FUNCTION_PROPERTIES, CONVENTIONS],
     ];
     let modifiers = modifiers.into_iter().flatten().chain([PARAMETER_ATTRIBUTES, FUNCTION_ATTRIBUTES]);
-    let others = [(JOINTS, Keyword::Joint), (CONSTANTS, Keyword::Constant), (CALL_PREFIXES, Keyword::CallPrefix)];
+    let others = [(JOINTS, Keyword::Joint), (CONSTANTS, Keyword::Constant), (CALL_PREFIXES, Keyword::Joint)];
     // Where a word has two meanings, the later one is kept.
     let lists = modifiers.map(|list| (list, Keyword::Modifier)).chain(others);
     let mut keywords: HashMap<_, _> =

@@ -16,10 +16,12 @@ macro_rules! ids {
         pub struct $name(NonZeroU32);
 
         impl $name {
+            #[inline]
             pub fn new(index: usize) -> $name {
                 $name(NonZeroU32::MIN.saturating_add(index as u32))
             }
 
+            #[inline]
             pub fn index(self) -> usize {
                 self.0.get() as usize - 1
             }
@@ -32,22 +34,27 @@ macro_rules! ids {
         }
 
         impl IdRange<$name> {
+            #[inline]
             pub fn empty_at(index: usize) -> Self {
                 IdRange { start: $name::new(index), end: $name::new(index) }
             }
 
+            #[inline]
             pub fn iter(self) -> impl DoubleEndedIterator<Item = $name> + ExactSizeIterator + Clone {
                 self.indices().map($name::new)
             }
 
+            #[inline]
             pub fn indices(self) -> std::ops::Range<usize> {
                 self.start.index()..self.end.index()
             }
 
+            #[inline]
             pub fn contains(self, id: $name) -> bool {
                 self.start <= id && id < self.end
             }
 
+            #[inline]
             pub fn is_empty(self) -> bool {
                 self.start == self.end
             }

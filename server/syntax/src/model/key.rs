@@ -25,10 +25,7 @@ impl Key {
         if name.len() > Key::LONGEST {
             return Key::tagged(secret_hash(name) >> 8, Key::HASHED | kind);
         }
-        let mut bytes = [0; 16];
-        bytes[..name.len()].copy_from_slice(name);
-        bytes[Key::LONGEST] = name.len() as u8;
-        Key::tagged(u128::from_le_bytes(bytes), kind)
+        Key::tagged(packed(name) | (name.len() as u128) << (8 * Key::LONGEST), kind)
     }
 
     pub(crate) fn of_number(number: u32, kind: u8) -> Key {
@@ -59,7 +56,28 @@ impl Hash for Key {
     }
 }
 
+/// Up to sixteen bytes as a little-endian number. Two loads that overlap are several times quicker than a copy.
+#[inline]
+fn packed(bytes: &[u8]) -> u128 {
+    let joined =
+        |first: u64, last: u64, width: usize| u128::from(first) | u128::from(last) << (8 * (bytes.len() - width));
+    match (bytes.first_chunk().zip(bytes.last_chunk()), bytes.first_chunk().zip(bytes.last_chunk())) {
+        (Some((&first, &last)), _) => joined(u64::from_le_bytes(first), u64::from_le_bytes(last), 8),
+        (_, Some((&first, &last))) => joined(u32::from_le_bytes(first).into(), u32::from_le_bytes(last).into(), 4),
+        _ => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
+    }
+}
+
 fn secret_hash(bytes: &[u8]) -> u128 {
     static SECRET: LazyLock<[u64; 2]> = LazyLock::new(|| [0, 1].map(|half| RandomState::new().hash_one(half)));
     SipHasher13::new_with_keys(SECRET[0], SECRET[1]).hash(bytes).as_u128()
+}
+
+#[test]
+fn packing_keeps_every_byte_in_its_place() {
+    let bytes: [u8; 16] = std::array::from_fn(|index| 0xF0 + index as u8);
+    for length in 0..=16 {
+        let padded = std::array::from_fn(|index| if index < length { bytes[index] } else { 0 });
+        assert_eq!(packed(&bytes[..length]), u128::from_le_bytes(padded));
+    }
 }

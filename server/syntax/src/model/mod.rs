@@ -107,24 +107,29 @@ impl Name {
     pub(crate) const UNRESOLVED: u32 = u32::MAX;
 
     /// The value that it defines or refers to.
+    #[inline]
     pub fn value(&self) -> Option<ValueId> {
         self.target(NameKind::Value).map(|index| ValueId::new(index as usize))
     }
 
     /// The block that it labels or refers to.
+    #[inline]
     pub fn block(&self) -> Option<BlockId> {
         self.target(NameKind::Block).map(|index| BlockId::new(index as usize))
     }
 
     /// The N of `!N` or `#locN`.
+    #[inline]
     pub fn node_number(&self) -> Option<u32> {
         self.target(NameKind::Node)
     }
 
+    #[inline]
     pub fn is_definition(&self) -> bool {
         self.role == Role::Definition
     }
 
+    #[inline]
     fn target(&self, kind: NameKind) -> Option<u32> {
         (self.kind == kind && self.target != Name::UNRESOLVED).then_some(self.target)
     }

@@ -25,6 +25,7 @@ macro_rules! opcodes {
             /// Every instruction with its keyword.
             pub const INSTRUCTIONS: &[(Opcode, &str)] = &[$((Opcode::$variant, $word),)*];
 
+            #[inline]
             pub fn from_word(word: &str) -> Option<Opcode> {
                 match word {
                     $($word => Some(Opcode::$variant),)*
@@ -62,23 +63,28 @@ opcodes! {
 }
 
 impl Opcode {
+    #[inline]
     fn is_within(self, first: Opcode, last: Opcode) -> bool {
         (first as u8..=last as u8).contains(&(self as u8))
     }
 
+    #[inline]
     pub fn is_terminator(self) -> bool {
         self.is_within(Opcode::Ret, Opcode::Unreachable)
     }
 
     /// Arithmetic, logic and comparisons: two operands, and only the first has its type written.
+    #[inline]
     pub fn is_binary(self) -> bool {
         self.is_within(Opcode::Add, Opcode::FCmp)
     }
 
+    #[inline]
     pub fn is_cast(self) -> bool {
         self.is_within(Opcode::Trunc, Opcode::AddrSpaceCast)
     }
 
+    #[inline]
     pub fn is_call(self) -> bool {
         matches!(self, Opcode::Call | Opcode::Invoke | Opcode::CallBr)
     }

@@ -165,6 +165,7 @@ impl Type {
     }
 
     /// The bits of an integer or a float, or of each in a vector.
+    #[inline]
     pub fn width(self) -> Option<u32> {
         match self.kind() {
             TypeKind::Integer => Some((self.0 & WIDTH) as u32),
@@ -174,6 +175,7 @@ impl Type {
     }
 
     /// That of a pointer, or of each in a vector.
+    #[inline]
     pub fn address_space(self) -> Option<u32> {
         (self.kind() == TypeKind::Pointer).then_some((self.0 & WIDTH) as u32)
     }

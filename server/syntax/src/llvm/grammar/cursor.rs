@@ -4,7 +4,7 @@ use memchr::{memchr, memmem};
 
 use crate::boundary::boundary_kind;
 use crate::language::Language;
-use crate::lexer::ByteSet;
+use crate::lexer::{ByteSet, leading_number};
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{Operand, UnknownWord, WordPlace};
 use crate::model::types::Type;
@@ -128,7 +128,9 @@ impl<'a> Cursor<'a> {
         while let Some(&byte) = bytes.get(self.at) {
             match byte {
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
-                b';' if boundary_kind(line_head(self.text, self.at), Language::Llvm).is_none() => {
+                b';' if !self.starts_line()
+                    || boundary_kind(line_head(self.text, self.at), Language::Llvm).is_none() =>
+                {
                     self.at = line_end(self.text, self.at)
                 }
                 b'/' if self.byte_at(self.at + 1) == b'*' => {
@@ -196,6 +198,19 @@ impl<'a> Cursor<'a> {
         if self.eat_word(word) { Ok(()) } else { Err(self.unclear(WordPlace::Keyword(word))) }
     }
 
+    /// Takes a block's label, unless it is quoted. The span has its colon.
+    #[inline(always)]
+    pub fn label(&mut self) -> Option<Span> {
+        let start = self.at;
+        let end = self
+            .byte()
+            .is_ascii_alphanumeric()
+            .then(|| self.name_end(start))
+            .filter(|&end| self.byte_at(end) == b':')?;
+        self.take_to(end + 1);
+        Some(self.since(start))
+    }
+
     /// Takes a whole number with no sign.
     #[inline]
     pub fn unsigned(&mut self) -> Read<u64> {
@@ -210,11 +225,7 @@ impl<'a> Cursor<'a> {
     /// The digits from `start` as a number, which saturates, and their end.
     #[inline(always)]
     pub fn digits(&self, start: usize) -> (u64, usize) {
-        let (mut number, mut end) = (0u64, start);
-        while let digit @ b'0'..=b'9' = self.byte_at(end) {
-            (number, end) = (number.saturating_mul(10).saturating_add(u64::from(digit - b'0')), end + 1);
-        }
-        (number, end)
+        leading_number(self.text.as_bytes(), start)
     }
 
     /// The end of the string whose quote is at `quote`. One that spans lines is left to the parser.

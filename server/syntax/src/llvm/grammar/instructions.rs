@@ -1,7 +1,6 @@
 //! Instructions, from the opcode on.
 
 use super::cursor::{Cursor, Fault, Missing, Read};
-use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{Details, Operand, WordPlace, WrittenType};
 use crate::model::types::{Type, TypeKind};
 use crate::model::{Opcode, Role};
@@ -9,6 +8,11 @@ use crate::text::Span;
 
 fn implied(id: Type) -> WrittenType {
     WrittenType { id, span: Span::default() }
+}
+
+#[inline]
+fn is_call_prefix(word: &str) -> bool {
+    matches!(word, "tail" | "musttail" | "notail")
 }
 
 impl Cursor<'_> {
@@ -21,13 +25,11 @@ impl Cursor<'_> {
             return Ok((Opcode::DebugRecord, self.since(start)));
         }
         let mut word = self.word();
-        let mut meaning = keyword(word);
-        if meaning == Keyword::CallPrefix {
+        if is_call_prefix(word) {
             self.take_to(self.at + word.len());
             word = self.word();
-            meaning = keyword(word);
         }
-        let Keyword::Opcode(opcode) = meaning else { return Err(self.unclear(WordPlace::Opcode)) };
+        let Some(opcode) = Opcode::from_word(word) else { return Err(self.unclear(WordPlace::Opcode)) };
         let start = self.at;
         self.take_to(start + word.len());
         Ok((opcode, self.since(start)))
@@ -53,9 +55,10 @@ impl Cursor<'_> {
             b'%' => self.sigil_end().is_ok_and(|end| self.byte_after(end) == b'='),
             b'"' => self.string_end(self.at).is_ok_and(|end| self.byte_at(end) == b':'),
             _ => {
-                let end = self.name_end(self.at);
-                end > self.at && self.byte_at(end) == b':'
-                    || matches!(keyword(&self.text[self.at..end]), Keyword::Opcode(_) | Keyword::CallPrefix)
+                let word = &self.text[self.at..self.name_end(self.at)];
+                !word.is_empty() && self.byte_at(self.at + word.len()) == b':'
+                    || Opcode::from_word(word).is_some()
+                    || is_call_prefix(word)
             }
         }
     }

@@ -20,6 +20,7 @@ impl Cursor<'_> {
         match self.byte() {
             b'i' => !self.byte_at(self.at + 1).is_ascii_digit(),
             b'p' => !self.at_word("ptr"),
+            b'l' => !self.at_word("label"),
             b'c' => self.byte_at(self.at + 1) != b'"',
             byte => byte.is_ascii_alphabetic() || matches!(byte, b'"' | b'#'),
         }
