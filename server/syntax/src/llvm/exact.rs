@@ -189,6 +189,9 @@ pub(super) fn describe(text: &str, missing: Missing, at: u32, within: Span) -> (
         Missing::Type => "A type",
         Missing::Value => "A value",
         Missing::Star => "Only `ptr` has an address space of its own, so a `*`",
+        Missing::Times => "An `x`",
+        Missing::GlobalKind => "`global` or `constant`",
+        Missing::Opcode => "An opcode",
         Missing::To => "`to` and a type",
         Missing::Predicate => "A predicate such as `eq` or `olt`",
     };

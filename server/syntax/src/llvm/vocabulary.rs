@@ -56,9 +56,9 @@ const FUNCTION_ATTRIBUTES: &str = "align alignstack allockind allocsize alwaysin
     sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
     sanitize_type shadowcallstack skipprofile speculatable speculative_load_hardening ssp sspreq sspstrong strictfp \
     uwtable vscale_range willreturn writeonly";
-/// The words that join the parts of an instruction or begin an entity.
-const JOINTS: &str = "to x vscale within from unwind caller cleanup catch filter type opaque uselistorder \
-    uselistorder_bb define declare attributes source_filename module deplibs";
+const ENTITIES: &str = "define declare attributes source_filename module deplibs uselistorder uselistorder_bb";
+/// The words that join the parts of an instruction.
+const JOINTS: &str = "to x vscale within from unwind caller cleanup catch filter type opaque";
 
 impl WordPlace {
     /// The keywords that fit there, the likeliest first.
@@ -67,7 +67,7 @@ impl WordPlace {
             WordPlace::Opcode => Opcode::INSTRUCTIONS.iter().map(|&(_, word)| word).chain([CALL_PREFIXES]).collect(),
             WordPlace::Flag(opcode) => [flags(opcode), &[TYPES]].concat(),
             WordPlace::Type => vec![TYPES],
-            WordPlace::Value => [CONSTANTS].into_iter().chain(constant_expressions()).collect(),
+            WordPlace::Value => [CONSTANTS, "addrspace"].into_iter().chain(constant_expressions()).collect(),
             WordPlace::ParameterAttribute => {
                 [PARAMETER_ATTRIBUTES, CONSTANTS, "addrspace"].into_iter().chain(constant_expressions()).collect()
             }
@@ -75,6 +75,12 @@ impl WordPlace {
             WordPlace::Ordering => vec![ORDERINGS],
             WordPlace::AsmFlag => vec![ASM_FLAGS],
             WordPlace::Keyword(words) => vec![words],
+            WordPlace::LineStart => {
+                let beginnings = WordPlace::Opcode.words().chain([ENTITIES]);
+                beginnings
+                    .chain([FUNCTION_ATTRIBUTES, PARAMETER_ATTRIBUTES, TYPES, "unwind cleanup catch filter"])
+                    .collect()
+            }
             WordPlace::BeforeFunction => vec![LINKAGE, CONVENTIONS, PARAMETER_ATTRIBUTES, TYPES],
             WordPlace::AfterFunction => vec![FUNCTION_ATTRIBUTES, FUNCTION_PROPERTIES],
             WordPlace::BeforeGlobal => vec![LINKAGE, GLOBAL_WORDS],
@@ -141,7 +147,12 @@ static KEYWORDS: LazyLock<HashMap<&'static str, Keyword>> = LazyLock::new(|| {
         [ATOMIC_OPERATIONS, ASM_FLAGS, LINKAGE, GLOBAL_WORDS, GLOBAL_PROPERTIES, FUNCTION_PROPERTIES, CONVENTIONS],
     ];
     let modifiers = modifiers.into_iter().flatten().chain([PARAMETER_ATTRIBUTES, FUNCTION_ATTRIBUTES]);
-    let others = [(JOINTS, Keyword::Joint), (CONSTANTS, Keyword::Constant), (CALL_PREFIXES, Keyword::Joint)];
+    let others = [
+        (JOINTS, Keyword::Joint),
+        (ENTITIES, Keyword::Joint),
+        (CONSTANTS, Keyword::Constant),
+        (CALL_PREFIXES, Keyword::Joint),
+    ];
     // Where a word has two meanings, the later one is kept.
     let lists = modifiers.map(|list| (list, Keyword::Modifier)).chain(others);
     let mut keywords: HashMap<_, _> =

@@ -89,6 +89,8 @@ pub enum WordPlace {
     AsmFlag,
     /// Where the grammar has one of these words.
     Keyword(&'static str),
+    /// First on its line, where it may begin something new as well as go on with what came before.
+    LineStart,
     BeforeFunction,
     AfterFunction,
     BeforeGlobal,

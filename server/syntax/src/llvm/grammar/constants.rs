@@ -94,7 +94,7 @@ impl Cursor<'_> {
             TypeKind::Named if is_over && ty.span.end as usize == self.end => {
                 Fault::Missing(Missing::Type, ty.span.start)
             }
-            _ if is_over || self.at_type() => self.missing(Missing::Value),
+            _ if is_over || self.at_type() || self.at_word("align") => self.missing(Missing::Value),
             _ => self.unclear(WordPlace::Value),
         }
     }

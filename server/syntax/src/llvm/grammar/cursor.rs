@@ -34,6 +34,11 @@ pub(in crate::llvm) enum Missing {
     To,
     Predicate,
     Star,
+    /// The `x` of an array or a vector.
+    Times,
+    /// `global`, `constant`, `alias` or `ifunc`.
+    GlobalKind,
+    Opcode,
 }
 
 pub(in crate::llvm) struct Cursor<'a> {
@@ -304,7 +309,11 @@ impl<'a> Cursor<'a> {
     /// The fault where something is wanted and may have been left out before the next operand.
     #[cold]
     pub fn missing_before_operand(&mut self, missing: Missing) -> Fault {
-        if self.at_type() || self.at_value() { self.missing(missing) } else { self.unclear(WordPlace::Type) }
+        if self.at_type() || self.at_value() || self.at_word("...") {
+            self.missing(missing)
+        } else {
+            self.unclear(WordPlace::Type)
+        }
     }
 
     pub fn missing(&self, missing: Missing) -> Fault {
@@ -316,9 +325,16 @@ impl<'a> Cursor<'a> {
     pub fn unclear(&mut self, place: WordPlace) -> Fault {
         let word = self.word();
         if !word.is_empty() && keyword(word) == Keyword::Unknown {
-            self.unknown_words.push(UnknownWord { span: Span::new(self.at, self.at + word.len()), place });
+            self.note_unknown(word, place);
         }
         Fault::Unclear
+    }
+
+    /// `word` is the next token.
+    #[cold]
+    pub fn note_unknown(&mut self, word: &str, place: WordPlace) {
+        let place = if place != WordPlace::Opcode && self.starts_line() { WordPlace::LineStart } else { place };
+        self.unknown_words.push(UnknownWord { span: Span::new(self.at, self.at + word.len()), place });
     }
 
     pub fn at_type(&self) -> bool {

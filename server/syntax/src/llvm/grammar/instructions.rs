@@ -386,7 +386,8 @@ impl Cursor<'_> {
             Opcode::GetElementPtr | Opcode::Phi | Opcode::Alloca | Opcode::ExtractValue | Opcode::InsertValue => {
                 self.missing_before_operand(Missing::Comma)
             }
-            _ => Fault::Unclear,
+            _ if self.at_type() => self.missing(if self.starts_line() { Missing::Opcode } else { Missing::Comma }),
+            _ => self.unclear(WordPlace::Keyword("align")),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, Fault, Read};
 use crate::llvm::vocabulary::{Keyword, keyword};
-use crate::model::typed::{UnknownWord, WordPlace};
+use crate::model::typed::WordPlace;
 use crate::model::{NameKind, Opcode, Role};
 use crate::text::Span;
 
@@ -47,7 +47,7 @@ impl Cursor<'_> {
             (Keyword::Joint, WordPlace::AsmFlag) if word == "unwind" => {}
             // On a line of its own it may as well begin an instruction.
             (Keyword::Unknown, _) if !word.is_empty() && (self.op.is_none() || !self.starts_line()) => {
-                self.unknown_words.push(UnknownWord { span: Span::new(self.at, self.at + word.len()), place });
+                self.note_unknown(word, place);
             }
             _ => return Ok(false),
         }

@@ -77,7 +77,9 @@ impl Cursor<'_> {
             self.expect_word("x")?;
         }
         let length = self.unsigned().map_err(|_| self.unclear(WordPlace::Keyword("vscale")))?;
-        self.expect_word("x")?;
+        if !self.eat_word("x") {
+            return Err(self.missing_before_operand(Missing::Times));
+        }
         let element = self.ty()?;
         part(element);
         self.expect(if is_angled { b'>' } else { b']' })?;

@@ -2,7 +2,7 @@
 
 use super::attributes::Attachment;
 use crate::llvm::exact::describe;
-use crate::llvm::grammar::{Cursor, Fault, Read};
+use crate::llvm::grammar::{Cursor, Fault, Missing, Read};
 use crate::llvm::words::linkage;
 use crate::model::typed::{Operand, UnknownWord, WordPlace, WrittenType};
 use crate::model::types::Type;
@@ -167,7 +167,7 @@ impl Global {
             let start = cursor.at;
             while !matches!(cursor.word(), "global" | "constant" | "alias" | "ifunc") {
                 if !it.properties.take(cursor, WordPlace::BeforeGlobal)? {
-                    return Err(Fault::Unclear);
+                    return Err(cursor.missing_before_operand(Missing::GlobalKind));
                 }
             }
             it.prefix = cursor.since(start);
@@ -180,6 +180,9 @@ impl Global {
                 (it.value, it.properties.pointer) = (Some(cursor.value(ty, Role::Use)?), ty.id);
             } else if it.linkage.is_none_or(|span| !matches!(&text[span], "external" | "extern_weak")) {
                 it.value = Some(cursor.value(it.value_type, Role::Use)?);
+            }
+            if matches!(cursor.word(), "align" | "section" | "comdat") {
+                return Err(cursor.missing(Missing::Comma));
             }
             it.properties.finish(cursor, WordPlace::AfterGlobal);
             Ok(it)

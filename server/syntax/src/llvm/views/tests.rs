@@ -97,6 +97,13 @@ fn what_is_left_out_is_a_syntax_error() {
         ("call void @g(i32, i32 1)", "A value must follow `i32`."),
         ("%r = zext i8 %a i32", "`to` and a type must follow `%a`."),
         ("%r = icmp i8 %a, 1", "A predicate such as `eq` or `olt` must come before `i8`."),
+        ("%r = or <3 i64> %a, %b", "An `x` must come before `i64`."),
+        ("%r = load i8, ptr addrspace(1) align 1", "A value must follow `)`."),
+        (
+            "%r = load i8, i8 addrspace(1) %p",
+            "Only `ptr` has an address space of its own, so a `*` must come before `%p`.",
+        ),
+        ("store i8 0, ptr %p\nvoid @g()", "An opcode must come before `void`."),
         ("%r = phi i8 [ 1, %a ] [ 2, %b ]", "A `,` must come before `[`."),
     ];
     for (code, message) in cases {
@@ -105,6 +112,14 @@ fn what_is_left_out_is_a_syntax_error() {
     for code in ["%r = load i32* %p", "%r = add novel(1) i32 %a, 1, extra 2", "%r = fadd f8 %a, %b"] {
         assert_eq!(body(code).errors, [], "{code}");
     }
+}
+
+#[test]
+fn what_an_entity_leaves_out_is_told() {
+    let error = |text: &str| Global::read(text, whole(text)).unwrap_err().error.map(|(_, message)| message);
+    assert_eq!(error("@g = internal i32 0").unwrap(), "`global` or `constant` must come before `i32`.");
+    assert_eq!(error("@g = global i32 0 align 4").unwrap(), "A `,` must come before `align`.");
+    assert_eq!(error("@g = novelty i32 0"), None);
 }
 
 #[test]
