@@ -166,6 +166,7 @@ impl Linker<'_> {
         }
         let check = |&item: &usize| {
             control.check().ok()?;
+            names.table.prefetch(item, &module.item(item).summary);
             let findings = Findings::collect(|findings| (checks.names)(module, module.item(item), findings));
             (!findings.is_empty()).then(|| (item, findings.into()))
         };

@@ -189,7 +189,12 @@ impl<'a> Module<'a> {
 
     /// Every use of a global, among those that `keeps` accepts, by something with a definition.
     pub fn links(self, keeps: impl Fn(&Reference) -> bool + Copy) -> impl Iterator<Item = Link<'a>> {
-        self.items().flat_map(move |item| self.links_in(item, keeps))
+        self.items().flat_map(move |item| {
+            if item.summary.references.iter().any(keeps) {
+                self.names.table.prefetch(item.index - self.first_item, &item.summary);
+            }
+            self.links_in(item, keeps)
+        })
     }
 
     pub fn links_in(self, item: ItemRef<'a>, keeps: impl Fn(&Reference) -> bool) -> impl Iterator<Item = Link<'a>> {

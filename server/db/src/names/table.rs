@@ -66,7 +66,7 @@ impl Table {
     pub fn new<'a>(summaries: impl Iterator<Item = &'a Summary> + Clone) -> Table {
         let count = summaries.clone().map(|summary| summary.definitions.len()).sum();
         let mut table = Table {
-            names: NameIndex::with_capacity(count),
+            names: NameIndex::new(count),
             shadowed: HashMap::new(),
             inner_scopes: HashMap::new(),
             parents: vec![0],
@@ -82,6 +82,7 @@ impl Table {
         for (item, summary) in summaries.enumerate() {
             table.starts.push(ItemStart { definition: is_uncertain.len() as u32, scope: table.scopes.len() as u32 });
             table.add_braces(item, summary, &mut open);
+            table.names.prefetch(summary.definitions.iter().map(|definition| (open.scope(), definition.key)));
             for definition in &summary.definitions {
                 is_uncertain.push(definition.uncertain);
                 table.add_definition(item, summary, definition, &is_uncertain);
@@ -135,10 +136,11 @@ impl Table {
             self.inner_scopes.insert(id, self.scope_after(item, braces + 1));
         }
         match self.names.push((scope, definition.key)) {
-            Some(holder) if is_uncertain[*holder as usize] && !definition.uncertain => {
-                self.shadowed.insert(std::mem::replace(holder, id), id);
+            Some(holder) if is_uncertain[holder as usize] && !definition.uncertain => {
+                self.names.assign(id);
+                self.shadowed.insert(holder, id);
             }
-            Some(&mut holder) if !self.lenient.contains(&scope) => {
+            Some(holder) if !self.lenient.contains(&scope) => {
                 self.shadowed.insert(id, holder);
             }
             _ => {}
@@ -201,6 +203,12 @@ impl Table {
 
     pub fn nested(&self, outer: DefinitionId, key: Key) -> Option<DefinitionId> {
         self.names.get((*self.inner_scopes.get(&outer)?, key))
+    }
+
+    /// Before an item's references are resolved one by one.
+    pub fn prefetch(&self, item: usize, summary: &Summary) {
+        let scope = self.scope_after(item, 0);
+        self.names.prefetch(summary.references.iter().map(|reference| (scope, reference.key)));
     }
 
     #[inline]

@@ -40,8 +40,11 @@ impl ByteSet {
     pub fn others_at(self, bytes: &[u8], offset: usize) -> u64 {
         let rest = bytes.get(offset..).unwrap_or_default();
         let Some(window) = rest.first_chunk::<64>() else { return self.short_others(rest) };
-        let chunks = window.as_chunks().0.iter().rev();
-        !chunks.fold(0, |bits, &chunk| bits << 16 | u64::from(self.members(u8x16::from_array(chunk)).to_bitmask()))
+        let mut members = 0;
+        for (index, &chunk) in window.as_chunks().0.iter().enumerate() {
+            members |= u64::from(self.members(u8x16::from_array(chunk)).to_bitmask()) << (16 * index);
+        }
+        !members
     }
 
     #[cold]

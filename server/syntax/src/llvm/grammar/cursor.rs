@@ -130,6 +130,11 @@ impl<'a> Cursor<'a> {
     /// Stops at a banner, which nothing can take.
     fn skip_trivia(&mut self) {
         let bytes = self.text.as_bytes();
+        // As LLVM prints it, the next instruction is here.
+        if let Some([b'\n', b' ', b' ', b'%' | b'a'..=b'z', ..]) = bytes.get(self.at..) {
+            self.at += 3;
+            return;
+        }
         while let Some(&byte) = bytes.get(self.at) {
             match byte {
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
