@@ -9,6 +9,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use support::binary::cyclens;
 use support::lsp::Client;
+use support::process::Process;
 use support::tools;
 use tempfile::TempDir;
 
@@ -180,6 +181,23 @@ fn an_editor_goes_to_the_source() {
     let graph =
         client.request("cyclens/graph", json!({"textDocument": {"uri": uri}, "position": client.at(&uri, "left:")}));
     assert_eq!(graph["cycles"][0]["source"]["line"], 17);
+}
+
+#[test]
+fn a_pass_log_names_the_lines_of_its_hazards() {
+    let root = walk();
+    let hazard_in = |compiler: Process| {
+        let log = compiler.folder(root.path()).run().expect_success().stderr;
+        let text = cyclens(&["passes", "-"]).stdin(&log).run().expect_success().stdout;
+        let source = cyclens(&["passes", "-", "--format=json"]).stdin(&log).run().json()["hazards"][0]["source"].take();
+        assert!(text.contains(&format!("At src/walk.c:{}", source["line"])), "{text}");
+        source["line"].as_u64().unwrap()
+    };
+    // The last dump is of the function alone, with no metadata.
+    let passes = ["-passes=globaldce,function(instcombine)", "-print-after-all", "-disable-output", "build/out.ll"];
+    assert_eq!(hazard_in(tools::llvm("opt").args(passes)), 17);
+    let back_end = ["-print-after=finalize-isel", "-o", "build/out.s", "build/out.ll"];
+    assert!([15, 17].contains(&hazard_in(tools::llvm("llc").args(back_end))));
 }
 
 #[test]

@@ -5,13 +5,14 @@
 use cyclens_graph::{CycleId, Node};
 use cyclens_syntax::llvm::{Function, Global};
 use cyclens_syntax::mlir::Operation;
-use cyclens_syntax::{BlockId, Language, OpId, Opcode, Role, Span, Tree};
+use cyclens_syntax::{BlockId, Language, OpId, Opcode, Role, Span, Tree, mir};
 
 use crate::code::Code;
 use crate::flow::Flow;
 use crate::nesting::{NestId, Shape};
 
-/// Each span is the node after a `!dbg` or an `!llvm.loop`, or what a `loc(...)` holds.
+/// Each span is the node after a `!dbg` or an `!llvm.loop`, what a `loc(...)` holds, or the comment in which a
+/// dump of Machine IR gives a place.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Clues {
     /// For the op or the block itself.
@@ -104,12 +105,16 @@ impl CycleClues {
 /// The node after the `!llvm.loop` of a branch that closes a cycle, and no cycle inside it.
 pub fn loop_id(tree: &Tree, flow: &Flow, cycle: CycleId) -> Option<Span> {
     let cycles = &flow.cycles;
-    let closing = cycles.entries(cycle).take(MOST_CLUES).flat_map(|entry| {
-        let closes = move |&from: &Node| {
-            cycles.enclosing(entry).take(MOST_CLUES).find(|&it| cycles.contains(it, from)) == Some(cycle)
-        };
-        flow.graph.predecessors(entry).iter().copied().rev().take(MOST_LOOKED_AT).filter(closes)
-    });
+    let closed = |from: Node, to: Node| {
+        let innermost = cycles.enclosing(to).take(MOST_CLUES).find(|&it| cycles.contains(it, from));
+        innermost.filter(|&it| cycles.is_entry(it, to))
+    };
+    let closes = |&from: &Node| {
+        let closed = flow.graph.successors(from).iter().take(MOST_CLUES).filter_map(|&to| closed(from, to));
+        closed.max_by_key(|&it| cycles.depth(it)) == Some(cycle)
+    };
+    let latest = |entry| flow.graph.predecessors(entry).iter().copied().rev().take(MOST_LOOKED_AT);
+    let closing = cycles.entries(cycle).take(MOST_CLUES).flat_map(latest).filter(closes);
     closing
         .filter_map(|from| tree.instruction(tree.last_op(flow.block(tree, from))?))
         .find_map(|it| it.attachment("!llvm.loop"))
@@ -135,7 +140,10 @@ pub fn location(tree: &Tree, op: OpId) -> Option<Span> {
             properties.attachments.iter().find(|it| &tree[it.kind] == "!dbg").map(|it| it.node)
         }
         Language::Llvm => tree.instruction(op)?.attachment("!dbg"),
-        Language::Mir => tree.names_of(op).iter().find(|name| name.role == Role::DebugLocation).map(|name| name.span),
+        Language::Mir => {
+            let node = tree.names_of(op).iter().find(|name| name.role == Role::DebugLocation).map(|name| name.span);
+            node.or_else(|| mir::location_comment(tree, op))
+        }
         Language::Mlir => Operation::new(tree, op).location().map(|inside| inside.span),
     }
 }
@@ -146,7 +154,7 @@ fn is_telling(tree: &Tree, op: OpId) -> bool {
     match tree[op].opcode {
         Opcode::Phi | Opcode::DebugRecord => false,
         Opcode::Call => !describes_variable(),
-        _ => !tree.op_name(op).starts_with("llvm.intr.dbg."),
+        _ => !["llvm.intr.dbg.", "DBG_", "PHI"].iter().any(|start| tree.op_name(op).starts_with(start)),
     }
 }
 

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
+use cyclens_db::debug_info::{DebugInfo, SourceLocation};
 use cyclens_db::{Finding, ItemRef, Rule, Severity};
 use cyclens_rules::MACHINE_RULES;
 use cyclens_syntax::{Language, Span};
@@ -24,6 +25,8 @@ pub struct Hazard {
     pub severity: Severity,
     /// As of its latest dump.
     pub message: Arc<str>,
+    /// As of the latest dump that told it. A function that is printed alone comes with no metadata.
+    pub source: Option<SourceLocation>,
     pub cause: Arc<Cause>,
     likeness: Likeness,
 }
@@ -92,6 +95,7 @@ pub(crate) fn carry_over(
 ) -> Turnover {
     let likenesses: Vec<Likeness> = found.iter().map(Found::likeness).collect();
     let mut causes: Vec<Option<Arc<Cause>>> = vec![None; found.len()];
+    let mut sources = sources_of(found);
     // Instruction selection mends nothing by making a rule blind.
     let is_checked = |hazard: &mut Hazard| !language.is_machine_level() || MACHINE_RULES.contains(&hazard.rule);
     let mut old: Vec<Hazard> = hazards.extract_if(.., is_checked).collect();
@@ -107,18 +111,33 @@ pub(crate) fn carry_over(
         }
         old.retain(|hazard| {
             let twin = unmatched.get_mut(&hazard.likeness[level]).and_then(Vec::pop);
-            twin.inspect(|&index| causes[index] = Some(hazard.cause.clone())).is_none()
+            let Some(index) = twin else { return true };
+            causes[index] = Some(hazard.cause.clone());
+            sources[index] = sources[index].take().or_else(|| hazard.source.clone());
+            false
         });
     }
     let new: Vec<usize> = (0..found.len()).filter(|&index| causes[index].is_none()).collect();
-    hazards.extend(found.iter().zip(likenesses).zip(causes).map(|((found, likeness), earlier)| Hazard {
+    hazards.extend(found.iter().zip(likenesses).enumerate().map(|(index, (found, likeness))| Hazard {
         rule: found.rule,
         severity: found.severity,
         message: found.message.clone(),
-        cause: earlier.unwrap_or_else(|| cause(found)),
+        source: sources[index].take(),
+        cause: causes[index].take().unwrap_or_else(|| cause(found)),
         likeness,
     }));
     Turnover { new, lost: old.iter().map(|hazard| hazard.rule).collect() }
+}
+
+fn sources_of(found: &[Found]) -> Vec<Option<SourceLocation>> {
+    let by_item = found.chunk_by(|a, b| a.item.index == b.item.index).flat_map(|found| {
+        let mut info = DebugInfo::new(found[0].item);
+        found.iter().map(move |found| {
+            let clues = info.clues_at(found.span);
+            info.of(&clues)
+        })
+    });
+    by_item.collect()
 }
 
 /// The findings of the rules that read a whole module, and any others outside the bodies of functions.

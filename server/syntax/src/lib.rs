@@ -14,7 +14,7 @@ mod items;
 mod language;
 mod lexer;
 pub mod llvm;
-mod mir;
+pub mod mir;
 pub mod mlir;
 mod model;
 pub mod names;

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
 use cyclens_syntax::llvm::Metadata;
-use cyclens_syntax::{Language, Phrase, Span};
+use cyclens_syntax::{Language, Phrase, Span, mir};
 pub use llvm::metadata_node;
+use location::MOST_FRAMES;
 pub use location::{SourceFrame, SourceLocation};
 
 use crate::snapshot::ItemRef;
@@ -60,6 +61,16 @@ impl<'a> DebugInfo<'a> {
         let (module, language) = (self.item.snapshot.module_of(self.item), self.item.language);
         let phrase = Phrase::whole(text, language);
         match language {
+            Language::Mir if let Some(places) = mir::places_in_comment(text) => {
+                let frame = |(path, line, column)| SourceFrame {
+                    path: Arc::from(path),
+                    directory: None,
+                    line,
+                    column,
+                    function: None,
+                };
+                SourceLocation::new(places.take(MOST_FRAMES).map(frame).collect())
+            }
             Language::Llvm | Language::Mir => self.scopes.locate(module, Metadata::read(phrase)),
             Language::Mlir => mlir::locate(module, phrase),
         }

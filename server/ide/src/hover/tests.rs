@@ -55,6 +55,14 @@ fn the_nesting_comes_first_with_the_lines_of_the_function_that_holds_the_cycle()
 }
 
 #[test]
+fn a_branch_that_closes_two_cycles_speaks_of_the_inner() {
+    let text = NEST.replace(", !llvm.loop !3", "");
+    let text = text.replace("br label %right,", "br i1 %c, label %right, label %outer, !llvm.loop !3,");
+    assert_eq!(hover(&text, "‸left:").matches("must progress").count(), 1);
+    assert_eq!(facts(&text, "‸left:"), "`a.c:2` · must progress");
+}
+
+#[test]
 fn a_loops_properties_are_in_words() {
     let words = |properties: &str| {
         let text = NEST.replace(r#"!{!"llvm.loop.mustprogress"}"#, &properties.replace("~", "!\"llvm.loop."));

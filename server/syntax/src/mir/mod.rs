@@ -8,8 +8,10 @@ pub(crate) mod dump;
 mod file;
 mod function;
 mod lines;
+mod locations;
 mod resolve;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use file::{begins_item, is_telling, read_item};
+pub use locations::{location_comment, places_in_comment};

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::files::Paths;
 use super::report::Report;
+use crate::source_files::SourceJson;
 
 #[derive(Serialize)]
 struct DumpRow<'a> {
@@ -33,6 +34,8 @@ struct HazardRow<'a> {
     code: &'static str,
     severity: &'static str,
     message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<SourceJson>,
     #[serde(flatten)]
     blame: Blame<'a>,
 }
@@ -121,7 +124,14 @@ fn blame<'a>(report: &'a Report, cause: &'a Cause) -> Blame<'a> {
 
 fn hazard_row<'a>(report: &'a Report, hazard: &'a Hazard, function: Option<&'a str>) -> HazardRow<'a> {
     let (code, severity) = (hazard.rule.code, hazard.severity.name());
-    HazardRow { function, code, severity, message: &hazard.message, blame: blame(report, &hazard.cause) }
+    HazardRow {
+        function,
+        code,
+        severity,
+        message: &hazard.message,
+        source: hazard.source.as_ref().map(SourceJson::new),
+        blame: blame(report, &hazard.cause),
+    }
 }
 
 fn event_row<'a>(report: &'a Report, event: &'a Event) -> EventRow<'a> {

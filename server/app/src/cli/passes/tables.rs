@@ -106,6 +106,7 @@ fn write_hazard(out: &mut Stdout, report: &Report, hazard: &Hazard) -> io::Resul
     let origin = format!("{}, {}", hazard.cause.origin(), report.place(hazard.cause.dump().position));
     writeln!(out, "  {}[{}]: {}", hazard.severity.name(), hazard.rule.code, printable(&origin))?;
     write_suspects(out, 4, &hazard.cause)?;
+    hazard.source.iter().try_for_each(|source| writeln!(out, "    At {}.", printable(&source.to_string())))?;
     writeln!(out, "    {}", printable(&hazard.message))
 }
 

@@ -49,7 +49,8 @@ the cycle irreducible. The message says that too. The quick fix redirects both.
 
 **Measured** on 300 generated functions: every crash of `fix-irreducible` 22 has the note, and on 90 of the 99 with the
 note (91%) the pass crashes or leaves an irreducible cycle. After `lower-switch` it crashes on none of another 300 whose
-branches are `br` and `switch`, of which 124 have the note."#,
+branches are `br` and `switch`, of which 124 have the note. Of 60 rings with doubled edges it leaves 32 irreducible, and
+exactly those have the other note."#,
 };
 
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
@@ -109,7 +110,9 @@ fn message(code: &Code, flow: &Flow, cycle: CycleId, cause: Option<Cause>) -> St
 #[cfg(test)]
 mod tests {
     use super::RULE;
+    use crate::testing::fixes::all_fixes;
     use crate::testing::fixtures::{check, messages, says, variant};
+    use crate::testing::{apply, diagnostics, snapshot};
 
     #[test]
     fn each_entry_is_shown_with_an_edge_into_it() {
@@ -173,6 +176,23 @@ func.func @f(%c: i1, %n: i32) {
         let doubled = |to: &str| format!("br i1 %odd, label {to}, label {to}");
         says(&RULE, &[("br label %pong", &doubled("%pong"))], "22 will fail silently, since the `br` in %ping");
         assert!(!messages(&RULE, &variant(&RULE, &[("br label %ping", &doubled("%ping"))])).contains("fail"));
+    }
+
+    #[test]
+    fn the_quick_fix_redirects_both_of_a_doubled_edge() {
+        let doubled = (
+            "br label %pong\npong:",
+            "br i1 %odd, label %pong, label %pong\npong:\n  %from = phi i8 [ 0, %start ], [ 1, %ping ], [ 1, %ping ]",
+        );
+        let text = variant(&RULE, &[doubled]);
+        let read = snapshot(&text);
+        let fixed = apply(&text, &all_fixes(&read).find(|fix| fix.title.starts_with("Make")).unwrap().edits().unwrap());
+        assert!(
+            fixed.contains("br i1 %odd, label %guard, label %guard") && fixed.contains("[ 1, %ping ], [ 1, %ping ]"),
+            "{fixed}"
+        );
+        let codes: Vec<_> = diagnostics(&snapshot(&fixed)).iter().map(|it| it.rule.code).collect();
+        assert_eq!(codes, ["endless-cycle"], "{fixed}");
     }
 
     #[test]

@@ -54,7 +54,13 @@ ends a loop's header or stands above the way in. Arithmetic, `select`,
 
 **Fix:** branch straight to the successor that is taken and delete the loop, which the quick fix does.
 
-**Measured** on 300 generated loops: 72 hang or crash `mlir-opt` 19 or 22, all are marked, and no other is."#,
+**Measured** on generated loops:
+
+| Loops | Of which hang or crash the tool | Those with a warning | Other warnings |
+|---|---|---|---|
+| 300 through `arith`, in `mlir-opt` 19 or 22 | 72 | 72 | 0 |
+| 60 through other dialects, in `mlir-opt` 22 | 22 | 22 | 1 |
+| 80 in LLVM IR, in `opt` 22 | 11 | 11 | 0 |"#,
 };
 
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
