@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use cyclens_db::summary::Definition;
-use cyclens_syntax::llvm::{self, AttributeGroup, AttributeKind, Function, Global, OperandKind, Shape};
+use cyclens_syntax::llvm::{self, AttributeGroup, AttributeKind, Function, Global, OperandKind, TypeShape};
 use cyclens_syntax::{Language, Span, SymbolKind, names};
 
 pub(crate) enum Attribute<'a> {
@@ -30,7 +30,7 @@ pub(crate) fn attributes<'a>(text: &'a str, definition: &Definition) -> Vec<Attr
 
 /// For an alias of a function, the parameters of its type with their brackets.
 pub(crate) fn parameter_list(text: &str, alias: &Global) -> Option<Span> {
-    if let Shape::Function { list, .. } = alias.value_type.shape(text)? { Some(list) } else { None }
+    if let TypeShape::Function { list, .. } = alias.value_type.shape(text)? { Some(list) } else { None }
 }
 
 pub(crate) fn is_function_alias(text: &str, definition: &Definition) -> bool {
@@ -47,7 +47,7 @@ pub(crate) struct Array {
 
 pub(crate) fn array(text: &str, definition: &Definition) -> Option<Array> {
     let variable = Global::read(text, definition.header).ok()?;
-    let Shape::Array { length_span, .. } = variable.value_type.shape(text)? else { return None };
+    let TypeShape::Array { length_span, .. } = variable.value_type.shape(text)? else { return None };
     let elements = variable.value.filter(|value| value.kind == OperandKind::Array)?.constant(text)?.parts;
     Some(Array { length: length_span, elements: elements.iter().map(|element| element.typed_span()).collect() })
 }

@@ -35,6 +35,13 @@ const INTRODUCTION: &str = "\
 The comment `cyclens: allow(CODE)` silences a rule for the next block, function or global, or for the whole file when it
 stands first.
 
+Tests that are meant to fail need no such comment, so `cyclens check` can run over a compiler's test folder:
+
+- Where a `RUN:` line has `not` before a tool, as in `RUN: not llvm-as %s`, the file's errors become hints. `not grep` and
+  the like do not count. The line may be at the top of the file, at its end, or beside the function.
+- An error on the line that an MLIR `expected-error` comment announces is not reported, nor is a syntax error in the same
+  function.
+
 The figures marked **Measured** set a rule against the tool itself on generated inputs. A marked input counts as a hang
 if the tool is still running after 0.3 s of CPU time, about ten times what it needs to finish one; an unmarked input is
 given 10 s. To repeat them:

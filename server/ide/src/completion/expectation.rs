@@ -1,6 +1,6 @@
 //! What belongs at the cursor, judged from the tokens before it, since the parser cannot read half a name.
 
-use cyclens_syntax::llvm::Slot;
+use cyclens_syntax::llvm::OperandSlot;
 use cyclens_syntax::{Language, NameKind, Phrase, Span, Token, TokenKind, Tree, line_start};
 
 use super::words;
@@ -148,12 +148,12 @@ impl Context<'_> {
             return vec![Wanted::LabelsOf(self.span_back(2))];
         }
         let constants = [Wanted::Defined(NameKind::Global), Wanted::Words(words::CONSTANTS)];
-        match Slot::after(Phrase::whole(&self.text[..self.text.len() - self.typed.len()], Language::Llvm)) {
-            Slot::IncomingBlock => vec![Wanted::Predecessors],
-            Slot::IncomingValue => [Wanted::IncomingValues].into_iter().chain(constants).collect(),
-            Slot::Value if self.in_body => [Wanted::Values].into_iter().chain(constants).collect(),
-            Slot::Value => constants.into(),
-            Slot::Type => vec![Wanted::Words(words::TYPES), Wanted::Defined(NameKind::Type)],
+        match OperandSlot::after(Phrase::whole(&self.text[..self.text.len() - self.typed.len()], Language::Llvm)) {
+            OperandSlot::IncomingBlock => vec![Wanted::Predecessors],
+            OperandSlot::IncomingValue => [Wanted::IncomingValues].into_iter().chain(constants).collect(),
+            OperandSlot::Value if self.in_body => [Wanted::Values].into_iter().chain(constants).collect(),
+            OperandSlot::Value => constants.into(),
+            OperandSlot::Type => vec![Wanted::Words(words::TYPES), Wanted::Defined(NameKind::Type)],
         }
     }
 }

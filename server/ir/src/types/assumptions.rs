@@ -1,9 +1,9 @@
 //! What an item's types tell the rest of its module, and what they need of it.
 
-use cyclens_syntax::llvm::{Shape, Type, TypeKind};
+use cyclens_syntax::llvm::{Type, TypeKind, TypeShape};
 use cyclens_syntax::names::Key;
 
-use super::parts::{Environment, Part, Shapes};
+use super::parts::{Environment, Shapes, SpelledType};
 
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
@@ -52,12 +52,12 @@ impl Assumption {
                 .declaration(key)
                 .is_none_or(|found| found.declared.id == assumed || found.declared.id.kind() != assumed.kind()),
             Assumption::Path(named, Steps { indices, count }) => {
-                let mut part = Part::implied(named);
+                let mut part = SpelledType::implied(named);
                 for &index in &indices[..usize::from(count)] {
                     part = part.body(environment);
                     part = match part.shape().as_deref() {
-                        Some(Shape::Array { element, .. }) => part.sibling(*element),
-                        Some(Shape::Struct { fields, .. })
+                        Some(TypeShape::Array { element, .. }) => part.sibling(*element),
+                        Some(TypeShape::Struct { fields, .. })
                             if index != Steps::ELEMENT && usize::from(index) < fields.len() =>
                         {
                             part.sibling(fields[usize::from(index)])

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::assumptions::Assumption;
 use super::mismatch::{Mismatch, Witness};
-use super::parts::{Environment, Part};
+use super::parts::{Environment, SpelledType};
 use crate::wording;
 
 /// Boxed, so that the usual result fits a register.
@@ -26,7 +26,7 @@ pub(super) struct Checker<'a> {
     /// The index of the value that is its first parameter.
     pub first_parameter: usize,
     /// What each `extractvalue` gives.
-    pub members: HashMap<OpId, Part<'a>>,
+    pub members: HashMap<OpId, SpelledType<'a>>,
 }
 
 /// A set of types that an operand must be in.
@@ -57,8 +57,8 @@ impl<'a> Checker<'a> {
     }
 
     #[inline]
-    pub fn part(&self, ty: WrittenType) -> Part<'a> {
-        Part { id: ty.id, span: ty.span, text: &self.tree.text, shapes: None }
+    pub fn part(&self, ty: WrittenType) -> SpelledType<'a> {
+        SpelledType { id: ty.id, span: ty.span, text: &self.tree.text, shapes: None }
     }
 
     pub fn assume(&self, assumption: Assumption) {
@@ -79,26 +79,26 @@ impl<'a> Checker<'a> {
         if ty.id.kind() == TypeKind::Named { self.resolved_part(self.part(ty)).id } else { ty.id }
     }
 
-    fn resolved_part(&self, part: Part<'a>) -> Part<'a> {
-        self.definitions().map_or(Part::implied(Type::UNKNOWN), |environment| part.resolved(environment))
+    fn resolved_part(&self, part: SpelledType<'a>) -> SpelledType<'a> {
+        self.definitions().map_or(SpelledType::implied(Type::UNKNOWN), |environment| part.resolved(environment))
     }
 
     /// The type with its parts: for a named one, its definition.
-    pub fn body(&self, part: Part<'a>) -> Part<'a> {
+    pub fn body(&self, part: SpelledType<'a>) -> SpelledType<'a> {
         match part.id.kind() {
-            TypeKind::Named => self.definitions().map_or(Part::implied(Type::UNKNOWN), |it| part.body(it)),
+            TypeKind::Named => self.definitions().map_or(SpelledType::implied(Type::UNKNOWN), |it| part.body(it)),
             _ => part,
         }
     }
 
     /// Whether two types are different for certain.
     #[inline]
-    pub fn differ(&self, a: Part<'a>, b: Part<'a>) -> bool {
+    pub fn differ(&self, a: SpelledType<'a>, b: SpelledType<'a>) -> bool {
         a.id != b.id && self.differ_in_spelling_and_meaning(a, b)
     }
 
     #[cold]
-    fn differ_in_spelling_and_meaning(&self, a: Part<'a>, b: Part<'a>) -> bool {
+    fn differ_in_spelling_and_meaning(&self, a: SpelledType<'a>, b: SpelledType<'a>) -> bool {
         if !a.id.is_known() || !b.id.is_known() || !a.id.has_names() && !b.id.has_names() {
             return a.id.is_known() && b.id.is_known();
         }
@@ -126,7 +126,13 @@ impl<'a> Checker<'a> {
 
     /// `subject` is what must have the type `wanted`, as in "The second value".
     #[inline]
-    pub fn require_same(&self, ty: WrittenType, wanted: Part<'a>, subject: &str, caption: &'static str) -> Checked {
+    pub fn require_same(
+        &self,
+        ty: WrittenType,
+        wanted: SpelledType<'a>,
+        subject: &str,
+        caption: &'static str,
+    ) -> Checked {
         if self.differ(self.part(ty), wanted) {
             Err(self.different(ty, wanted, subject, caption).into())
         } else {
@@ -135,7 +141,13 @@ impl<'a> Checker<'a> {
     }
 
     #[cold]
-    pub fn different(&self, ty: WrittenType, wanted: Part<'a>, subject: &str, caption: &'static str) -> Mismatch {
+    pub fn different(
+        &self,
+        ty: WrittenType,
+        wanted: SpelledType<'a>,
+        subject: &str,
+        caption: &'static str,
+    ) -> Mismatch {
         let message = format!("{subject} must have type {}, not {}.", wanted.shown(), self.part(ty).shown());
         let mut mismatch = self.mismatch(ty.span, message);
         if let Some(spelling) = wanted.spelling() {

@@ -1,6 +1,6 @@
 //! An operand against the type that is written for it: a name against its definition, a constant against its form.
 
-use cyclens_syntax::llvm::{Lanes, Operand, OperandKind, Shape, Type, TypeKind, WrittenType};
+use cyclens_syntax::llvm::{Lanes, Operand, OperandKind, Type, TypeKind, TypeShape, WrittenType};
 use cyclens_syntax::names::Key;
 use cyclens_syntax::names::key;
 use cyclens_syntax::{Language, NameKind, Opcode, Origin, Span, ValueId};
@@ -8,13 +8,13 @@ use cyclens_syntax::{Language, NameKind, Opcode, Origin, Span, ValueId};
 use super::assumptions::Assumption;
 use super::checker::{Checked, Checker, is_scalar};
 use super::mismatch::{Mismatch, Witness};
-use super::parts::Part;
+use super::parts::SpelledType;
 use crate::wording;
 
 impl<'a> Checker<'a> {
     #[inline]
-    pub fn value_type(&self, value: ValueId) -> Part<'a> {
-        let unknown = Part::implied(Type::UNKNOWN);
+    pub fn value_type(&self, value: ValueId) -> SpelledType<'a> {
+        let unknown = SpelledType::implied(Type::UNKNOWN);
         match self.tree[value].origin {
             Origin::Result(op) => match self.tree.result_type(op) {
                 ty if ty.id.is_known() => self.part(ty),
@@ -120,7 +120,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The key and the declared type of a global, if that is not the one assumed.
-    pub fn contradiction(&self, name: Span, assumed: Type) -> Option<(Key, Part<'a>)> {
+    pub fn contradiction(&self, name: Span, assumed: Type) -> Option<(Key, SpelledType<'a>)> {
         let key = key(&self.tree[name], NameKind::Global, Language::Llvm);
         let assumption = Assumption::Global(key, assumed);
         let Some(environment) = self.environment else {
@@ -135,16 +135,16 @@ impl<'a> Checker<'a> {
         let body = self.body(whole);
         let shape = body.shape();
         let (length, element, fields) = match (operand.kind, shape.as_deref(), body.id.lanes()) {
-            (OperandKind::Array | OperandKind::Bytes, Some(&Shape::Array { length, element, .. }), _) => {
+            (OperandKind::Array | OperandKind::Bytes, Some(&TypeShape::Array { length, element, .. }), _) => {
                 (length, Some(body.sibling(element)), &[][..])
             }
             (OperandKind::Vector, _, Some(Lanes { count, is_scalable: false })) => {
-                (u64::from(count), Some(Part::implied(body.id.scalar())), &[][..])
+                (u64::from(count), Some(SpelledType::implied(body.id.scalar())), &[][..])
             }
-            (OperandKind::Splat, _, Some(_)) => (1, Some(Part::implied(body.id.scalar())), &[][..]),
+            (OperandKind::Splat, _, Some(_)) => (1, Some(SpelledType::implied(body.id.scalar())), &[][..]),
             (
                 kind @ (OperandKind::Struct | OperandKind::PackedStruct),
-                Some(Shape::Struct { is_packed, fields }),
+                Some(TypeShape::Struct { is_packed, fields }),
                 _,
             ) if *is_packed == (kind == OperandKind::PackedStruct) => (fields.len() as u64, None, &fields[..]),
             _ if !body.id.is_known() => return Ok(()),
@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
             count += 1;
         };
         let count = match operand.byte_count(text) {
-            Some(_) if element.is_some_and(|it| self.differ(it, Part::implied(Type::integer(8)))) => {
+            Some(_) if element.is_some_and(|it| self.differ(it, SpelledType::implied(Type::integer(8)))) => {
                 return Err(self.wrong_form(operand).into());
             }
             Some(bytes) => bytes,
@@ -184,14 +184,14 @@ impl<'a> Checker<'a> {
         )
     }
 
-    fn wrong_length(&self, operand: &Operand, body: Part<'a>, length: u64, count: u64) -> Mismatch {
+    fn wrong_length(&self, operand: &Operand, body: SpelledType<'a>, length: u64, count: u64) -> Mismatch {
         let whole = self.part(operand.ty);
         let elements = wording::count(count as usize, "element");
         let message = format!("This constant has {elements}, but its type {} has {length}.", whole.shown());
         let mismatch = self.about(whole, self.mismatch(operand.span, message));
         let lanes = whole.id.lanes().map(|lanes| Lanes { count: count as u32, ..lanes });
         match (whole.shape().as_deref(), body.id.with_lanes(lanes).spelling()) {
-            (Some(&Shape::Array { length_span, .. }), _) => mismatch.or_write(length_span, count.to_string()),
+            (Some(&TypeShape::Array { length_span, .. }), _) => mismatch.or_write(length_span, count.to_string()),
             (_, Some(vector)) if lanes.is_some() => mismatch.or_write(whole.span, vector),
             _ => mismatch,
         }
@@ -219,7 +219,7 @@ impl<'a> Checker<'a> {
 }
 
 /// Proposes to write the type that an operand has.
-fn retyped(mismatch: Mismatch, operand: &Operand, actual: Part) -> Mismatch {
+fn retyped(mismatch: Mismatch, operand: &Operand, actual: SpelledType) -> Mismatch {
     match actual.spelling() {
         Some(spelling) => mismatch.or_write(operand.ty.span, spelling),
         None => mismatch,

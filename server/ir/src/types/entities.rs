@@ -103,7 +103,9 @@ impl Typing {
             checker.op = instruction.op;
             self.note(checker.instruction(instruction));
         }
-        for mention in tree.llvm.mentions.iter().filter(|it| tree[symbol.op].span.covers(it.span)) {
+        let (mentions, span) = (&tree.llvm.mentions, tree[symbol.op].span);
+        let from_here = &mentions[mentions.partition_point(|it| it.span.start < span.start)..];
+        for mention in from_here.iter().take_while(|it| span.covers(it.span)) {
             checker.op = mention.name.map_or(symbol.op, |name| tree[name].op);
             self.note(checker.operand(mention));
         }

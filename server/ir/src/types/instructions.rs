@@ -1,11 +1,11 @@
 //! What each instruction demands of its operands' types, as LLVM's parser and verifier have it.
 
-use cyclens_syntax::Opcode;
-use cyclens_syntax::llvm::{self, Call, Instruction, Operand, OperandKind, Shape, Type, TypeKind};
+use cyclens_syntax::llvm::{self, Call, Instruction, Operand, OperandKind, Type, TypeKind, TypeShape};
+use cyclens_syntax::{Opcode, Span};
 
 use super::checker::{Checked, Checker, Class, is_scalar};
 use super::mismatch::Witness;
-use super::parts::Part;
+use super::parts::SpelledType;
 use crate::wording;
 
 /// Each integer instruction, with the one that does its work on floating-point values.
@@ -62,7 +62,12 @@ impl Checker<'_> {
                 let (chosen, is_vector) = (self.resolved(first.ty), condition.ty.id.lanes().is_some());
                 if chosen.is_known() || !is_vector && condition.ty.id.kind() != TypeKind::Named {
                     let lanes = chosen.lanes().filter(|_| self.resolved(condition.ty).lanes().is_some());
-                    self.require_same(condition.ty, Part::implied(Type::I1.with_lanes(lanes)), "The condition", "")?;
+                    self.require_same(
+                        condition.ty,
+                        SpelledType::implied(Type::I1.with_lanes(lanes)),
+                        "The condition",
+                        "",
+                    )?;
                 }
                 self.fast_math(instruction)
             }
@@ -161,13 +166,13 @@ impl Checker<'_> {
             return Ok(());
         };
         match instruction.opcode {
-            Opcode::Br => self.require_same(first.ty, Part::implied(Type::I1), "The condition", "")?,
+            Opcode::Br => self.require_same(first.ty, SpelledType::implied(Type::I1), "The condition", "")?,
             Opcode::Switch => self.require(first.ty, Class::INTEGER, "").map(drop)?,
             _ => self.require(first.ty, Class::POINTER, "").map(drop)?,
         }
         for (index, operand) in rest.iter().enumerate() {
             if instruction.opcode != Opcode::Switch || index % 2 == 0 {
-                self.require_same(operand.ty, Part::implied(Type::LABEL), "A destination", "")?;
+                self.require_same(operand.ty, SpelledType::implied(Type::LABEL), "A destination", "")?;
                 continue;
             }
             self.require_same(operand.ty, self.part(first.ty), "A case", "the type that is switched on")?;
@@ -188,7 +193,7 @@ impl Checker<'_> {
             return self.require(last.ty, MASK, " as its mask").map(drop);
         }
         if opcode == Opcode::InsertElement {
-            self.require_same(second.ty, Part::implied(vector.scalar()), "The inserted element", "")?;
+            self.require_same(second.ty, SpelledType::implied(vector.scalar()), "The inserted element", "")?;
         }
         self.require(last.ty, Class::INTEGER, " as its index").map(drop)
     }
@@ -200,7 +205,7 @@ impl Checker<'_> {
             self.arguments(call, self.part(written))?;
         }
         let may_be_aligned =
-            |argument: &&Operand| argument.span.start - argument.ty.span.end > "align 1".len() as u32 + 2;
+            |it: &&Operand| self.tree[Span { start: it.ty.span.end, end: it.span.start }].contains("align");
         for attribute in call.arguments.iter().filter(may_be_aligned).flat_map(|it| it.attributes(&self.tree.text)) {
             if let ("align", Some(value)) = (attribute.name, attribute.value_span) {
                 self.alignment(value)?;
@@ -220,9 +225,9 @@ impl Checker<'_> {
     }
 
     /// Against the function type that is written at the call.
-    fn arguments(&self, call: Call, written: Part) -> Checked {
+    fn arguments(&self, call: Call, written: SpelledType) -> Checked {
         let shape = written.shape();
-        let Some(Shape::Function { parameters, is_variadic, list, .. }) = shape.as_deref() else { return Ok(()) };
+        let Some(TypeShape::Function { parameters, is_variadic, list, .. }) = shape.as_deref() else { return Ok(()) };
         for (argument, &parameter) in call.arguments.iter().zip(parameters) {
             self.require_same(argument.ty, self.part(parameter), "This argument", "the parameter's type")?;
         }

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use cyclens_syntax::Span;
-use cyclens_syntax::llvm::{Shape, Type, TypeKind, WrittenType};
+use cyclens_syntax::llvm::{Type, TypeKind, TypeShape, WrittenType};
 use cyclens_syntax::names::Key;
 use foldhash::HashMap;
 
 use crate::wording;
 
 /// The structure of each struct and array in an item's type definitions.
-pub type Shapes = HashMap<Type, Shape>;
+pub type Shapes = HashMap<Type, TypeShape>;
 
 /// The named types and globals of a module.
 pub trait Environment<'a> {
@@ -27,7 +27,7 @@ pub struct Declaration<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
+pub(super) struct SpelledType<'a> {
     pub id: Type,
     /// Empty where the type is implied.
     pub span: Span,
@@ -35,24 +35,24 @@ pub(super) struct Part<'a> {
     pub shapes: Option<&'a Shapes>,
 }
 
-impl<'a> From<Declaration<'a>> for Part<'a> {
-    fn from(Declaration { declared, text, shapes }: Declaration<'a>) -> Part<'a> {
-        Part { id: declared.id, span: declared.span, text, shapes: Some(shapes) }
+impl<'a> From<Declaration<'a>> for SpelledType<'a> {
+    fn from(Declaration { declared, text, shapes }: Declaration<'a>) -> SpelledType<'a> {
+        SpelledType { id: declared.id, span: declared.span, text, shapes: Some(shapes) }
     }
 }
 
-impl<'a> Part<'a> {
-    pub fn implied(id: Type) -> Part<'a> {
-        Part { id, span: Span::default(), text: "", shapes: None }
+impl<'a> SpelledType<'a> {
+    pub fn implied(id: Type) -> SpelledType<'a> {
+        SpelledType { id, span: Span::default(), text: "", shapes: None }
     }
 
     /// Another type in the same text.
     #[inline]
-    pub fn sibling(self, ty: WrittenType) -> Part<'a> {
-        Part { id: ty.id, span: ty.span, ..self }
+    pub fn sibling(self, ty: WrittenType) -> SpelledType<'a> {
+        SpelledType { id: ty.id, span: ty.span, ..self }
     }
 
-    pub fn shape(self) -> Option<Cow<'a, Shape>> {
+    pub fn shape(self) -> Option<Cow<'a, TypeShape>> {
         match self.shapes.and_then(|shapes| shapes.get(&self.id)) {
             Some(shape) => Some(Cow::Borrowed(shape)),
             None => WrittenType { id: self.id, span: self.span }.shape(self.text).map(Cow::Owned),
@@ -60,12 +60,12 @@ impl<'a> Part<'a> {
     }
 
     /// What a named type is defined as; any other type is itself. Unknown if there is no such definition.
-    pub fn body(self, environment: &dyn Environment<'a>) -> Part<'a> {
+    pub fn body(self, environment: &dyn Environment<'a>) -> SpelledType<'a> {
         self.unfold(environment).1
     }
 
     /// The type that LLVM sees: a named struct is itself, and any other name is what it stands for.
-    pub fn resolved(self, environment: &dyn Environment<'a>) -> Part<'a> {
+    pub fn resolved(self, environment: &dyn Environment<'a>) -> SpelledType<'a> {
         match self.unfold(environment) {
             (name, body) if body.id.kind() == TypeKind::Struct => name,
             (_, body) => body,
@@ -73,14 +73,15 @@ impl<'a> Part<'a> {
     }
 
     /// The last name in a chain of names, and its body.
-    fn unfold(self, environment: &dyn Environment<'a>) -> (Part<'a>, Part<'a>) {
+    fn unfold(self, environment: &dyn Environment<'a>) -> (SpelledType<'a>, SpelledType<'a>) {
         const LONGEST_CHAIN: usize = 16;
         let (mut name, mut body) = (self, self);
         for _ in 0..LONGEST_CHAIN {
             let Some(key) = body.id.name_key() else { return (name, body) };
-            (name, body) = (body, environment.declaration(key).map_or(Part::implied(Type::UNKNOWN), Part::from));
+            (name, body) =
+                (body, environment.declaration(key).map_or(SpelledType::implied(Type::UNKNOWN), SpelledType::from));
         }
-        (self, Part::implied(Type::UNKNOWN))
+        (self, SpelledType::implied(Type::UNKNOWN))
     }
 
     /// Whether every name in it is a struct's, so that no other spelling can mean the same type.
@@ -102,8 +103,10 @@ impl<'a> Part<'a> {
 
     /// On one line, and as it is written if it is.
     pub fn spelling(self) -> Option<String> {
+        const LONGEST: usize = 4096;
         let written = &self.text[self.span];
-        let is_plain = !written.is_empty() && !written.contains(';');
+        // A huge type can have as many wrong uses.
+        let is_plain = (1..=LONGEST).contains(&written.len()) && !written.contains(';');
         is_plain.then(|| written.split_ascii_whitespace().collect::<Vec<_>>().join(" ")).or_else(|| self.id.spelling())
     }
 

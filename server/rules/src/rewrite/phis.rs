@@ -1,7 +1,7 @@
 //! The parts of LLVM's phis.
 
 use cyclens_graph::Node;
-use cyclens_syntax::llvm::Incoming;
+use cyclens_syntax::llvm::PhiEntry;
 use cyclens_syntax::{BlockId, OpId, Opcode, Span, Tree};
 
 pub(crate) struct Phi {
@@ -26,7 +26,7 @@ pub(crate) fn of_block(tree: &Tree, block: BlockId) -> Option<Vec<Phi>> {
 impl Phi {
     fn read(tree: &Tree, op: OpId) -> Option<Phi> {
         let phi = tree.instruction(op)?;
-        let entry = |(pair, span): (Incoming, Span)| {
+        let entry = |(pair, span): (PhiEntry, Span)| {
             Some(Entry { span, value: pair.value.span, from: tree[pair.block?].index })
         };
         let entries = phi.incoming().zip(phi.incoming_spans()).map(entry).collect::<Option<_>>()?;

@@ -2,7 +2,7 @@
 
 use std::mem::swap;
 
-use super::grammar::{Cursor, Fault, Missing, Read};
+use super::grammar::{GrammarCursor, GrammarFault, Missing, Read};
 use super::parser::Parser;
 use super::resolve::Numbering;
 use crate::builder::OpenRegion;
@@ -26,9 +26,9 @@ struct Exact {
 
 /// The lengths of the tables that the grammar adds to.
 #[derive(Clone, Copy)]
-struct Mark([usize; 4]);
+struct Lengths([usize; 4]);
 
-impl Cursor<'_> {
+impl GrammarCursor<'_> {
     /// Borrows the tree's tables, or gives them back.
     #[inline(always)]
     fn swap_tables(&mut self, tree: &mut Tree) {
@@ -39,11 +39,11 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn mark(&self) -> Mark {
-        Mark([self.names.len(), self.operands.len(), self.mentions.len(), self.unknown_words.len()])
+    fn mark(&self) -> Lengths {
+        Lengths([self.names.len(), self.operands.len(), self.mentions.len(), self.unknown_words.len()])
     }
 
-    fn rewind(&mut self, Mark([names, operands, mentions, unknown_words]): Mark) {
+    fn rewind(&mut self, Lengths([names, operands, mentions, unknown_words]): Lengths) {
         self.names.truncate(names);
         self.operands.truncate(operands);
         self.mentions.truncate(mentions);
@@ -141,7 +141,7 @@ impl Parser<'_> {
         {
             return;
         }
-        let (mut cursor, mut row) = (Cursor::new(self.lexer.text, span), Details::default());
+        let (mut cursor, mut row) = (GrammarCursor::new(self.lexer.text, span), Details::default());
         let read = cursor.statement(&mut row);
         let fault = read.err().or_else(|| (!cursor.at_end()).then(|| cursor.leftover(tree[op].opcode)));
         let first_name = tree[op].names.start.index();
@@ -154,7 +154,7 @@ impl Parser<'_> {
         let is_certain = cursor.unknown_words.is_empty();
         tree.llvm.unknown_words.append(&mut cursor.unknown_words);
         match fault {
-            Some(Fault::Missing(missing, at)) if is_certain => self.report_missing(missing, at, span),
+            Some(GrammarFault::Missing(missing, at)) if is_certain => self.report_missing(missing, at, span),
             _ if row.is_read => {
                 let first = tree.llvm.operands.len() as u32;
                 tree.llvm.operands.append(&mut cursor.operands);

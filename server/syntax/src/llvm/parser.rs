@@ -1,6 +1,6 @@
 //! The parser's state, its token stream, and where an item ends.
 
-use super::grammar::Cursor;
+use super::grammar::GrammarCursor;
 use super::words::{Word, classify};
 use crate::builder::{Builder, is_landmark};
 use crate::lexer::{Lexer, Token, TokenKind};
@@ -9,7 +9,7 @@ use crate::text::{Span, line_head};
 
 pub(super) struct Parser<'a> {
     pub lexer: Lexer<'a>,
-    pub grammar: Cursor<'a>,
+    pub grammar: GrammarCursor<'a>,
     pub token: Token,
     pub previous: Token,
     /// The token that ended the item, after which the stream gives only `End`.

@@ -1,6 +1,6 @@
 //! Reads an item's entities in turn.
 
-use super::grammar::Cursor;
+use super::grammar::GrammarCursor;
 use super::parser::Parser;
 use crate::builder::Builder;
 use crate::language::Language;
@@ -17,7 +17,7 @@ pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
     let mut root = out.open_region(None, start as u32);
     let token = Token { span: Span::new(start, start), ..Token::START };
     let (brackets, op) = (Vec::new(), OpId::new(0));
-    let grammar = Cursor::new(text, Span::new(text.len(), text.len()));
+    let grammar = GrammarCursor::new(text, Span::new(text.len(), text.len()));
     let mut parser = Parser {
         lexer,
         grammar,

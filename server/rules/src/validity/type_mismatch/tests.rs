@@ -158,6 +158,7 @@ fn a_call_suits_the_type_written_at_it_and_an_intrinsics_declaration() {
             Some("call i32 @llvm.abs.i32(i32 %n, i1 0)"),
         ),
         ("call i32 @llvm.abs.i32(i32 %n)", "@llvm.abs.i32 takes 2 arguments, not 1.", None),
+        ("call void @f(ptr align 3 %p)", "An alignment must be", Some("call void @f(ptr align 2 %p)")),
         ("call void %n()", "%n has type `i32`, and only a pointer can be called.", None),
     ]);
 }

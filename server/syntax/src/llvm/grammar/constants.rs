@@ -1,6 +1,6 @@
 //! Values: names, constants and metadata.
 
-use super::cursor::{Cursor, Fault, Missing, Read};
+use super::cursor::{GrammarCursor, GrammarFault, Missing, Read};
 use crate::lexer::ByteSet;
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{Operand, OperandKind, WordPlace, WrittenType};
@@ -10,7 +10,7 @@ use crate::text::Span;
 
 const NUMBER: ByteSet = ByteSet::alphanumeric_and(b"-+._");
 
-impl Cursor<'_> {
+impl GrammarCursor<'_> {
     /// `type value`.
     #[inline(always)]
     pub fn typed_value(&mut self) -> Read<Operand> {
@@ -38,12 +38,12 @@ impl Cursor<'_> {
         let first = self.at + usize::from(!self.byte().is_ascii_digit());
         let digits_end = ByteSet::DIGITS.run_end(self.text.as_bytes(), first);
         let (kind, end) = match self.byte_at(digits_end) {
-            _ if digits_end == first => return Err(Fault::Unclear),
+            _ if digits_end == first => return Err(GrammarFault::Unclear),
             b'.' | b'x' => (OperandKind::Float, NUMBER.run_end(self.text.as_bytes(), digits_end)),
             _ => (OperandKind::Integer, digits_end),
         };
         if NUMBER.contains(self.byte_at(end)) || self.byte_at(end) == b':' {
-            return Err(Fault::Unclear);
+            return Err(GrammarFault::Unclear);
         }
         self.take_to(end);
         Ok(kind)
@@ -87,12 +87,12 @@ impl Cursor<'_> {
     }
 
     #[cold]
-    fn no_value(&mut self, ty: WrittenType) -> Fault {
+    fn no_value(&mut self, ty: WrittenType) -> GrammarFault {
         self.wanted = ty.id;
         let is_over = self.at_end() || matches!(self.byte(), b',' | b')' | b']' | b'>' | b'}') || self.at_word("to");
         match ty.id.kind() {
             TypeKind::Named if is_over && ty.span.end as usize == self.end => {
-                Fault::Missing(Missing::Type, ty.span.start)
+                GrammarFault::Missing(Missing::Type, ty.span.start)
             }
             _ if is_over || self.at_type() || self.at_word("align") => self.missing(Missing::Value),
             _ => self.unclear(WordPlace::Value),
@@ -131,7 +131,7 @@ impl Cursor<'_> {
         part(self.value(unwritten, Role::Use)?);
         self.comma()?;
         if self.byte() != b'%' {
-            return Err(Fault::Unclear);
+            return Err(GrammarFault::Unclear);
         }
         self.name(NameKind::Block, Role::Address)?;
         self.expect(b')')
@@ -189,9 +189,9 @@ impl Cursor<'_> {
             return Ok(());
         }
         Err(match self.text[ty.span].contains('*') {
-            true if self.at_value() || !self.at_type() => Fault::Unclear,
+            true if self.at_value() || !self.at_type() => GrammarFault::Unclear,
             false if self.at_value() && ty.id.kind() == TypeKind::Pointer => {
-                Fault::Missing(Missing::Type, ty.span.start)
+                GrammarFault::Missing(Missing::Type, ty.span.start)
             }
             _ => self.missing_before_operand(Missing::Comma),
         })
@@ -221,7 +221,7 @@ impl Cursor<'_> {
             ([], b'{') => self.expect(b'{').and_then(|()| self.list(b'}', Self::metadata)),
             (b"DIArgList", b'(') => self.expect(b'(').and_then(|()| self.list(b')', Self::metadata)),
             ([_, ..], b'(') => self.skip_brackets(),
-            _ => Err(Fault::Unclear),
+            _ => Err(GrammarFault::Unclear),
         }
     }
 }

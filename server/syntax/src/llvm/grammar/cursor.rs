@@ -16,10 +16,10 @@ const NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._");
 /// Types and constants are read by recursion, to this depth. Deeper ones are left to the parser, and unchecked.
 const DEEPEST: u32 = 48;
 
-pub(in crate::llvm) type Read<T> = Result<T, Fault>;
+pub(in crate::llvm) type Read<T> = Result<T, GrammarFault>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::llvm) enum Fault {
+pub(in crate::llvm) enum GrammarFault {
     /// No version of LLVM can read it. The offset is that of the token where this was wanted.
     Missing(Missing, u32),
     /// It may be the syntax of another version.
@@ -41,7 +41,7 @@ pub(in crate::llvm) enum Missing {
     Opcode,
 }
 
-pub(in crate::llvm) struct Cursor<'a> {
+pub(in crate::llvm) struct GrammarCursor<'a> {
     pub text: &'a str,
     /// The start of the next token.
     pub at: usize,
@@ -59,12 +59,12 @@ pub(in crate::llvm) struct Cursor<'a> {
     pub unknown_words: Vec<UnknownWord>,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> GrammarCursor<'a> {
     /// Reads a span of `text`, and nothing after it.
-    pub fn new(text: &'a str, span: Span) -> Cursor<'a> {
+    pub fn new(text: &'a str, span: Span) -> GrammarCursor<'a> {
         let (names, operands, mentions, unknown_words) = Default::default();
         let text = &text[..span.end as usize];
-        let mut cursor = Cursor {
+        let mut cursor = GrammarCursor {
             text,
             at: 0,
             end: 0,
@@ -170,7 +170,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn expect(&mut self, punctuation: u8) -> Read<()> {
-        if self.eat(punctuation) { Ok(()) } else { Err(Fault::Unclear) }
+        if self.eat(punctuation) { Ok(()) } else { Err(GrammarFault::Unclear) }
     }
 
     #[inline(always)]
@@ -226,7 +226,7 @@ impl<'a> Cursor<'a> {
     pub fn unsigned(&mut self) -> Read<u64> {
         let (number, end) = self.digits(self.at);
         if end == self.at || NAME.contains(self.byte_at(end)) || self.byte_at(end) == b':' {
-            return Err(Fault::Unclear);
+            return Err(GrammarFault::Unclear);
         }
         self.take_to(end);
         Ok(number)
@@ -242,13 +242,13 @@ impl<'a> Cursor<'a> {
     pub fn string_end(&self, quote: usize) -> Read<usize> {
         let rest = &self.text.as_bytes()[quote + 1..];
         let length = if self.op.is_some() { memchr::memchr3(b'"', b'\n', b'\r', rest) } else { memchr(b'"', rest) };
-        length.filter(|&length| rest[length] == b'"').map(|length| quote + length + 2).ok_or(Fault::Unclear)
+        length.filter(|&length| rest[length] == b'"').map(|length| quote + length + 2).ok_or(GrammarFault::Unclear)
     }
 
     pub fn string(&mut self) -> Read<Span> {
         let start = self.at;
         if self.byte() != b'"' {
-            return Err(Fault::Unclear);
+            return Err(GrammarFault::Unclear);
         }
         self.take_to(self.string_end(start)?);
         Ok(self.since(start))
@@ -263,7 +263,7 @@ impl<'a> Cursor<'a> {
             b'0'..=b'9' => ByteSet::DIGITS.run_end(self.text.as_bytes(), start),
             _ => self.name_end(start),
         };
-        if end == start { Err(Fault::Unclear) } else { Ok(end) }
+        if end == start { Err(GrammarFault::Unclear) } else { Ok(end) }
     }
 
     /// Takes the name whose sigil is next.
@@ -283,7 +283,7 @@ impl<'a> Cursor<'a> {
 
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         if self.depth == DEEPEST {
-            return Err(Fault::Unclear);
+            return Err(GrammarFault::Unclear);
         }
         self.depth += 1;
         let result = read(self);
@@ -313,7 +313,7 @@ impl<'a> Cursor<'a> {
 
     /// The fault where something is wanted and may have been left out before the next operand.
     #[cold]
-    pub fn missing_before_operand(&mut self, missing: Missing) -> Fault {
+    pub fn missing_before_operand(&mut self, missing: Missing) -> GrammarFault {
         if self.at_type() || self.at_value() || self.at_word("...") {
             self.missing(missing)
         } else {
@@ -321,18 +321,18 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    pub fn missing(&self, missing: Missing) -> Fault {
-        Fault::Missing(missing, self.at as u32)
+    pub fn missing(&self, missing: Missing) -> GrammarFault {
+        GrammarFault::Missing(missing, self.at as u32)
     }
 
     /// The fault where the next token does not fit. If it is an unknown word, that is noted.
     #[cold]
-    pub fn unclear(&mut self, place: WordPlace) -> Fault {
+    pub fn unclear(&mut self, place: WordPlace) -> GrammarFault {
         let word = self.word();
         if !word.is_empty() && keyword(word) == Keyword::Unknown {
             self.note_unknown(word, place);
         }
-        Fault::Unclear
+        GrammarFault::Unclear
     }
 
     /// `word` is the next token.

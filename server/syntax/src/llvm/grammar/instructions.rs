@@ -1,6 +1,6 @@
 //! Instructions, from the opcode on.
 
-use super::cursor::{Cursor, Fault, Missing, Read};
+use super::cursor::{GrammarCursor, GrammarFault, Missing, Read};
 use crate::model::typed::{Details, Operand, WordPlace, WrittenType};
 use crate::model::types::{Type, TypeKind};
 use crate::model::{Opcode, Role};
@@ -15,7 +15,7 @@ fn is_call_prefix(word: &str) -> bool {
     matches!(word, "tail" | "musttail" | "notail")
 }
 
-impl Cursor<'_> {
+impl GrammarCursor<'_> {
     /// Takes the opcode, and `tail` or the like before it.
     #[inline]
     pub fn opcode(&mut self) -> Read<(Opcode, Span)> {
@@ -149,7 +149,7 @@ impl Cursor<'_> {
                 row.written
             }
             _ if opcode.is_binary() => self.binary(opcode, row)?,
-            _ => return Err(Fault::Unclear),
+            _ => return Err(GrammarFault::Unclear),
         })
     }
 
@@ -212,7 +212,7 @@ impl Cursor<'_> {
 
     fn branch(&mut self, opcode: Opcode) -> Read<()> {
         if self.destination()?.ty.id == Type::LABEL {
-            return if opcode == Opcode::Br { Ok(()) } else { Err(Fault::Unclear) };
+            return if opcode == Opcode::Br { Ok(()) } else { Err(GrammarFault::Unclear) };
         }
         self.comma()?;
         if opcode == Opcode::IndirectBr {
@@ -363,7 +363,7 @@ impl Cursor<'_> {
     pub fn attachment(&mut self) -> Read<(Span, Span)> {
         let start = self.at;
         if self.byte_at(start + 1).is_ascii_digit() {
-            return Err(Fault::Unclear);
+            return Err(GrammarFault::Unclear);
         }
         let role =
             if self.eat_word("!dbg") { Role::DebugLocation } else { self.node_name(Role::Use).map(|()| Role::Use)? };
@@ -371,14 +371,14 @@ impl Cursor<'_> {
         match (self.byte(), self.byte_at(node + 1)) {
             (b'!', b'0'..=b'9') => self.node_name(role)?,
             (b'!', _) => self.metadata()?,
-            _ => return Err(Fault::Unclear),
+            _ => return Err(GrammarFault::Unclear),
         }
         Ok((kind, self.since(node)))
     }
 
     /// The fault in text that is left over after an instruction.
     #[cold]
-    pub fn leftover(&mut self, opcode: Opcode) -> Fault {
+    pub fn leftover(&mut self, opcode: Opcode) -> GrammarFault {
         let is_attachment = self.byte() == b'!' && self.byte_at(self.at + 1).is_ascii_alphabetic();
         match opcode {
             Opcode::LandingPad => self.unclear(WordPlace::Keyword("cleanup catch filter")),

@@ -8,4 +8,4 @@ mod instructions;
 mod modifiers;
 mod types;
 
-pub(super) use cursor::{Cursor, Fault, Missing, Read};
+pub(super) use cursor::{GrammarCursor, GrammarFault, Missing, Read};

@@ -1,12 +1,12 @@
 //! Flags, attributes and the other words that qualify what follows or precedes them. Unknown ones pass.
 
-use super::cursor::{Cursor, Fault, Read};
+use super::cursor::{GrammarCursor, GrammarFault, Read};
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::WordPlace;
 use crate::model::{NameKind, Opcode, Role};
 use crate::text::Span;
 
-impl Cursor<'_> {
+impl GrammarCursor<'_> {
     #[inline(always)]
     pub fn modifiers(&mut self, place: WordPlace) -> Read<Span> {
         let start = self.at;
@@ -89,7 +89,7 @@ impl Cursor<'_> {
                 {
                     self.take_to(self.name_end(self.at))
                 }
-                _ => return Err(Fault::Unclear),
+                _ => return Err(GrammarFault::Unclear),
             }
         }
     }
@@ -99,7 +99,7 @@ impl Cursor<'_> {
     pub fn node_name(&mut self, role: Role) -> Read<()> {
         let (number, end) = self.digits(self.at + 1);
         if end > self.at + 1 {
-            self.name_to(end, NameKind::Node, role, u32::try_from(number).map_err(|_| Fault::Unclear)?);
+            self.name_to(end, NameKind::Node, role, u32::try_from(number).map_err(|_| GrammarFault::Unclear)?);
         } else {
             let mut end = self.name_end(end);
             while self.byte_at(end) == b'\\' {

@@ -1,6 +1,6 @@
 //! Types.
 
-use super::cursor::{Cursor, Fault, Missing, Read};
+use super::cursor::{GrammarCursor, GrammarFault, Missing, Read};
 use crate::language::Language;
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{WordPlace, WrittenType};
@@ -8,7 +8,7 @@ use crate::model::types::{Lanes, Type, TypeKind};
 use crate::model::{NameKind, Role};
 use crate::names;
 
-impl Cursor<'_> {
+impl GrammarCursor<'_> {
     #[inline(always)]
     pub fn ty(&mut self) -> Read<WrittenType> {
         Ok(self.type_and_result()?.0)
@@ -120,8 +120,8 @@ impl Cursor<'_> {
                 let function = self.nested(|cursor| cursor.parameter_types(before.id, &mut |_| {}));
                 // `call %f(i32 1)` has no type, rather than a wrong one.
                 let lacks_type = |fault| match fault {
-                    Fault::Missing(..) if before.id.kind() == TypeKind::Named => {
-                        Fault::Missing(Missing::Type, start as u32)
+                    GrammarFault::Missing(..) if before.id.kind() == TypeKind::Named => {
+                        GrammarFault::Missing(Missing::Type, start as u32)
                     }
                     fault => fault,
                 };

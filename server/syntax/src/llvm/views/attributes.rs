@@ -1,6 +1,6 @@
 //! Flags, attributes and metadata attachments.
 
-use crate::llvm::grammar::Cursor;
+use crate::llvm::grammar::GrammarCursor;
 use crate::model::typed::WordPlace;
 use crate::text::Span;
 
@@ -25,7 +25,7 @@ pub enum AttributeKind {
 
 /// Those in a span that a view gives, such as [`super::Parameter::attributes`].
 pub fn attributes(text: &str, span: Span) -> impl Iterator<Item = Attribute<'_>> {
-    let mut cursor = Cursor::new(text, span);
+    let mut cursor = GrammarCursor::new(text, span);
     std::iter::from_fn(move || {
         let start = cursor.at;
         let (kind, name_end) = match cursor.byte() {
@@ -37,7 +37,7 @@ pub fn attributes(text: &str, span: Span) -> impl Iterator<Item = Attribute<'_>>
         if !cursor.modifier(WordPlace::FunctionAttribute).ok()? {
             cursor.take_to(name_end);
         }
-        let mut rest = Cursor::new(text, Span::new(name_end, cursor.end));
+        let mut rest = GrammarCursor::new(text, Span::new(name_end, cursor.end));
         let is_bracketed = !rest.eat(b'=') && rest.eat(b'(');
         let value = (!rest.at_end()).then(|| text[rest.at..cursor.end - usize::from(is_bracketed)].trim_end());
         let value_span = value.map(|value| Span::new(rest.at, rest.at + value.len()));

@@ -1,7 +1,7 @@
 //! The parts of an operand.
 
 use super::attributes::{Attribute, attributes};
-use crate::llvm::grammar::Cursor;
+use crate::llvm::grammar::GrammarCursor;
 use crate::model::ValueId;
 use crate::model::typed::{Operand, OperandKind, WrittenType};
 use crate::text::Span;
@@ -68,7 +68,7 @@ impl Operand {
         let mut parts = Vec::new();
         let written_type = self.each_part(text, |part| parts.push(part))?;
         let keyword =
-            Span::new(self.span.start as usize, Cursor::new(text, self.span).name_end(self.span.start as usize));
+            Span::new(self.span.start as usize, GrammarCursor::new(text, self.span).name_end(self.span.start as usize));
         Some(Constant { keyword, parts, written_type })
     }
 
@@ -78,11 +78,11 @@ impl Operand {
         if !matches!(self.kind, Array | Vector | Struct | PackedStruct | Splat | Expression(_) | Address) {
             return None;
         }
-        Some(Cursor::new(text, self.span).constant(self.ty, &mut part).ok()?.1)
+        Some(GrammarCursor::new(text, self.span).constant(self.ty, &mut part).ok()?.1)
     }
 
     pub fn inline_asm<'a>(&self, text: &'a str) -> Option<InlineAsm<'a>> {
-        let mut cursor = Cursor::new(text, self.span);
+        let mut cursor = GrammarCursor::new(text, self.span);
         let [flags, code, constraints] = cursor.eat_word("asm").then(|| cursor.inline_asm())?.ok()?;
         let unquoted = |span: Span| &text[span.start as usize + 1..span.end as usize - 1];
         Some(InlineAsm { flags, text: unquoted(code), constraints: unquoted(constraints) })

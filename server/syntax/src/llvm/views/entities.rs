@@ -2,7 +2,7 @@
 
 use super::attributes::Attachment;
 use crate::llvm::exact::describe;
-use crate::llvm::grammar::{Cursor, Fault, Missing, Read};
+use crate::llvm::grammar::{GrammarCursor, GrammarFault, Missing, Read};
 use crate::llvm::words::linkage;
 use crate::model::typed::{Operand, UnknownWord, WordPlace, WrittenType};
 use crate::model::types::Type;
@@ -93,11 +93,13 @@ pub struct Unread {
     pub unknown_words: Vec<UnknownWord>,
 }
 
-fn read<'a, T>(text: &'a str, span: Span, entity: impl FnOnce(&mut Cursor<'a>) -> Read<T>) -> Result<T, Unread> {
-    let mut cursor = Cursor::new(text, span);
+fn read<'a, T>(text: &'a str, span: Span, entity: impl FnOnce(&mut GrammarCursor<'a>) -> Read<T>) -> Result<T, Unread> {
+    let mut cursor = GrammarCursor::new(text, span);
     entity(&mut cursor).map_err(|fault| {
         let error = match fault {
-            Fault::Missing(missing, at) if cursor.unknown_words.is_empty() => Some(describe(text, missing, at, span)),
+            GrammarFault::Missing(missing, at) if cursor.unknown_words.is_empty() => {
+                Some(describe(text, missing, at, span))
+            }
             _ => None,
         };
         Unread { error, unknown_words: cursor.unknown_words }
@@ -110,7 +112,7 @@ impl Function {
             let mut it = Function::default();
             let start = cursor.at;
             if !cursor.eat_word("define") && !cursor.eat_word("declare") {
-                return Err(Fault::Unclear);
+                return Err(GrammarFault::Unclear);
             }
             it.keyword = cursor.since(start);
             while cursor.byte() == b'!' {
@@ -134,7 +136,7 @@ impl Function {
         })
     }
 
-    fn parameter(&mut self, cursor: &mut Cursor) -> Read<()> {
+    fn parameter(&mut self, cursor: &mut GrammarCursor) -> Read<()> {
         let start = cursor.at;
         if cursor.eat_word("...") {
             self.is_variadic = true;
@@ -192,7 +194,7 @@ impl Global {
 
 impl Properties {
     /// Takes one word with its arguments, if one is next.
-    fn take(&mut self, cursor: &mut Cursor, place: WordPlace) -> Read<bool> {
+    fn take(&mut self, cursor: &mut GrammarCursor, place: WordPlace) -> Read<bool> {
         let (word, start) = (cursor.word(), cursor.at);
         if !matches!(word, "addrspace" | "align" | "comdat" | "prefix" | "prologue" | "personality") {
             return cursor.modifier(place);
@@ -213,12 +215,12 @@ impl Properties {
         Ok(true)
     }
 
-    fn attach(&mut self, cursor: &mut Cursor) -> Read<()> {
+    fn attach(&mut self, cursor: &mut GrammarCursor) -> Read<()> {
         cursor.attachment().map(|(kind, node)| self.attachments.push(Attachment { kind, node }))
     }
 
     /// Reads on as far as the grammar holds. What follows does not spoil what came before.
-    fn finish(&mut self, cursor: &mut Cursor, place: WordPlace) {
+    fn finish(&mut self, cursor: &mut GrammarCursor, place: WordPlace) {
         while cursor.eat(b',')
             || if cursor.byte() == b'!' { self.attach(cursor).is_ok() } else { self.take(cursor, place) == Ok(true) }
         {
@@ -251,14 +253,14 @@ impl AttributeGroup {
     }
 }
 
-fn linkage_span(cursor: &Cursor) -> Option<Span> {
+fn linkage_span(cursor: &GrammarCursor) -> Option<Span> {
     linkage(cursor.word()).map(|_| Span::new(cursor.at, cursor.at + cursor.word().len()))
 }
 
-fn sigil_name(cursor: &mut Cursor, sigil: u8) -> Read<Span> {
+fn sigil_name(cursor: &mut GrammarCursor, sigil: u8) -> Read<Span> {
     let start = cursor.at;
     if cursor.byte() != sigil {
-        return Err(Fault::Unclear);
+        return Err(GrammarFault::Unclear);
     }
     cursor.name(NameKind::Global, Role::Definition).map(|_| cursor.since(start))
 }

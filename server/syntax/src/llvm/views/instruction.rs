@@ -1,7 +1,7 @@
 //! An instruction.
 
 use super::attributes::{Attachment, Attribute, attributes};
-use crate::llvm::grammar::Cursor;
+use crate::llvm::grammar::GrammarCursor;
 use crate::model::typed::{Details, Operand, WrittenType};
 use crate::model::types::{Type, TypeKind};
 use crate::model::{BlockId, OpId, Opcode};
@@ -39,7 +39,7 @@ pub struct Bundle<'a> {
 
 /// One `[ value, block ]` of a phi.
 #[derive(Clone, Copy, Debug)]
-pub struct Incoming<'a> {
+pub struct PhiEntry<'a> {
     pub value: &'a Operand,
     pub label: &'a Operand,
     /// None if the label has no definition.
@@ -55,7 +55,7 @@ impl Tree {
 
     /// The type of the value that is to follow the start of an instruction, which ends before that value.
     pub fn expected_type(&self, start: Span) -> Option<Type> {
-        let mut cursor = Cursor::new(&self.text, start);
+        let mut cursor = GrammarCursor::new(&self.text, start);
         if cursor.byte() == b'%' {
             cursor.take_to(cursor.sigil_end().ok()?);
             cursor.expect(b'=').ok()?;
@@ -121,7 +121,7 @@ impl<'a> Instruction<'a> {
     pub fn attachments(self) -> impl Iterator<Item = Attachment> + use<'a> {
         let end = self.tree[self.op].span.end;
         let start = if self.row.attachments == 0 { end } else { self.row.attachments };
-        let mut cursor = Cursor::new(&self.tree.text, Span { start, end });
+        let mut cursor = GrammarCursor::new(&self.tree.text, Span { start, end });
         std::iter::from_fn(move || {
             let (kind, node) = (cursor.byte() == b'!').then(|| cursor.attachment())?.ok()?;
             cursor.eat(b',');
@@ -141,9 +141,9 @@ impl<'a> Instruction<'a> {
     }
 
     /// A phi's pairs.
-    pub fn incoming(self) -> impl Iterator<Item = Incoming<'a>> {
+    pub fn incoming(self) -> impl Iterator<Item = PhiEntry<'a>> {
         let pairs = if self.opcode == Opcode::Phi { self.operands } else { &[] }.as_chunks().0;
-        pairs.iter().map(move |[value, label]| Incoming { value, label, block: self.block(label) })
+        pairs.iter().map(move |[value, label]| PhiEntry { value, label, block: self.block(label) })
     }
 
     /// What a conditional `br`, a `switch` or an `indirectbr` chooses by.
@@ -173,7 +173,8 @@ impl<'a> Instruction<'a> {
     /// From the `[` to the `]` of each of a phi's pairs.
     pub fn incoming_spans(self) -> impl Iterator<Item = Span> + use<'a> {
         let (text, end) = (&*self.tree.text, self.tree[self.op].span.end);
-        let mut cursor = Cursor::new(text, Span { start: self.row.written.span.end.max(self.row.flags.end), end });
+        let mut cursor =
+            GrammarCursor::new(text, Span { start: self.row.written.span.end.max(self.row.flags.end), end });
         self.incoming().map(move |pair| {
             let start = cursor.at;
             cursor.take_to(pair.label.span.end as usize);
@@ -197,7 +198,7 @@ impl<'a> Call<'a> {
     pub fn bundles(self) -> impl Iterator<Item = Bundle<'a>> {
         let Instruction { tree, row, operands, .. } = self.instruction;
         let start = self.instruction.attributes().last().map_or(row.suffix.start, |last| last.span.end);
-        let mut cursor = Cursor::new(&tree.text, Span { start, ..row.suffix });
+        let mut cursor = GrammarCursor::new(&tree.text, Span { start, ..row.suffix });
         let mut rest = &operands[1 + self.arguments.len()..];
         std::iter::from_fn(move || {
             let tag = (cursor.eat(b'[') || cursor.eat(b',')).then(|| cursor.string())?.ok()?;

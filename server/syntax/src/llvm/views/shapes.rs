@@ -1,13 +1,13 @@
 //! The structure of a type.
 
-use crate::llvm::grammar::Cursor;
+use crate::llvm::grammar::GrammarCursor;
 use crate::model::typed::WrittenType;
 use crate::model::types::TypeKind;
 use crate::text::Span;
 
 /// The parts of a type, one level deep. [`crate::llvm::Type`] itself tells all of a scalar or a vector.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum TypeShape {
     Array {
         length: u64,
         length_span: Span,
@@ -26,12 +26,12 @@ pub enum Shape {
     },
 }
 
-impl Shape {
+impl TypeShape {
     pub fn parts(&self) -> impl Iterator<Item = WrittenType> {
         let (first, rest) = match self {
-            Shape::Array { element, .. } => (Some(*element), &[][..]),
-            Shape::Struct { fields, .. } => (None, &fields[..]),
-            Shape::Function { result, parameters, .. } => (Some(*result), &parameters[..]),
+            TypeShape::Array { element, .. } => (Some(*element), &[][..]),
+            TypeShape::Struct { fields, .. } => (None, &fields[..]),
+            TypeShape::Function { result, parameters, .. } => (Some(*result), &parameters[..]),
         };
         first.into_iter().chain(rest.iter().copied())
     }
@@ -40,33 +40,33 @@ impl Shape {
 impl WrittenType {
     /// The type that a span starts with.
     pub fn read(text: &str, span: Span) -> Option<WrittenType> {
-        Cursor::new(text, span).ty().ok()
+        GrammarCursor::new(text, span).ty().ok()
     }
 
     /// None for a type that has no parts, is named or is implied.
-    pub fn shape(self, text: &str) -> Option<Shape> {
+    pub fn shape(self, text: &str) -> Option<TypeShape> {
         if !matches!(self.id.kind(), TypeKind::Array | TypeKind::Struct | TypeKind::Function | TypeKind::Unknown) {
             return None;
         }
-        let (mut cursor, mut parts) = (Cursor::new(text, self.span), Vec::new());
+        let (mut cursor, mut parts) = (GrammarCursor::new(text, self.span), Vec::new());
         if text[self.span].ends_with(')') {
             let result = cursor.type_and_result().ok()?.1;
-            let mut cursor = Cursor::new(text, Span { start: result.span.end, ..self.span });
+            let mut cursor = GrammarCursor::new(text, Span { start: result.span.end, ..self.span });
             let list = Span::new(cursor.at, self.span.end as usize);
             let (_, is_variadic) = cursor.parameter_types(result.id, &mut |part| parts.push(part)).ok()?;
-            return Some(Shape::Function { result, parameters: parts, is_variadic, list });
+            return Some(TypeShape::Function { result, parameters: parts, is_variadic, list });
         }
-        let mut head = Cursor::new(text, self.span);
+        let mut head = GrammarCursor::new(text, self.span);
         cursor.bracketed_type(&mut |part| parts.push(part)).ok().filter(|_| cursor.at_end())?;
         if head.eat(b'[') {
             let start = head.at;
-            return Some(Shape::Array {
+            return Some(TypeShape::Array {
                 length: head.unsigned().ok()?,
                 length_span: head.since(start),
                 element: parts[0],
             });
         }
         let is_packed = head.eat(b'<');
-        head.eat(b'{').then_some(Shape::Struct { is_packed, fields: parts })
+        head.eat(b'{').then_some(TypeShape::Struct { is_packed, fields: parts })
     }
 }

@@ -6,7 +6,7 @@ use crate::model::Opcode;
 use crate::phrase::Phrase;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
+pub enum OperandSlot {
     Type,
     Value,
     /// The two halves of a phi's pair.
@@ -14,9 +14,9 @@ pub enum Slot {
     IncomingBlock,
 }
 
-impl Slot {
+impl OperandSlot {
     /// An operand is a type and then a value, but a phi's, and the second of a binary op, repeat no type.
-    pub fn after(start: Phrase) -> Slot {
+    pub fn after(start: Phrase) -> OperandSlot {
         let opcode = start.words().find_map(Opcode::from_word);
         let shares_type = opcode.is_some_and(|opcode| opcode.is_binary() || opcode == Opcode::Phi);
         // For each open bracket, whether the operand round it had its type.
@@ -38,10 +38,10 @@ impl Slot {
             last = token.kind;
         }
         match (opcode == Some(Opcode::Phi) && open == [true], last) {
-            (true, TokenKind::Comma) => Slot::IncomingBlock,
-            (true, _) => Slot::IncomingValue,
-            _ if has_type => Slot::Value,
-            _ => Slot::Type,
+            (true, TokenKind::Comma) => OperandSlot::IncomingBlock,
+            (true, _) => OperandSlot::IncomingValue,
+            _ if has_type => OperandSlot::Value,
+            _ => OperandSlot::Type,
         }
     }
 }

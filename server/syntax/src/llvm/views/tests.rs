@@ -158,7 +158,7 @@ fn a_global_has_its_type_and_its_initializer() {
     let global = Global::read(text, whole(text)).unwrap();
     assert_eq!((global.properties.pointer, &text[global.properties.alignment.unwrap()]), (Type::pointer(3), "8"));
     assert!(
-        matches!(global.value_type.shape(text), Some(Shape::Array { length: 2, element, .. }) if element.id == Type::PTR)
+        matches!(global.value_type.shape(text), Some(TypeShape::Array { length: 2, element, .. }) if element.id == Type::PTR)
     );
     let elements = global.value.unwrap().constant(text).unwrap().parts;
     assert_eq!(elements[0].kind, OperandKind::Null);
