@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { enteringEdges } from "../../editors/vscode/views/graph/entering.ts";
 import { Folding } from "../../editors/vscode/views/graph/folding.ts";
 import { layOut, TITLE_HEIGHT } from "../../editors/vscode/views/graph/layout.ts";
 import { findLinks, standIns } from "../../editors/vscode/views/graph/links.ts";
@@ -112,4 +113,12 @@ test("the entries of an irreducible cycle deep in a large function show at once,
   assert.deepEqual([first.type, second.type], ["block", "block"]);
   assert.equal(ancestors(first).at(-1).cycle.kind, "irreducible");
   assert.ok(Math.abs(layout.rects.get(first).y - layout.rects.get(second).y) < 300);
+});
+
+test("an edge enters each nested cycle that it lands in, and the rarest entry's come first", () => {
+  // The cycle of b3 and b4 lies in that of b2 to b5.
+  const graph = graphOf([[4, 1, 2], [2], [3, 4], [4], [3, 5], [2, 6], []]);
+  const entering = (cycle) => enteringEdges(graph, cycle).map(({ from, to }) => `${from}>${to}`);
+  assert.deepEqual(entering(0), ["0>4", "0>2", "1>2"]);
+  assert.deepEqual(entering(1), ["2>3", "0>4", "2>4"]);
 });

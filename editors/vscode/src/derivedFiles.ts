@@ -3,8 +3,8 @@
 
 import * as vscode from "vscode";
 import { isOpen, isSame } from "./documents";
+import { messageOf } from "./errors";
 import { load } from "./recognition";
-import { messageOf } from "./refresher";
 import type { Server } from "./server";
 
 interface Content {

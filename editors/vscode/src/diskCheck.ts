@@ -1,9 +1,10 @@
 // VS Code hands no file over 50 MB to an extension, so such a file is checked from disk by the command line.
 
 import * as vscode from "vscode";
-import { count } from "../shared/words";
+import { count, withoutLinks } from "../shared/words";
 import { checkFile, MAX_FINDINGS, type Report } from "./checkCommand";
 import { baseName, isOpen, watchFile } from "./documents";
+import { complain } from "./errors";
 import { Refresher } from "./refresher";
 import type { Server } from "./server";
 
@@ -45,7 +46,7 @@ export class DiskCheck implements vscode.Disposable {
     if (!report) return;
     const rest = report.total > MAX_FINDINGS ? `; the ${MAX_FINDINGS} most severe are listed` : "";
     const ignored = report.ignored.map((setting) => ` Ignored in the settings: ${setting}.`).join("");
-    const summary = `Cyclens: ${count(report.total, "finding")} in ${baseName(uri)}${rest}.${ignored}`;
+    const summary = withoutLinks(`Cyclens: ${count(report.total, "finding")} in ${baseName(uri)}${rest}.${ignored}`);
     void (ignored ? vscode.window.showWarningMessage(summary) : vscode.window.showInformationMessage(summary));
     if (report.total > 0) await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
   }
@@ -79,7 +80,7 @@ export class DiskCheck implements vscode.Disposable {
         // A file that is being written anew may be missing for a while.
         if (location === vscode.ProgressLocation.Window) return this.server.log.appendLine(message);
         this.forget(uri);
-        void vscode.window.showErrorMessage(`Cyclens: ${message}`);
+        complain(message);
       },
     );
     const renew = (): void => {
@@ -115,7 +116,7 @@ export class DiskCheck implements vscode.Disposable {
     );
     if (size <= SYNC_LIMIT) return void this.offered.delete(uri.path);
     const message = `${baseName(uri)} is over the 50 MB that VS Code shares with extensions. Cyclens can check it from disk.`;
-    if (await vscode.window.showInformationMessage(message, "Check from Disk")) await this.check(uri);
+    if (await vscode.window.showInformationMessage(withoutLinks(message), "Check from Disk")) await this.check(uri);
   }
 }
 

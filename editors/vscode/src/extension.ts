@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
 import { DiskCheck } from "./diskCheck";
 import { cursorOf, isIr } from "./documents";
+import { complain } from "./errors";
 import { GraphPanel } from "./graphPanel";
 import { Hangs } from "./hangs";
 import { Nesting } from "./nesting";
@@ -38,19 +39,21 @@ export function activate(context: vscode.ExtensionContext): void {
     [FIND_HANG]: async (uri: string, command: string) => hangs.find(await load(parse(uri)), command),
   };
 
-  const commands = {
+  const commands: Record<string, (uri?: vscode.Uri) => unknown> = {
     openGraph: atCursor((uri, position) => graph.show(uri, position)),
     openSplit: atCursor((uri) => split.show(uri)),
     goToNextChange: () => stepping.step("next"),
     goToPreviousChange: () => stepping.step("previous"),
     listChanges: () => stepping.pick(),
     explainHang: atCursor(async (uri) => hangs.find(await load(uri))),
-    checkFile: (uri?: vscode.Uri) => disk.check(uri),
+    checkFile: (uri) => disk.check(uri),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
   };
   for (const [name, action] of Object.entries(commands)) {
-    context.subscriptions.push(vscode.commands.registerCommand(`cyclens.${name}`, action));
+    // The palette would show an error in a modal dialog.
+    const run = (uri?: vscode.Uri): Promise<unknown> => Promise.resolve(action(uri)).catch(complain);
+    context.subscriptions.push(vscode.commands.registerCommand(`cyclens.${name}`, run));
   }
 }
 

@@ -7,9 +7,10 @@ import type { FromGraphView, ToGraphView } from "../shared/messages";
 import type { Graph, LocatedGraph } from "../shared/protocol";
 import { shorten } from "../shared/words";
 import { baseName, cursorOf, identify, isIr, isOpen, isSame, reveal } from "./documents";
+import { complain } from "./errors";
 import { Panel } from "./panel";
 import { load } from "./recognition";
-import { messageOf, Refresher } from "./refresher";
+import { Refresher } from "./refresher";
 import { GRAPH } from "./requests";
 import type { Server } from "./server";
 import type { Stepping } from "./stepping";
@@ -135,10 +136,6 @@ function withoutPlaces(graph: LocatedGraph): Graph {
   const nodes = graph.nodes.map((node) => ({ ...node, range: undefined }));
   const bare = { ...graph, nodes, range: undefined, lines: undefined };
   return bare;
-}
-
-function complain(error: unknown): void {
-  void vscode.window.showErrorMessage(`Cyclens: ${messageOf(error)}`);
 }
 
 async function save(svg: string, source: vscode.Uri, label: string): Promise<void> {

@@ -19,8 +19,8 @@ export function recogniseDocuments(): vscode.Disposable {
   );
 }
 
-export function isLog(document: vscode.TextDocument): boolean {
-  return isIr(document) && languageOfLog(headOf(document)) !== undefined;
+export function startsAsLog(document: vscode.TextDocument): boolean {
+  return languageOfLog(headOf(document)) !== undefined;
 }
 
 /** Makes the server know a document, which it does only while that is open. A view may outlive its source's tab. */

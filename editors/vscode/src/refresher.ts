@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+import { messageOf } from "./errors";
 
 const LONGEST_REST = 300;
 
@@ -35,8 +36,4 @@ export class Refresher {
     }
     this.isRunning = false;
   }
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 import { LanguageClient, State, WorkDoneProgress, type RequestType } from "vscode-languageclient/node";
 import { withoutLinks } from "../shared/words";
 import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES } from "./documents";
-import { messageOf } from "./refresher";
+import { messageOf } from "./errors";
 import { FIND_HANG } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
@@ -31,6 +31,8 @@ export class Server implements vscode.Disposable {
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (this.client && event.affectsConfiguration("cyclens.server.path")) void this.restart();
       }),
+      // This brings the lenses that an untrusted workspace goes without.
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.client && this.restart()),
     ];
     for (const document of vscode.workspace.textDocuments) this.startFor(document);
   }

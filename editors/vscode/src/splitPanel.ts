@@ -3,10 +3,11 @@
 import * as vscode from "vscode";
 import type { FromSplitView, ToSplitView } from "../shared/messages";
 import { baseName, identify, isOpen, isSame, reveal, watchFile } from "./documents";
+import { messageOf } from "./errors";
 import { Panel } from "./panel";
 import type { Parts } from "./parts";
 import { load } from "./recognition";
-import { messageOf, Refresher } from "./refresher";
+import { Refresher } from "./refresher";
 import { SPLIT, SPLIT_WHY } from "./requests";
 import type { Server } from "./server";
 

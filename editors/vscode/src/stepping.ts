@@ -4,9 +4,10 @@ import * as vscode from "vscode";
 import type { Direction } from "../shared/messages";
 import type { PassChange } from "../shared/protocol";
 import { shorten, withoutIcons } from "../shared/words";
-import { baseName, identify, reveal } from "./documents";
+import { baseName, identify, isIr, reveal } from "./documents";
 import type { LogPlace, PassDiffs } from "./passDiffs";
-import { isLog, load } from "./recognition";
+import { load, startsAsLog } from "./recognition";
+import { Refresher } from "./refresher";
 import { CHANGES } from "./requests";
 import type { Server } from "./server";
 
@@ -38,7 +39,12 @@ export class Stepping implements vscode.Disposable {
     private readonly server: Server,
     private readonly diffs: PassDiffs,
   ) {
-    this.subscriptions = [server.onDidChange(markLogs), vscode.window.onDidChangeVisibleTextEditors(markLogs)];
+    const marker = new Refresher(
+      () => this.markLogs(),
+      (message) => server.log.appendLine(message),
+    );
+    const events: vscode.Event<unknown>[] = [server.onDidChange, vscode.window.onDidChangeVisibleTextEditors];
+    this.subscriptions = events.map((event) => event(() => marker.request()));
   }
 
   async step(direction: Direction): Promise<void> {
@@ -86,10 +92,26 @@ export class Stepping implements vscode.Disposable {
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
+  /** The active one first. A banner near the top saves asking for what may be a long list. */
+  private async logEditors(): Promise<vscode.TextEditor[]> {
+    const editors = new Set([vscode.window.activeTextEditor ?? [], vscode.window.visibleTextEditors].flat());
+    const logs: vscode.TextEditor[] = [];
+    for (const editor of [...editors].filter(({ document }) => isIr(document))) {
+      const { document } = editor;
+      if (startsAsLog(document) || (await this.server.ask(CHANGES, identify(document.uri)))?.length) logs.push(editor);
+    }
+    return logs;
+  }
+
+  /** The buttons and keys in package.json apply to these paths. */
+  private async markLogs(): Promise<void> {
+    const paths = (await this.logEditors()).flatMap(({ document: { uri } }) => [uri.path, uri.fsPath]);
+    await vscode.commands.executeCommand("setContext", "cyclens.logs", paths);
+  }
+
   /** The graph may have the focus, so an editor need only be visible. */
   private async standpoint(): Promise<Standpoint | undefined> {
-    const editors = [vscode.window.activeTextEditor ?? [], vscode.window.visibleTextEditors].flat();
-    const editor = editors.find(({ document }) => isLog(document));
+    const editor = (await this.logEditors()).at(0);
     if (!editor) {
       void vscode.window.showInformationMessage("This command needs an open pass log of at most 50 MB.");
       return undefined;
@@ -138,11 +160,4 @@ export class Stepping implements vscode.Disposable {
 
 function lineOf(change: PassChange): number {
   return change.range.start.line;
-}
-
-/** The buttons and keys in package.json apply to these paths. */
-function markLogs(): void {
-  const logs = vscode.window.visibleTextEditors.map(({ document }) => document).filter(isLog);
-  const paths = logs.flatMap(({ uri }) => [uri.path, uri.fsPath]);
-  void vscode.commands.executeCommand("setContext", "cyclens.logs", paths);
 }

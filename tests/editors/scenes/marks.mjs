@@ -29,7 +29,9 @@ export default {
     await code.open("scan.ll", SCAN);
     await code.lens("1 cycle").click();
     const marked = code.view.locator(".box:has(.divergent) .label");
-    await equals(async () => (await marked.allTextContents()).sort(), ["%round", "▾ depth 1 · divergent exit"]);
+    await equals(() => marked.allTextContents(), ["%round"]);
+    await numbers(code.view.locator(".frame + .divergent"), 1);
+    assert.match(await code.box("depth 1").locator("title").textContent(), /divergent exit/);
     await shows(code.view.locator("footer"), /divergent/);
   },
 
@@ -44,7 +46,7 @@ export default {
     await code.reaches(line);
   },
 
-  async "Machine IR has a language, lenses and a graph"(code) {
+  async "Machine IR has a language and a graph"(code) {
     const target = "-mtriple=x86_64-linux-gnu";
     await code.open("unpack.mir", outputOf(code, "llc", target, "-stop-after=finalize-isel", "irreducible.ll"));
     await shows(code.status, /Machine IR/);

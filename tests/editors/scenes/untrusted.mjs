@@ -38,7 +38,6 @@ export default {
     assert.equal(await code.lens("why it hangs").count(), 0);
     code.write(".vscode/settings.json", "{}");
     await code.trust();
-    await code.tab("run.ll").click();
     await numbers(code.lens("why it hangs"), 1);
   },
 };

@@ -85,7 +85,7 @@ export class Captions {
     const diverges = cycle.divergentExit;
     const facts = [`entered at ${entries}`, contents, place, diverges && "divergent exit", ...(cycle.hints ?? [])];
     return {
-      title: `${marker} ${isOpen ? joined(" · ", names.open, place, diverges && "divergent exit") : names.folded}`,
+      title: `${marker} ${isOpen ? joined(" · ", names.open, place) : names.folded}`,
       detail: detail && joined(" · ", detail, place),
       tooltip: joined("\n", `${cycle.kind} cycle, depth ${cycle.depth}`, ...facts, action),
       classes,

@@ -41,6 +41,7 @@ export class Drawing {
       const classes = caption.classes.join(" ");
       if (caption.detail === undefined) {
         frames.append(svg("rect", { ...rect, rx: 8, class: `frame ${classes}` }));
+        if (caption.diverges) frames.append(divergenceMark(rect.x + rect.width - INSET, rect.y + rect.height - INSET));
         boxes.append(
           this.box(item, caption, {
             x: rect.x + INSET,
@@ -101,7 +102,7 @@ export class Drawing {
       svg("text", { class: "label", x: width / 2, y: caption.detail === undefined ? 13.5 : 15 }, caption.title),
     );
     if (caption.detail) box.append(svg("text", { class: "detail", x: width / 2, y: 29 }, caption.detail));
-    if (caption.diverges) box.append(divergenceMark(width, caption.detail === undefined ? height / 2 : height));
+    if (caption.diverges && caption.detail !== undefined) box.append(divergenceMark(width, height));
     box.addEventListener("click", () => this.activate(item));
     box.addEventListener("keydown", ({ key }) => {
       if (key === "Enter" || key === " ") this.activate(item);
