@@ -7,7 +7,6 @@
 mod banner;
 mod boundary;
 mod builder;
-pub mod checkpoints;
 mod detection;
 mod directives;
 mod items;
@@ -26,6 +25,7 @@ mod tree;
 
 pub use banner::{Banner, Contents, Crash, Moment, Outcome, banners, is_message};
 pub use boundary::{Boundary, BoundaryKind, boundary_kind};
+pub use builder::checkpoints;
 pub use directives::{Directive, DirectiveKind, expects_failure};
 pub use items::{guess_item_start, read_item};
 pub use language::Language;

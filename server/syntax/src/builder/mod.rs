@@ -2,11 +2,13 @@
 
 mod parts;
 
+pub mod checkpoints;
+
 use std::hash::BuildHasher;
 
+use self::checkpoints::checkpoint;
 use crate::banner::{Contents, end_of_snapshot};
 use crate::boundary::{Boundary, BoundaryKind, boundary_kind};
-use crate::checkpoints::checkpoint;
 use crate::directives;
 use crate::language::Language;
 use crate::lexer::{Lexer, Token, TokenKind, tokens};
