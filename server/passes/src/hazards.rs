@@ -23,11 +23,13 @@ use crate::dump::ModuleId;
 pub struct Hazard {
     pub rule: &'static Rule,
     pub severity: Severity,
-    /// As of its latest dump.
+    /// As of its latest dump in the language in which it was first found.
     pub message: Arc<str>,
     /// As of the latest dump that told it. A function that is printed alone comes with no metadata.
     pub source: Option<SourceLocation>,
     pub cause: Arc<Cause>,
+    /// It was first found in Machine IR.
+    is_machine_level: bool,
     likeness: Likeness,
 }
 
@@ -94,8 +96,7 @@ pub(crate) fn carry_over(
     cause: impl Fn(&Found) -> Arc<Cause>,
 ) -> Turnover {
     let likenesses: Vec<Likeness> = found.iter().map(Found::likeness).collect();
-    let mut causes: Vec<Option<Arc<Cause>>> = vec![None; found.len()];
-    let mut sources = sources_of(found);
+    let mut twins: Vec<Option<Hazard>> = vec![None; found.len()];
     // Instruction selection mends nothing by making a rule blind.
     let is_checked = |hazard: &mut Hazard| !language.is_machine_level() || MACHINE_RULES.contains(&hazard.rule);
     let mut old: Vec<Hazard> = hazards.extract_if(.., is_checked).collect();
@@ -106,26 +107,35 @@ pub(crate) fn carry_over(
             break;
         }
         let mut unmatched: HashMap<u64, Vec<usize>> = HashMap::default();
-        for (index, likeness) in likenesses.iter().enumerate().rev().filter(|&(index, _)| causes[index].is_none()) {
+        for (index, likeness) in likenesses.iter().enumerate().rev().filter(|&(index, _)| twins[index].is_none()) {
             unmatched.entry(likeness[level]).or_default().push(index);
         }
         old.retain(|hazard| {
             let twin = unmatched.get_mut(&hazard.likeness[level]).and_then(Vec::pop);
-            let Some(index) = twin else { return true };
-            causes[index] = Some(hazard.cause.clone());
-            sources[index] = sources[index].take().or_else(|| hazard.source.clone());
-            false
+            twin.inspect(|&index| twins[index] = Some(hazard.clone())).is_none()
         });
     }
-    let new: Vec<usize> = (0..found.len()).filter(|&index| causes[index].is_none()).collect();
-    hazards.extend(found.iter().zip(likenesses).enumerate().map(|(index, (found, likeness))| Hazard {
-        rule: found.rule,
-        severity: found.severity,
-        message: found.message.clone(),
-        source: sources[index].take(),
-        cause: causes[index].take().unwrap_or_else(|| cause(found)),
-        likeness,
-    }));
+    let new: Vec<usize> = (0..found.len()).filter(|&index| twins[index].is_none()).collect();
+    for (((found, likeness), source), twin) in found.iter().zip(likenesses).zip(sources_of(found)).zip(twins) {
+        let Found { rule, severity, message, .. } = *found;
+        let is_machine_level = language.is_machine_level();
+        hazards.push(match twin {
+            // The message goes on naming the blocks that the dump of its pass shows.
+            Some(twin) if is_machine_level && !twin.is_machine_level => Hazard { likeness, ..twin },
+            Some(twin) => {
+                Hazard { severity, message: message.clone(), source: source.or(twin.source), likeness, ..twin }
+            }
+            None => Hazard {
+                rule,
+                severity,
+                message: message.clone(),
+                source,
+                cause: cause(found),
+                is_machine_level,
+                likeness,
+            },
+        });
+    }
     Turnover { new, lost: old.iter().map(|hazard| hazard.rule).collect() }
 }
 

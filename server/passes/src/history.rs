@@ -328,11 +328,14 @@ impl History {
 
     fn blame_for_birth(&self, function: &Function, printed: &PrintedFunction, shown: &Dump) -> Cause {
         let is_new_run = shown.moment == Moment::Start || self.namesakes.has_finished(&self.functions, &function.name);
-        let absent = function.module.and_then(|module| self.last_whole.get(&Some(module))).filter(|_| !is_new_run);
-        let Some(&absent) = absent else { return Cause::unknown(shown) };
+        let key = printed.defined.definition.key;
         let mut stems = function.name.rmatch_indices('.').take(8).map(|(dot, _)| &function.name[..dot]);
-        let parent = stems.find_map(|stem| self.functions[self.named(stem)?].last_cause.as_deref());
-        self.births.suspects(printed.defined.definition.key, absent, parent).blame(shown)
+        let parent = stems.find_map(|stem| self.named(stem)).map(|id| &self.functions[id]);
+        let whole = function.module.and_then(|module| self.last_whole.get(&Some(module))).copied();
+        // With no dump of the module, it takes both signs to tell that the function is new.
+        let of_parent = parent.map(|it| it.first_dump.position).filter(|&at| self.births.mention(key, at).is_some());
+        let Some(absent) = whole.or(of_parent).filter(|_| !is_new_run) else { return Cause::unknown(shown) };
+        self.births.suspects(key, absent, parent.and_then(|parent| parent.last_cause.as_deref())).blame(shown)
     }
 }
 

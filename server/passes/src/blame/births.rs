@@ -27,6 +27,14 @@ impl Births {
         self.mentions.entry(key).or_insert_with(|| cause.clone());
     }
 
+    /// The change that first named a global, if that came after a position.
+    pub fn mention(&self, key: Key, after: usize) -> Option<&Cause> {
+        self.mentions
+            .get(&key)
+            .map(|cause| &**cause)
+            .filter(|cause| cause.shown.position > after && !cause.is_unknown())
+    }
+
     pub fn makers(&self) -> &Suspects {
         &self.makers
     }
@@ -45,7 +53,7 @@ impl Births {
     /// `parent` is the latest change of the function whose name this one's extends, as `f.resume` does that of `f`.
     pub fn suspects(&self, key: Key, absent: usize, parent: Option<&Cause>) -> Suspects {
         let is_later = |cause: &&Cause| cause.shown.position > absent;
-        let mention = self.mentions.get(&key).map(|cause| &**cause).filter(is_later);
+        let mention = self.mention(key, absent);
         let mut suspects = Suspects::default();
         mention.or(parent.filter(is_later)).inspect(|cause| suspects.add_cause(cause, Likelihood::Seen));
         if mention.is_none() {

@@ -50,6 +50,9 @@ fn a_new_function_comes_from_the_pass_that_named_it_or_changed_its_parent() {
         ("After Z on (f.part)", &function("f.part", LOOP)),
     ]);
     assert_eq!(blamed(&text), ["f: Split", "helper: Split Z", "f.part: Split Idle Z"]);
+    let (calling, part) = (calling.replace("helper", "f.part"), function("f.part", LOOP));
+    let no_module = log(&[("After A on f", &f(STRAIGHT)), ("After Split on (f)", &calling), ("After Z", &part)]);
+    assert_eq!(blamed(&no_module), ["f.part: Split Z"]);
 }
 
 #[test]
@@ -81,6 +84,12 @@ fn a_hazard_of_the_ir_outlives_instruction_selection() {
     let found = hazards(&text);
     assert!(found.contains(&"self-reference brought in by B".into()), "{found:?}");
     assert!(found.iter().all(|it| !it.starts_with("unreachable-block")), "{found:?}");
+}
+
+#[test]
+fn a_hazard_keeps_the_names_that_the_dump_of_its_pass_shows() {
+    let history = streamed(&log(&[("After A", &f(TANGLE)), ("After Select", &machine("f", TANGLE))]), 99).0;
+    assert!(history.functions[0].hazards[0].message.starts_with("This cycle has 2 entries, %2 and %1,"));
 }
 
 const LOOPING: &str = "affine.for %i = 0 to 9 {\n  a.work\n}\n";
