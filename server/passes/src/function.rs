@@ -5,7 +5,8 @@ use std::sync::Arc;
 use cyclens_db::summary::FlowCounts;
 use cyclens_syntax::Language;
 
-use crate::blame::{Barriers, Cause, Suspects};
+use crate::barriers::Barriers;
+use crate::blame::{Cause, Suspects};
 use crate::change::Change;
 use crate::dump::{Dump, ModuleId};
 use crate::hazards::Hazard;

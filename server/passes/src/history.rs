@@ -9,7 +9,8 @@ use cyclens_syntax::{Banner, Contents, Language, Moment, Outcome, names};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use crate::blame::{Barriers, Births, Cause, Fragments, Likelihood, NestedPipelines, Suspects};
+use crate::barriers::Barriers;
+use crate::blame::{Births, Cause, Fragments, Likelihood, NestedPipelines, Suspects};
 use crate::change::Change;
 use crate::dump::{Dump, ModuleId};
 use crate::ending::{Ending, LastPass};

@@ -5,6 +5,7 @@
 //! latest state. An open document feeds it all its modules at once; a [`Stream`] feeds it from a text that never is in
 //! memory as a whole.
 
+mod barriers;
 mod blame;
 mod change;
 mod dump;

@@ -1,13 +1,11 @@
 //! Which pass made a change. One is named alone only if the log shows that no other could have.
 
-mod barriers;
 mod births;
 mod cause;
 mod fragments;
 mod nested;
 mod suspects;
 
-pub(crate) use barriers::Barriers;
 pub(crate) use births::Births;
 pub use cause::Cause;
 pub(crate) use fragments::Fragments;
