@@ -208,6 +208,54 @@ fn a_back_ends_log_holds_the_same_invariants() {
 }
 
 #[test]
+fn rewired_calls_and_barriers_equal_fresh_ones() {
+    const FUNCTIONS: usize = 6;
+    // Each choice is padded to one width, so that every edit leaves the others' places.
+    const WIDTH: usize = 100;
+    let choices = |line: usize, callee: usize| match line {
+        0 => {
+            vec!["call i32 @llvm.nvvm.read.ptx.sreg.tid.x()".to_owned(), "add i32 %x, 1".into(), "add i32 0, 1".into()]
+        }
+        1 => vec![
+            format!("call i32 @f{callee}(i32 %v0)"),
+            format!("call i32 @f{callee}(i32 0) #0"),
+            "add i32 %v0, 1".into(),
+        ],
+        _ => vec![
+            format!("call i32 @f{callee}(i32 0)"),
+            "call i32 @llvm.nvvm.barrier0.popc(i32 0)".into(),
+            "call token @llvm.experimental.convergence.anchor()".into(),
+            "add i32 0, 0".into(),
+        ],
+    };
+    let slot = format!("{:WIDTH$}", "add i32 0, 0");
+    let function = |index| {
+        format!(
+            "define i32 @f{index}(i32 %x) {{\n  %v0 = {slot}\n  %v1 = {slot}\n  %c = icmp eq i32 %v1, 0\n  \
+             br i1 %c, label %side, label %end\nside:\n  %v2 = {slot}\n  br label %end\nend:\n  %v3 = {slot}\n  \
+             ret i32 %v1\n}}\n"
+        )
+    };
+    let text = (0..FUNCTIONS).map(function).collect::<String>() + "attributes #0 = { convergent nodivergencesource }\n";
+    let slots: Vec<usize> = text.match_indices(&slot).map(|(at, _)| at).collect();
+    let mut rng = Rng::with_seed(14);
+    let rewire = |_| {
+        let index = rng.usize(..slots.len());
+        let choices = choices(index % 4, rng.usize(..FUNCTIONS));
+        (slots[index], format!("{:WIDTH$}", choices[rng.usize(..choices.len())]))
+    };
+    let rewirings: Vec<(usize, String)> = (0..150).map(rewire).collect();
+    let edits = rewirings.iter().map(|(at, text)| Edit { range: *at..at + WIDTH, text, is_analysed: true });
+    edits_equal_fresh(&text, Language::Llvm, &edits.collect::<Vec<_>>());
+    let (mut last, mut seen) = (text, Vec::new());
+    for (at, choice) in &rewirings {
+        last.replace_range(*at..at + WIDTH, choice);
+        seen.extend(codes(&last).into_iter().map(|(code, _)| code));
+    }
+    assert!(seen.contains(&"divergent-barrier") && seen.contains(&"convergence-token"));
+}
+
+#[test]
 fn a_large_edited_module_equals_a_fresh_one() {
     let mut rng = Rng::with_seed(3);
     let text = large_module(700);
