@@ -98,14 +98,21 @@ fn moved_by_lines(text: &str, from: usize, place: &str) -> usize {
         .fold(from, |offset, _| if place.starts_with('-') { previous_line(offset) } else { next_line(text, offset) })
 }
 
-/// Whether a `RUN:` line of a lit test has `not` before a tool that reads IR, so that the text is meant to be refused.
+/// Whether a `RUN:` line of a lit test expects LLVM's or MLIR's parser or verifier to refuse the text.
+///
+/// After a pipe, `not` is about what another tool made of the text. Before any other tool, such as `grep`, a linker or
+/// a target's validator, it says nothing of whether the IR is well formed.
 pub fn expects_failure(text: &str, language: Language) -> bool {
-    const TEXT_TOOLS: [&str; 8] = ["grep", "FileCheck", "diff", "cmp", "test", "ls", "cat", "count"];
-    let fails = |command: &str| {
-        let mut words = command.split_ascii_whitespace().skip_while(|word| *word == "env" || word.contains('='));
-        words.next() == Some("not") && words.next().is_none_or(|tool| !TEXT_TOOLS.contains(&tool))
+    let reads_ir = |tool: &str| {
+        let mut parts = tool.rsplit('/').next().unwrap_or(tool).split(|c: char| !c.is_ascii_alphanumeric());
+        parts.any(|part| matches!(part, "llvm" | "mlir" | "opt" | "llc" | "lli" | "clang" | "translate" | "compile"))
+    };
+    let fails = |pipeline: &str| {
+        let words = pipeline.split('|').next().unwrap_or(pipeline).split_ascii_whitespace();
+        let mut words = words.filter(|word| *word != "env" && !word.contains('=') && !word.starts_with('-'));
+        words.next() == Some("not") && words.next().is_some_and(reads_ir)
     };
     let comments = tokens(text, language).filter(|token| token.kind == TokenKind::Comment);
     let mut scripts = comments.filter_map(|comment| Some(text[comment.span].split_once("RUN:")?.1));
-    text.contains("RUN:") && scripts.any(|script| script.split(['|', '&', ';', '{']).any(fails))
+    text.contains("RUN:") && scripts.any(|script| script.split(['&', ';', '{']).any(fails))
 }
