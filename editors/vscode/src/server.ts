@@ -5,7 +5,14 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { LanguageClient, State, WorkDoneProgress, type RequestType } from "vscode-languageclient/node";
+import {
+  LanguageClient,
+  LSPErrorCodes,
+  ResponseError,
+  State,
+  WorkDoneProgress,
+  type RequestType,
+} from "vscode-languageclient/node";
 import { withoutLinks } from "../shared/words";
 import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES } from "./documents";
 import { messageOf } from "./errors";
@@ -67,7 +74,9 @@ export class Server implements vscode.Disposable {
         const result = await client.sendRequest(request, { ...params, workDoneToken }, token);
         return token.isCancellationRequested ? undefined : result;
       } catch (error) {
-        if (token.isCancellationRequested) return undefined;
+        // A lens, or a newer request, can cancel it too.
+        const isCancelled = error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
+        if (isCancelled || token.isCancellationRequested) return undefined;
         throw error;
       } finally {
         listener.dispose();

@@ -2,19 +2,21 @@
 
 import assert from "node:assert/strict";
 import { llvmTool } from "../support/programs.mjs";
-import { lacks, numbers, shows } from "../support/waiting.mjs";
+import { lacks, numbers, PATIENCE, shows } from "../support/waiting.mjs";
+
+const RING = "func.func @f() {\n  cf.br ^a\n^a:\n  cf.br ^b\n^b:\n  cf.br ^a\n}\n";
 
 const input = (code) => code.page.locator(".quick-input-box input");
 
 export default {
   async "a RUN line's lens shows its command, and the search ends with marks and a report"(code) {
     const command = `${llvmTool("mlir-opt", 19)} --canonicalize %s`;
-    await code.open("hangs.mlir", `// RUN: ${command} | FileCheck %s\n${code.read("ring.mlir")}`);
+    await code.open("hangs.mlir", `// RUN: ${command} | FileCheck %s\n${RING}`);
     await code.lens("Find out why it hangs").click();
     await shows(code.page.locator(".quick-input-widget"), /with no shell/);
     assert.equal(await input(code).inputValue(), command);
     await input(code).press("Enter");
-    await code.toasts.getByRole("button", { name: "Open Reproducer" }).waitFor({ timeout: 300_000 });
+    await code.toasts.getByRole("button", { name: "Open Reproducer" }).waitFor({ timeout: 10 * PATIENCE });
     await shows(code.view.locator("body"), /canonicalize/);
     await code.run("View: Focus Problems");
     await shows(code.problems, /\(hang\)/);

@@ -147,6 +147,8 @@ export class VsCode {
   async pick(text, wanted) {
     const input = this.page.locator(".quick-input-box input");
     await eventually(async () => {
+      // A click that ran out of time may still have got through.
+      if (await this.page.locator(".monaco-dialog-box").isVisible()) return;
       if (!(await input.isVisible())) await this.page.locator(".command-center-center").click({ timeout: 3000 });
       await input.fill(text, { timeout: 3000 });
       await this.page
