@@ -38,6 +38,8 @@ impl<'a> Reader<'a> {
             words.extend(tuple.into_iter().flat_map(|tuple| self.tuple(tuple)));
             self.open.truncate(depth);
         }
+        // What holds now comes first, since a lens is cut short.
+        words.sort_by_key(|phrase| phrase.starts_with("after "));
         words
     }
 

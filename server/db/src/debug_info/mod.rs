@@ -10,6 +10,7 @@ use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
 use cyclens_syntax::llvm::Metadata;
 use cyclens_syntax::{Language, Phrase, Span, mir};
+use foldhash::HashMap;
 pub use llvm::metadata_node;
 use location::MOST_FRAMES;
 pub use location::{SourceFrame, SourceLocation};
@@ -20,13 +21,15 @@ use crate::snapshot::ItemRef;
 pub struct DebugInfo<'a> {
     item: ItemRef<'a>,
     scopes: llvm::Scopes,
+    /// Those read so far, by their text. Many instructions share one, and its chain of calls can be long.
+    locations: HashMap<&'a str, Option<SourceLocation>>,
     /// Inside, None if the item has no location.
     code: Option<Option<Arc<Code>>>,
 }
 
 impl<'a> DebugInfo<'a> {
     pub fn new(item: ItemRef<'a>) -> DebugInfo<'a> {
-        DebugInfo { item, scopes: llvm::Scopes::default(), code: None }
+        DebugInfo { item, scopes: llvm::Scopes::default(), locations: HashMap::default(), code: None }
     }
 
     /// The clues at any span. Unless one of the item's own findings points there, this reads the item again.
@@ -77,7 +80,12 @@ impl<'a> DebugInfo<'a> {
     }
 
     fn read(&mut self, span: Span) -> Option<SourceLocation> {
-        self.read_text(self.item.text_at(span))
+        let text = self.item.text_at(span);
+        self.locations.get(text).cloned().unwrap_or_else(|| {
+            let location = self.read_text(text);
+            self.locations.insert(text, location.clone());
+            location
+        })
     }
 
     /// The first that is not line 0, or else the call that such a one was inlined at.
