@@ -12,7 +12,6 @@ mod damage;
 pub mod debug_info;
 mod document;
 mod finding;
-mod grouping;
 mod item;
 mod items;
 mod linking;

@@ -1,5 +1,7 @@
 //! Groups items into modules and runs the checks that span items, redoing only what an edit can have changed.
 
+mod grouping;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +14,6 @@ use rayon::prelude::*;
 use crate::cancel::{Cancelled, Control};
 use crate::checks::Checks;
 use crate::finding::Findings;
-use crate::grouping;
 use crate::items::Splice;
 use crate::module::Module;
 use crate::names::nodes::NodeSet;

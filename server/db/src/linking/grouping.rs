@@ -9,7 +9,7 @@ use crate::item::Item;
 use crate::snapshot::Snapshot;
 
 /// The index of each module's first item.
-pub(crate) fn module_starts(snapshot: &Snapshot) -> Vec<usize> {
+pub(super) fn module_starts(snapshot: &Snapshot) -> Vec<usize> {
     let has_parts = snapshot.items().next().is_some_and(|first| runs_split_file(&first));
     let mut starts = Vec::new();
     // For each open brace, how many modules had started before it.
@@ -30,7 +30,7 @@ pub(crate) fn module_starts(snapshot: &Snapshot) -> Vec<usize> {
 }
 
 /// Whether the item at `index` can replace another with no change to where modules start.
-pub(crate) fn groups_alike(index: usize, old: &Item, new: &Item) -> bool {
+pub(super) fn groups_alike(index: usize, old: &Item, new: &Item) -> bool {
     let kind = |item: &Item| item.boundary.map(|boundary| boundary.kind);
     let (old_braces, new_braces) = (&old.summary.module_braces, &new.summary.module_braces);
     kind(old) == kind(new)
