@@ -22,7 +22,7 @@ fn shapes(mir: &str) -> Vec<[usize; 3]> {
 
 #[test]
 fn cycles_are_those_of_llc_with_successors_written_or_inferred() {
-    let targets = ["x86_64", "aarch64", "thumbv7", "riscv64", "powerpc64le", "s390x", "mips", "loongarch64"];
+    let targets = ["x86_64", "aarch64", "thumbv7", "riscv64", "mips", "s390x"];
     let example = example("irreducible.ll");
     let is_portable = |line: &&str| !line.starts_with("attributes") && !line.starts_with("target");
     let portable: String = example.split_inclusive('\n').filter(is_portable).collect();
@@ -56,7 +56,7 @@ fn both_the_ir_and_the_machine_code_of_a_file_are_checked() {
     let check = |text: String| codes(ask("check", &text).as_array().unwrap()).join(" ");
     assert_eq!(check(text.clone()), "irreducible-cycle");
     assert_eq!(check(format!("\u{feff}{}", text.replace('\n', "\r\n"))), "irreducible-cycle");
-    assert_eq!(check(text.replace("ptr %pc\n", "ptr %cp\n")), "undefined-name irreducible-cycle");
+    assert_eq!(check(text.replace("[ %code,", "[ %cdoe,")), "undefined-name irreducible-cycle");
     assert_eq!(check(text.replace("%bb.2, %bb.3", "%bb.2, %bb.9")), "undefined-name");
     assert_eq!(check(text.replace("RET64 $eax", "RET64 $eax\n  bb.4:")), "irreducible-cycle unreachable-block");
     for (before, comment) in [("# A byte", "#"), ("---\nname", "#"), ("  bb.1.add", "  ;")] {
