@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::folder::Folder;
 use super::invocation::Invocation;
 use super::readers::help::Offer;
-use super::readers::stack::Stack;
+use super::readers::stack::{self, Stack};
 use super::request::{Error, Request, Result};
 use super::timeline::Timeline;
 use super::tool::{Family, Tool};
@@ -20,6 +20,7 @@ use crate::runner::{Cancel, Ending, Event, Limits, Output, Process, Program, Str
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 /// A symbolizer needs long for a large debug build.
 const TIME_TO_PRINT_A_STACK: Duration = Duration::from_secs(30);
+const TIME_BETWEEN_FRAMES: Duration = Duration::from_millis(60);
 /// Enough for a backtrace and the message before it.
 const LINES_KEPT: usize = 1200;
 
@@ -147,36 +148,19 @@ impl<'a> Lab<'a> {
         program.limits.memory = self.request.memory.saturating_add(1 << 30);
         let mut process = self.start(program)?;
         let (mut timeline, mut clock, mut lines) = (Timeline::default(), Clock::default(), VecDeque::new());
-        let mut stopped: Option<(Outcome, Duration)> = None;
         let outcome = loop {
             match next_event(&mut process)? {
-                Event::Line(Stream::Stderr, line) => {
-                    // An abort may cut a line of the trace short, so nothing after one is read as trace.
-                    if (stopped.is_some() || !timeline.read(line)) && !line.is_empty() {
-                        lines.push_back(line[..line.floor_char_boundary(1 << 16)].to_owned());
-                        lines.drain(..lines.len().saturating_sub(LINES_KEPT));
-                    }
-                }
-                Event::Line(Stream::Stdout, _) => {}
+                Event::Line(Stream::Stderr, line) if !timeline.read(line) => keep(&mut lines, line),
+                Event::Line(..) => {}
                 Event::Tick(usage) => {
-                    let now = clock.at(usage);
-                    if let Some((outcome, since)) = stopped {
-                        // The handler is not safe inside `malloc`, and may block; or there is none.
-                        let is_silent = now > since + Duration::from_secs(1) && !has_stack_dump(&lines);
-                        if now > since + TIME_TO_PRINT_A_STACK || clock.is_paused(usage) || is_silent {
-                            break outcome;
-                        }
-                        continue;
-                    }
-                    timeline.tick(now, usage.memory);
+                    timeline.tick(clock.at(usage), usage.memory);
                     let Some(outcome) = self.reason_to_stop(watch, &timeline, usage) else { continue };
-                    if watch.sample == Sample::None || outcome == Outcome::Advancing || !process.abort() {
-                        break outcome;
+                    if watch.sample != Sample::None && outcome != Outcome::Advancing && process.abort() {
+                        read_stack(&mut process, &mut lines)?;
                     }
-                    clock.resume(usage);
-                    stopped = Some((outcome, now));
+                    break outcome;
                 }
-                Event::Ended(ending) => break stopped.map_or_else(|| outcome_of(ending, &lines), |it| it.0),
+                Event::Ended(ending) => break outcome_of(ending, &lines),
             }
         };
         self.charge(process.usage());
@@ -225,6 +209,45 @@ fn next_event(process: &mut Process) -> Result<Event<'_>> {
     }
 }
 
+fn keep(lines: &mut VecDeque<String>, line: &str) {
+    if !line.is_empty() {
+        lines.push_back(line[..line.floor_char_boundary(1 << 16)].to_owned());
+        lines.drain(..lines.len().saturating_sub(LINES_KEPT));
+    }
+}
+
+/// After an abort. LLVM's handler may return to the loop, block inside `malloc`, or not be there at all.
+fn read_stack(process: &mut Process, lines: &mut VecDeque<String>) -> Result<()> {
+    let start = process.usage();
+    let (mut clock, mut heard) = (Clock { busy: start, ..Clock::default() }, start);
+    let (mut has_begun, mut has_frames, mut is_news) = (false, false, false);
+    loop {
+        match next_event(process)? {
+            Event::Line(Stream::Stderr, line) => {
+                has_begun |= line.starts_with("Stack dump");
+                is_news |= stack::is_frame(line);
+                keep(lines, line);
+            }
+            Event::Line(Stream::Stdout, _) => {}
+            Event::Tick(usage) => {
+                if std::mem::take(&mut is_news) {
+                    (has_frames, heard) = (true, usage);
+                }
+                let wait = match (has_frames, has_begun) {
+                    (true, _) => TIME_BETWEEN_FRAMES,
+                    (false, true) => TIME_TO_PRINT_A_STACK,
+                    (false, false) => Duration::from_millis(500),
+                };
+                clock.at(usage);
+                if usage.cpu > heard.cpu + wait || clock.is_paused(usage) {
+                    return Ok(());
+                }
+            }
+            Event::Ended(_) => return Ok(()),
+        }
+    }
+}
+
 fn has_stack_dump(lines: &VecDeque<String>) -> bool {
     lines.iter().any(|line| line.starts_with("Stack dump") || line.contains("PLEASE submit a bug report"))
 }
@@ -256,14 +279,10 @@ struct Clock {
 impl Clock {
     fn at(&mut self, usage: Usage) -> Duration {
         if usage.cpu > self.busy.cpu {
-            self.resume(usage);
+            self.paused += self.pause(usage);
+            self.busy = usage;
         }
         usage.cpu + self.paused + self.pause(usage)
-    }
-
-    fn resume(&mut self, usage: Usage) {
-        self.paused += self.pause(usage);
-        self.busy = usage;
     }
 
     fn pause(&self, usage: Usage) -> Duration {

@@ -39,7 +39,7 @@ impl Stack {
     pub fn read(stderr: &str) -> Stack {
         let mut stack = Stack::default();
         let mut frames: Vec<(Frame, bool)> = Vec::new();
-        for line in stderr.lines().skip_while(|line| !line.starts_with("Stack dump") && !line.starts_with(" #0 ")) {
+        for line in stderr.lines().skip_while(|line| !line.contains("Stack dump") && !line.starts_with(" #0 ")) {
             if let Some((_, entry)) = line.split_once(".\t").filter(|(number, _)| number.parse::<u32>().is_ok()) {
                 let program = entry.strip_prefix("Program arguments: ").and_then(|words| words.split(' ').next());
                 stack.program = stack.program.or(program.map(str::to_owned));
@@ -75,6 +75,10 @@ impl Stack {
     pub fn has_site(&self, site: u16) -> bool {
         self.frames.iter().any(|frame| frame.site == site)
     }
+}
+
+pub fn is_frame(line: &str) -> bool {
+    frame(line).is_some()
 }
 
 fn running(entry: &str) -> Option<Running> {

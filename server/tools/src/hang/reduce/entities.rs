@@ -52,7 +52,8 @@ pub fn definitions(module: &Module) -> Cuts<'_> {
 
 /// A cut for each entity of any kind, for a fault that needs one that nothing names.
 pub fn everything(module: &Module) -> Cuts<'_> {
-    each(read(module, Keep::UnlessCut))
+    let has_unnamed = !(unnamed(module).edits)(&[true]).is_empty();
+    each(if has_unnamed { read(module, Keep::UnlessCut) } else { Vec::new() })
 }
 
 fn each(entities: Vec<Entity<'_>>) -> Cuts<'_> {

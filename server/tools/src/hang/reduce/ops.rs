@@ -13,6 +13,8 @@ use super::values::{Parameters, Uses, type_of};
 struct Body<'a> {
     item: &'a Placed,
     uses: Uses,
+    /// No new parameter's `%inN` from this N on is taken.
+    first_free: usize,
 }
 
 /// What takes the place of a result.
@@ -22,7 +24,15 @@ enum StandIn {
 }
 
 fn bodies(module: &Module) -> Vec<Body<'_>> {
-    module.items.iter().map(|item| Body { item, uses: Uses::new(&item.tree) }).collect()
+    let first_free = |tree: &Tree| {
+        let taken = tree.name_ids().filter_map(|name| tree.spelling(name).strip_prefix("%in")?.parse::<u32>().ok());
+        taken.max().map_or(0, |last| last as usize + 1)
+    };
+    module
+        .items
+        .iter()
+        .map(|item| Body { item, uses: Uses::new(&item.tree), first_free: first_free(&item.tree) })
+        .collect()
 }
 
 /// Splits a choice among all items' cuts into each item's own.
@@ -113,12 +123,12 @@ impl Body<'_> {
             let (function, _) = self.item.function_of(op).filter(|(_, name)| !named.contains(name))?;
             let own = tree[value].name.filter(|&name| !tree.text[tree[name].span.end as usize..].starts_with(':'))?;
             Parameters::of(ir, tree, function)?;
-            // LLVM wants numbers in order, and MLIR's regions may each have the name. An offset has no namesake.
+            // LLVM wants numbers in order, and MLIR's regions may each have the name.
             let name = match tree.spelling(own) {
                 name if ir == Ir::Llvm && tree[value].number.is_none() && !name[1..].starts_with(char::is_numeric) => {
                     name.to_owned()
                 }
-                _ => (value.index()..).map(|n| format!("%in{n}")).find(|name| !tree.text.contains(&**name))?,
+                _ => format!("%in{}", self.first_free + value.index()),
             };
             Some(StandIn::Parameter { function, name, ty: type_of(ir, tree, op, value, &self.uses)? })
         };
@@ -130,7 +140,7 @@ impl Body<'_> {
 pub fn forwardings(module: &Module) -> Cuts<'_> {
     let bodies = bodies(module);
     let mut cuts = Vec::new();
-    for (index, Body { item, uses }) in bodies.iter().enumerate() {
+    for (index, Body { item, uses, .. }) in bodies.iter().enumerate() {
         let tree = &item.tree;
         for op in item.inner_ops().filter(|&op| !ends_its_block(module.ir, tree, op)) {
             let [result] = tree.results(op).take(2).collect::<Vec<_>>()[..] else { continue };
@@ -142,7 +152,7 @@ pub fn forwardings(module: &Module) -> Cuts<'_> {
     Cuts::new(cuts.len(), move |chosen| {
         let mut edits = Vec::new();
         for (body, cuts) in by_body(&cuts, chosen) {
-            let (Body { item, uses }, mut forwarded) = (&bodies[body], HashMap::new());
+            let (Body { item, uses, .. }, mut forwarded) = (&bodies[body], HashMap::new());
             let end_of = |forwarded: &HashMap<_, _>, start| {
                 std::iter::successors(Some(start), |it| forwarded.get(it).copied()).last()
             };

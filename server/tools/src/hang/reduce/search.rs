@@ -103,8 +103,11 @@ impl<J: Judge> Search<'_, J> {
     }
 
     fn offer(&mut self, text: String) -> Result<bool, J::Stop> {
+        if text == self.text {
+            return Ok(false);
+        }
         let hash = self.hasher.hash_one(compact(&text));
-        if text == self.text || self.refused.contains(&hash) {
+        if self.refused.contains(&hash) {
             return Ok(false);
         }
         let is_accepted = self.judge.accepts(&text)?;
