@@ -49,7 +49,15 @@ impl Args {
         // It draws only on a terminal.
         let spinner = ProgressBar::new_spinner();
         spinner.enable_steady_tick(Duration::from_millis(100));
+        let mut stage = String::new();
         let result = hang::investigate(&request, &cancel, &mut |progress| match progress {
+            // A log gets each stage once, without its count.
+            Progress::Working(text) if spinner.is_hidden() => {
+                let now = text.split(": ").next().unwrap_or_default();
+                if std::mem::replace(&mut stage, now.to_owned()) != now {
+                    _ = writeln!(io::stderr(), "{}...", printable(now));
+                }
+            }
             Progress::Working(text) => spinner.set_message(printable(&text).into_owned()),
             Progress::Answer { topic, text } => spinner.suspend(|| show(topic, &text, format)),
         });

@@ -122,7 +122,7 @@ impl<'a> Lab<'a> {
         if output.ending == Ending::Cancelled { Err(Error::Cancelled) } else { Ok(output) }
     }
 
-    /// Gives `read` each line of stderr until it has enough. The result is None if it stopped the run.
+    /// Gives `read` each line of either stream until it has enough. The result is None if it stopped the run.
     pub fn listen(
         &self,
         words: Vec<String>,
@@ -132,7 +132,7 @@ impl<'a> Lab<'a> {
         let mut process = self.start(self.program(words, cpu, Sample::None))?;
         let ending = loop {
             match next_event(&mut process)? {
-                Event::Line(Stream::Stderr, line) if read(line).is_break() => break None,
+                Event::Line(_, line) if read(line).is_break() => break None,
                 Event::Ended(ending) => break Some(ending),
                 _ => {}
             }

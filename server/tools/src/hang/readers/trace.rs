@@ -36,8 +36,10 @@ pub fn mark(line: &str) -> Option<Mark<'_>> {
         return Some(Mark::End);
     }
     let subject = banner.strip_prefix("Before ")?.split(" //-----").next()?;
-    let (pass, flag) = subject.split(" ('").next()?.rsplit_once(" (")?;
-    Some(Mark::Begin { pass, flag: flag.strip_suffix(')')? })
+    let subject = subject.split(" ('").next()?;
+    // `Name (flag)`, or in later versions `Name: flag{options}`.
+    let (pass, flag) = subject.split_once(": ").or_else(|| subject.strip_suffix(')')?.rsplit_once(" ("))?;
+    Some(Mark::Begin { pass, flag: flag.split('{').next()? })
 }
 
 fn function_of(unit: &str) -> Option<&str> {
@@ -86,6 +88,7 @@ mod tests {
     fn mlir_names_the_flag_and_then_the_op() {
         let banner = "// -----// IR Dump Before (anonymous namespace)::A (a) ('func.func' operation: @f) //----- //";
         assert_eq!(mark(banner), Some(Mark::Begin { pass: "(anonymous namespace)::A", flag: "a" }));
+        assert_eq!(mark("// -----// IR Dump Before A: a{b=1} //----- //"), Some(Mark::Begin { pass: "A", flag: "a" }));
         assert_eq!(header("func.func private @\"a b\"(%arg0: i1) {...}").as_deref(), Some("a b"));
         assert_eq!(header("\"func.func\"() <{sym_name = \"f\"}> ({...}) : () -> ()").as_deref(), Some("f"));
         assert_eq!(header("module @m {...}"), None);
