@@ -70,7 +70,10 @@ impl Culprit {
         if self.stack.is_overflowing() {
             return stack.is_overflowing() && stack.has_site(self.stack.frames[self.stack.frames.len() / 2].site);
         }
-        top_sites(&self.stack, TOP_FRAMES) == top_sites(stack, TOP_FRAMES)
+        // With no symbols, the frames that report an error cannot be told from the rest.
+        let own = top_sites(&self.stack, TOP_FRAMES);
+        let has_symbols = stack.frames.iter().any(|frame| frame.is_symbol);
+        top_sites(stack, if has_symbols { own.len() } else { 16 }).windows(own.len()).any(|sites| sites == own)
     }
 
     /// The innermost may be shared by chance, and the outermost change when a thread takes the work.

@@ -220,7 +220,7 @@ fn keep(lines: &mut VecDeque<String>, line: &str) {
 fn read_stack(process: &mut Process, lines: &mut VecDeque<String>) -> Result<()> {
     let start = process.usage();
     let (mut clock, mut heard) = (Clock { busy: start, ..Clock::default() }, start);
-    let (mut has_begun, mut has_frames, mut is_news) = (false, false, false);
+    let (mut has_begun, mut has_frames, mut is_news, mut quiet_ticks) = (false, false, false, 0);
     loop {
         match next_event(process)? {
             Event::Line(Stream::Stderr, line) => {
@@ -231,7 +231,7 @@ fn read_stack(process: &mut Process, lines: &mut VecDeque<String>) -> Result<()>
             Event::Line(Stream::Stdout, _) => {}
             Event::Tick(usage) => {
                 if std::mem::take(&mut is_news) {
-                    (has_frames, heard) = (true, usage);
+                    (has_frames, heard, quiet_ticks) = (true, usage, 0);
                 }
                 let wait = match (has_frames, has_begun) {
                     (true, _) => TIME_BETWEEN_FRAMES,
@@ -239,7 +239,9 @@ fn read_stack(process: &mut Process, lines: &mut VecDeque<String>) -> Result<()>
                     (false, false) => Duration::from_millis(500),
                 };
                 clock.at(usage);
-                if usage.cpu > heard.cpu + wait || clock.is_paused(usage) {
+                // On a busy machine, the lines may be printed long before we get to read them.
+                quiet_ticks += 1;
+                if usage.cpu > heard.cpu + wait && quiet_ticks > 10 || clock.is_paused(usage) {
                     return Ok(());
                 }
             }

@@ -1,6 +1,7 @@
 //! The first runs, on the user's own input: does it hang, crash, finish, or only take long?
 
 use std::path::Path;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use super::culprit::Culprit;
@@ -64,8 +65,8 @@ pub fn rule(lab: &Lab, mut job: Job, input: &Path) -> Result<Ruling> {
     let cap = lab.request.memory >> 20;
     let (verdict, evidence) = match run.outcome {
         Outcome::Exited(status) if status.success() => (Verdict::Finished, format!("it took {now} of CPU time")),
-        Outcome::Exited(status) => (Verdict::Finished, format!("it failed with {status}{}", message(&run))),
-        Outcome::Crashed(status) => (Verdict::Crashed, format!("it ended with {status}{}", message(&run))),
+        Outcome::Exited(status) => (Verdict::Finished, format!("it failed with {}", failure(status, &run))),
+        Outcome::Crashed(status) => (Verdict::Crashed, format!("it ended with {}", failure(status, &run))),
         Outcome::Advancing => (Verdict::Slow, format!("its passes still advance after {now} of CPU time")),
         Outcome::OutOfMemory
             if run.timeline.first_progress.is_some() && run.timeline.stalled_for() < run.timeline.now / 10 =>
@@ -117,12 +118,13 @@ fn stays_in_place(lab: &Lab, job: &Job, input: &Path, run: &Run, culprit: &mut C
     Ok(false)
 }
 
-/// The tool's own words on what went wrong.
-fn message(run: &Run) -> String {
+/// The status, and the tool's own words on what went wrong.
+fn failure(status: ExitStatus, run: &Run) -> String {
     let lines = || run.stderr.lines().take_while(|line| !line.starts_with("Stack dump"));
     let is_telling =
         |line: &&str| ["error", "ERROR", "Assertion", "UNREACHABLE"].iter().any(|word| line.contains(word));
     let first = || lines().next().filter(|_| matches!(run.outcome, Outcome::Exited(_)));
     let line = lines().find(is_telling).or_else(first);
-    line.map(|line| format!(": {}", &line[..line.floor_char_boundary(300)])).unwrap_or_default()
+    let words = line.map(|line| format!(": {}", &line[..line.floor_char_boundary(300)]));
+    status.to_string().replace(": ", " ") + &words.unwrap_or_default()
 }

@@ -6,6 +6,8 @@ use super::pipeline;
 
 /// The handler prints no more than 256 frames, so a stack of about that many has overflowed.
 const DEEP: usize = 200;
+const REPORTERS: [&str; 3] =
+    ["llvm::sys::RunSignalHandlers", "llvm::report_fatal_error", "llvm::llvm_unreachable_internal"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stack {
@@ -48,8 +50,10 @@ impl Stack {
                 frames.push(frame);
             }
         }
-        // The handler's own frames end at the C library's trampoline.
-        let handler = frames.iter().take(10).position(|(_, is_system)| *is_system).unwrap_or(0);
+        // The handler's own frames end at the C library's trampoline, or where LLVM reported the error.
+        let trampoline = frames.iter().take(10).position(|(_, is_system)| *is_system);
+        let reporting = frames.iter().take(16).rposition(|(frame, _)| REPORTERS.contains(&&*frame.name));
+        let handler = trampoline.max(reporting).map_or(0, |last| last + 1);
         stack.frames = frames.into_iter().skip(handler).filter(|(_, is_system)| !is_system).map(|it| it.0).collect();
         stack
     }
