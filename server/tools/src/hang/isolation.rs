@@ -22,8 +22,7 @@ pub fn isolate(trials: &Trials, subject: &Subject, run: &Run) -> Result<Option<S
     let (lab, job) = (trials.lab, &subject.job);
     let Some(step) = trials.culprit.step.as_ref().filter(|_| subject.form != Form::Lines) else { return Ok(None) };
     let choosers: Vec<&str> = job.invocation.options().filter(|word| job.tool.chooses_passes(word)).collect();
-    let is_first = run.timeline.steps_begun == 1;
-    if is_first && matches!(choosers[..], [only] if !only.contains(',')) {
+    if step.is_first && matches!(choosers[..], [only] if !only.contains(',')) {
         return Ok(None);
     }
     let (runner, option, chains) = match job.tool.family {

@@ -4,14 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+use cyclens_db::debug_info::DebugInfo;
 use cyclens_db::{Control, Rule, Settings, Snapshot};
+use cyclens_ir::clues::Clues;
 use cyclens_rules::control_flow::{canonicalize_loop, dead_edge_into_cycle, orphaned_loop};
 use cyclens_rules::data_flow::{resource_index_cycle, rewrite_loop, self_reference};
 use cyclens_rules::globals::{cyclic_global, debug_scope_cycle, tangled_recursion};
 use cyclens_rules::{CHECKS, Diagnostic, Report};
-use cyclens_syntax::Text;
+use cyclens_syntax::{Text, mlir};
 
-use super::reduce::{Form, Module, needed_lines};
+use super::reduce::{Form, Ir, Module, needed_lines};
 use super::subject::{LineOrigin, Subject};
 
 /// The rules that foretell a hang or a crash.
@@ -34,30 +36,41 @@ pub fn users_lines(subject: &Subject, reduced: &str, input: &Path) -> HashMap<u3
         LineOrigin::TheirOwn => needed.map(|line| (line, line)).collect(),
         LineOrigin::Unknown => HashMap::new(),
         LineOrigin::DebugInfo => {
-            let lines: Vec<&str> = subject.text.lines().collect();
-            let nodes =
-                lines.iter().filter(|line| line.starts_with('!')).filter_map(|line| line.split_once(" = ")).collect();
-            needed.filter_map(|line| Some((line, source_line(lines.get(line as usize - 1)?, &nodes, input)?))).collect()
+            let Some(snapshot) = read(&subject.text, Ir::Llvm) else { return HashMap::new() };
+            let starts: Vec<usize> =
+                [0].into_iter().chain(subject.text.match_indices('\n').map(|it| it.0 + 1)).collect();
+            let source = |line: u32| {
+                let start = *starts.get(line as usize - 1)?;
+                let indent = subject.text[start..].find(|c| c != ' ')?;
+                source_line(&snapshot, start + indent, input)
+            };
+            needed.filter_map(|line| Some((line, source(line)?))).collect()
         }
     }
 }
 
-/// The line that an instruction's `!dbg` names, if that is in the input itself and not in a header.
-fn source_line(instruction: &str, nodes: &HashMap<&str, &str>, input: &Path) -> Option<u32> {
-    let node_after =
-        |text: &str, key: &str| nodes.get(text.rsplit_once(key)?.1.split([',', ' ', ')']).next()?).copied();
-    let location = node_after(instruction, "!dbg ")?;
-    let scope = if location.contains("DILocation") { node_after(location, "scope: ")? } else { location };
-    let file = node_after(scope, " file: ")?.split('"').nth(1)?;
-    let line = location.split_once("line: ")?.1.split([',', ')']).next()?.parse().ok();
-    line.filter(|&line| line > 0 && Path::new(file).file_name() == input.file_name())
+/// Where the op at an offset comes from, if that is the input itself and not a header.
+fn source_line(snapshot: &Snapshot, offset: usize, input: &Path) -> Option<u32> {
+    let item = snapshot.item_at(offset)?;
+    let tree = &item.code().tree;
+    let location = DebugInfo::new(item).of(&Clues::of_op(tree, tree.op_at(item.offset(offset))?))?;
+    let own = location.frames().iter().find(|frame| Path::new(&*frame.path).file_name() == input.file_name());
+    own.map(|frame| frame.line)
+}
+
+fn read(text: &str, ir: Ir) -> Option<Snapshot> {
+    let settings = Arc::new(Settings::default());
+    Snapshot::read(Text::from(text.to_owned()), ir.language(), settings, &CHECKS, &Control::default()).ok()
 }
 
 /// The one function that still has a body.
 pub fn only_function(form: Form, reduced: &str) -> Option<String> {
     let Form::Ir(ir) = form else { return None };
     let module = Module::read(reduced, ir);
-    let names: Vec<String> = module.functions().map(|(_, _, name)| name).take(2).collect();
+    // Patterns and the like have names and bodies too.
+    let is_function = |op: &str| ir == Ir::Llvm || mlir::is_function_op(op);
+    let names: Vec<String> =
+        module.functions().filter(|(item, op, _)| is_function(item.tree.op_name(*op))).map(|it| it.2).take(2).collect();
     <[String; 1]>::try_from(names).ok().map(|[name]| name)
 }
 
@@ -65,9 +78,7 @@ pub fn only_function(form: Form, reduced: &str) -> Option<String> {
 pub fn rule(subject: &Subject, reduced: &str) -> Option<&'static str> {
     let Form::Ir(ir) = subject.form else { return None };
     let hazards = |text: &str| -> Option<Vec<Diagnostic>> {
-        let settings = Arc::new(Settings::default());
-        let snapshot =
-            Snapshot::read(Text::from(text.to_owned()), ir.language(), settings, &CHECKS, &Control::default()).ok()?;
+        let snapshot = read(text, ir)?;
         let mut report = Report::new(&snapshot);
         report.retain(|shown| HAZARDS.contains(&shown.rule));
         Some(report.diagnostics())

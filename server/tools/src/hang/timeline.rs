@@ -19,6 +19,8 @@ pub struct Step {
     pub unit: String,
     pub function: Option<String>,
     pub began: Duration,
+    /// No pass ran before it.
+    pub is_first: bool,
     /// How many runs of this pass came before it.
     pub earlier_runs: usize,
     /// False for one more turn of a pipeline that goes round.
@@ -33,7 +35,6 @@ pub struct Timeline {
     pub last_progress: Duration,
     /// The longest that they took to advance.
     pub longest_wait: Duration,
-    pub steps_begun: usize,
     /// Outermost first. LLVM does not tell when a pass ends, so only its newest is here.
     open: Vec<Step>,
     awaits_header: bool,
@@ -83,10 +84,10 @@ impl Timeline {
 
     fn begin(&mut self, pass: &str, flag: Option<&str>) {
         let flag = flag.filter(|flag| !flag.is_empty()).map(str::to_owned);
-        let mut step = Step { pass: pass.to_owned(), flag, began: self.now, ..Step::default() };
+        let mut step =
+            Step { pass: pass.to_owned(), flag, began: self.now, is_first: self.times.is_empty(), ..Step::default() };
         let (_, runs) = self.times.entry(step.name().to_owned()).or_default();
         step.earlier_runs = std::mem::replace(runs, *runs + 1);
-        self.steps_begun += 1;
         self.open.push(step);
     }
 

@@ -5,15 +5,19 @@ use std::time::Duration;
 use super::culprit::Culprit;
 use super::lab::{Lab, Outcome, Run, Sample, Watch};
 use super::reduce::{self, Judge};
+use super::replay::{self, Round};
 use super::request::{Error, Result};
 use super::subject::Subject;
-use super::timeline::Timeline;
+use super::timeline::{Step, Timeline};
+use super::tool::Family;
 
 /// A pass that is sound takes a few milliseconds on a small input.
 const SHORTEST_STALL: Duration = Duration::from_millis(80);
 const SHORTEST_UNTRACED_STALL: Duration = Duration::from_millis(250);
 /// In a quick trial, a pass that gains this much has shown enough.
 const TELLING_GROWTH: u64 = 512 << 20;
+/// On a larger text, MLIR's action log takes long to reach the loop.
+const MOST_LINES_TO_LOG: usize = 150;
 
 pub struct Trials<'a> {
     pub lab: &'a Lab<'a>,
@@ -84,7 +88,7 @@ impl Trials<'_> {
         // A quick trial may take a slow pass for a hang. Then the search goes back to a text that really hangs.
         for care in [1, 4, 16] {
             let start = history[history.len() - 1].clone();
-            let mut referee = Referee { trials: self, subject, care, history: &mut history, accepted };
+            let mut referee = Referee { trials: self, subject, care, history: &mut history, accepted, round: None };
             let is_complete = match reduce::reduce(&start, subject.form, self.culprit.function.as_deref(), &mut referee)
             {
                 Err(Stop::Error(error)) => return Err(error),
@@ -131,11 +135,38 @@ struct Referee<'a, 'b> {
     care: u32,
     history: &'a mut Vec<String>,
     accepted: &'a mut (dyn FnMut(&str) -> Result<()> + 'b),
+    /// The patterns that go round on the first small text, once that has been asked.
+    round: Option<Option<Round>>,
 }
 
 enum Stop {
     OutOfTime,
     Error(Error),
+}
+
+impl Referee<'_, '_> {
+    fn fails_alike(&mut self, text: &str) -> Result<bool> {
+        let Some(run) = self.trials.quick(self.subject, text, self.care)? else { return Ok(false) };
+        let has_log = self.subject.job.tool.family == Family::Mlir && !self.trials.culprit.is_crash();
+        match run.timeline.stalled_step().filter(|_| has_log) {
+            Some(step) => self.keeps_the_loop(text, step),
+            None => Ok(true),
+        }
+    }
+
+    /// One pass may have several endless loops, and a cut must not trade the user's for another.
+    fn keeps_the_loop(&mut self, text: &str, step: &Step) -> Result<bool> {
+        let round_on = |text| replay::round(self.trials.lab, self.subject, step, text);
+        if self.round.is_none() {
+            let before = &self.history[self.history.len() - 1];
+            if reduce::needed_lines(before).len() > MOST_LINES_TO_LOG {
+                return Ok(true);
+            }
+            self.round = Some(round_on(before)?);
+        }
+        let Some(Some(theirs)) = &self.round else { return Ok(true) };
+        Ok(round_on(text)?.is_some_and(|round| round.is_subset(theirs)))
+    }
 }
 
 impl Judge for Referee<'_, '_> {
@@ -145,7 +176,7 @@ impl Judge for Referee<'_, '_> {
         if self.trials.lab.spent() > self.trials.deadline {
             return Err(Stop::OutOfTime);
         }
-        let fails = self.trials.quick(self.subject, text, self.care).map_err(Stop::Error)?.is_some();
+        let fails = self.fails_alike(text).map_err(Stop::Error)?;
         if fails {
             (self.accepted)(text).map_err(Stop::Error)?;
             // Of large texts, only those that mark real progress are worth their memory.

@@ -6,6 +6,7 @@ mod states;
 
 use std::collections::HashMap;
 
+pub use patterns::Round;
 pub use states::Replayed;
 
 use super::lab::Lab;
@@ -32,4 +33,9 @@ pub fn replay(
         rewrite.line = rewrite.line.and_then(|line| users_lines.get(&line).copied());
     }
     Ok(replayed)
+}
+
+/// MLIR's patterns that go round on a text, where its log shows them.
+pub fn round(lab: &Lab, subject: &Subject, step: &Step, text: &str) -> Result<Option<Round>> {
+    patterns::going_round(&states::Stage { lab, subject, step, input: subject.put(lab, text)? })
 }

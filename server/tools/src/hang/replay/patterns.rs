@@ -1,5 +1,6 @@
 //! MLIR: the action log names each pattern that is tried, and replays show which of them change the IR.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use super::states::{Replayed, Stage, State, growth, period};
@@ -12,6 +13,8 @@ const ATTEMPTS: usize = 3000;
 /// Each costs two replays.
 const MOST_VISITS: usize = 40;
 
+pub type Round = BTreeSet<(String, String)>;
+
 pub fn replay(stage: &Stage) -> Result<Option<Replayed>> {
     let attempts = log(stage)?;
     if attempts.len() < ATTEMPTS {
@@ -19,11 +22,11 @@ pub fn replay(stage: &Stage) -> Result<Option<Replayed>> {
     }
     let sizes = [ATTEMPTS / 4, ATTEMPTS / 2, ATTEMPTS];
     let tail = &attempts[ATTEMPTS / 2..];
-    let Some(first) = state(stage, sizes[0])? else { return Ok(folding(stage, tail)) };
+    let Some(first) = state(stage, sizes[0])? else { return folding(stage, tail) };
     let size = |count| Ok(state(stage, count)?.map_or(0, |state| state.lines.len()));
     let grown = growth([first.lines.len(), size(sizes[1])?, size(sizes[2])?], sizes.map(|count| count as u64));
     let exact = period(tail, 3, Attempt::eq);
-    let Some(length) = exact.or_else(|| period(tail, 3, |a, b| (&a.pattern, &a.op) == (&b.pattern, &b.op))) else {
+    let Some(length) = exact.or_else(|| period(tail, 3, is_alike)) else {
         return Ok(Some(Replayed { behaviour: grown, rewrites: Vec::new() }));
     };
 
@@ -50,12 +53,24 @@ pub fn replay(stage: &Stage) -> Result<Option<Replayed>> {
     Ok(Some(Replayed { behaviour: grown.or(repeats), rewrites }))
 }
 
+/// The patterns that go round, each with its op. None if the log falls silent or does not repeat.
+pub fn going_round(stage: &Stage) -> Result<Option<Round>> {
+    let attempts = log(stage)?;
+    let tail = attempts.get(ATTEMPTS / 2..ATTEMPTS).filter(|tail| period(tail, 3, is_alike).is_some());
+    Ok(tail.map(|tail| tail.iter().map(|it| (it.pattern.clone(), it.op.clone())).collect()))
+}
+
+fn is_alike(a: &Attempt, b: &Attempt) -> bool {
+    (&a.pattern, &a.op) == (&b.pattern, &b.op)
+}
+
 /// The loop goes on with every pattern turned off, so folds drive it. They are not logged, but the ops are.
-fn folding(stage: &Stage, tail: &[Attempt]) -> Option<Replayed> {
-    let first = tail.first().filter(|_| stage.subject.job.tool.offer.has("mlir-debug-counter"))?;
-    let fold = Rewrite { pattern: Some("fold".to_owned()), ..rewrite(stage, first) };
-    let is_alone = tail.iter().all(|it| (&it.op, &it.location) == (&first.op, &first.location));
-    is_alone.then(|| Replayed { behaviour: None, rewrites: vec![fold] })
+fn folding(stage: &Stage, tail: &[Attempt]) -> Result<Option<Replayed>> {
+    let is_alone = tail.iter().all(|it| (&it.op, &it.location) == (&tail[0].op, &tail[0].location));
+    let can_stop = stage.subject.job.tool.offer.has("mlir-debug-counter");
+    let is_fold = is_alone && can_stop && stage.never_ends(stop_after(stage, ATTEMPTS / 4))?;
+    let fold = Rewrite { pattern: Some("fold".to_owned()), ..rewrite(stage, &tail[0]) };
+    Ok(is_fold.then(|| Replayed { behaviour: None, rewrites: vec![fold] }))
 }
 
 fn rewrite(stage: &Stage, attempt: &Attempt) -> Rewrite {
@@ -76,7 +91,11 @@ fn log(stage: &Stage) -> Result<Vec<Attempt>> {
     Ok(attempts)
 }
 
-fn state(stage: &Stage, attempts: usize) -> Result<Option<State>> {
+fn stop_after(stage: &Stage, attempts: usize) -> Vec<String> {
     let counter = format!("--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={attempts}");
-    stage.state(stage.subject.job.tool.offered(&["--mlir-disable-threading", "--mlir-print-ir-after-all", &counter]))
+    stage.subject.job.tool.offered(&["--mlir-disable-threading", "--mlir-print-ir-after-all", &counter])
+}
+
+fn state(stage: &Stage, attempts: usize) -> Result<Option<State>> {
+    stage.state(stop_after(stage, attempts))
 }

@@ -13,6 +13,7 @@ use crate::hang::report::{Behaviour, Rewrite};
 use crate::hang::request::Result;
 use crate::hang::subject::Subject;
 use crate::hang::timeline::Step;
+use crate::runner::Ending;
 
 /// More lines than this explain nothing.
 const MOST_LINES_SHOWN: usize = 12;
@@ -46,6 +47,11 @@ impl Stage<'_> {
         self.lab.words(&self.subject.job, &self.input, options)
     }
 
+    pub fn never_ends(&self, options: Vec<String>) -> Result<bool> {
+        let ending = self.lab.listen(self.words(options), self.time_limit(), |_| ControlFlow::Continue(()))?;
+        Ok(matches!(ending, Some(Ending::CpuLimit(_))))
+    }
+
     /// What is printed after the culprit's run. None if that run does not end.
     pub fn state(&self, options: Vec<String>) -> Result<Option<State>> {
         let (mut dumps, wanted) = (Dumps::of(&self.step.pass), self.step.earlier_runs + 1);
@@ -59,7 +65,7 @@ impl Stage<'_> {
             dumps.read(line);
             ControlFlow::Continue(())
         })?;
-        let is_last = dumps.count == wanted && ending.is_some_and(|ending| ending.is_success());
+        let is_last = dumps.count == wanted && matches!(ending, Some(Ending::Exited(_)));
         Ok(text.or(is_last.then_some(dumps.newest)).as_deref().map(State::new))
     }
 }
