@@ -111,6 +111,27 @@ fn a_turn_of_mlirs_loop_has_its_pattern_its_line_and_its_ir() {
 }
 
 #[test]
+fn patterns_that_undo_each_other_are_not_reduced_to_ones_that_grow() {
+    let pattern = |from, to| {
+        format!(
+            "pdl.pattern : benefit(1) {{\n%a = operation {from:?}\nrewrite %a {{\noperation {to:?}\nerase %a\n}}\n}}\n"
+        )
+    };
+    let patterns = pattern("lamp.on", "lamp.off") + &pattern("lamp.off", "lamp.on");
+    let scratch = Scratch::new();
+    scratch
+        .write("a.mlir", format!("module @patterns {{\n{patterns}}}\nmodule @ir {{\n\"lamp.on\"() : () -> ()\n}}\n"));
+    let command = [&tool("mlir-opt", 22), "--allow-unregistered-dialect", "--test-pdl-bytecode-pass", "a.mlir"];
+    let report = hang(&scratch, &command).expect_exit(1).json();
+    let step = |from: &str, to: &str| {
+        let [before, after] = [from, to].map(|op| [format!("{op:?}() : () -> ()")]);
+        json!({"pattern": null, "op": from, "line": 18, "before": before, "after": after})
+    };
+    assert_eq!(report["behaviour"], "repeats");
+    assert_eq!(report["rewrites"], json!([step("lamp.on", "lamp.off"), step("lamp.off", "lamp.on")]));
+}
+
+#[test]
 fn a_tool_with_no_hooks_still_gets_frames_and_a_reduced_input() {
     let scratch = Scratch::new();
     scratch.write("a.mlir", RING);

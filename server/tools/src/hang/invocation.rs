@@ -113,6 +113,10 @@ impl Invocation {
                     };
                     rest.next_if(is_value);
                 }
+                // Its value may look like an option, as in `-mllvm -x86-asm-syntax=intel`.
+                Word::Plain(text) if offer.wants_next_word(text) => {
+                    words.extend([word].into_iter().chain(rest.next()).cloned())
+                }
                 word => words.push(word.clone()),
             }
         }
@@ -218,7 +222,9 @@ fn find_outputs(command: Vec<String>) -> Vec<Word> {
 /// The index of each input's word, and where in the word its path starts.
 fn find_inputs(words: &[Word], directory: &Path, offer: &Offer) -> Result<Vec<(usize, usize)>> {
     let plain = |index: usize| if let Word::Plain(text) = &words[index] { Some(text.as_str()) } else { None };
-    let is_value = |index: usize| plain(index - 1).is_some_and(|it| offer.wants_next_word(it) || it == "-include");
+    let is_value = |index: usize| {
+        plain(index - 1).is_some_and(|it| offer.wants_next_word(it) || matches!(it, "-include" | "-main-file-name"))
+    };
     let all = || (1..words.len()).filter_map(|index| Some((index, plain(index)?)));
     let positional: Vec<_> = all().filter(|&(index, word)| !word.starts_with('-') && !is_value(index)).collect();
 
@@ -295,6 +301,14 @@ mod tests {
         assert_eq!(parse("opt -o=x -pass-remarks-output y a.ll"), "opt -o=OUT -pass-remarks-output OUT IN");
         assert_eq!(parse("cc -oa.o -MF a.d -save-temps a.c"), "cc -oOUT -MF OUT IN");
         assert_eq!(parse("cc @flags"), "cc -o OUT IN");
+    }
+
+    #[test]
+    fn an_option_goes_with_its_value_and_a_value_is_no_option() {
+        let offer = Offer::read("  -x <language>  Treat\n  -mllvm <value>  Forward\n");
+        let words = ["cc", "-x", "c", "-mllvm", "-x86"].map(|word| Word::Plain(word.into())).into();
+        let rest = Invocation { words }.without(&offer, |word| word.starts_with("-x"));
+        assert_eq!(rest.options().collect::<Vec<_>>(), ["-mllvm", "-x86"]);
     }
 
     #[test]

@@ -165,7 +165,7 @@ impl Referee<'_, '_> {
             self.round = Some(round_on(before)?);
         }
         let Some(Some(theirs)) = &self.round else { return Ok(true) };
-        Ok(round_on(text)?.is_some_and(|round| round.is_subset(theirs)))
+        Ok(round_on(text)?.is_some_and(|round| round.is_part_of(theirs)))
     }
 }
 

@@ -12,8 +12,22 @@ use crate::hang::request::Result;
 const ATTEMPTS: usize = 3000;
 /// Each costs two replays.
 const MOST_VISITS: usize = 40;
+/// More lines than the IR gains within one turn.
+const LEAST_GROWTH: usize = 20;
 
-pub type Round = BTreeSet<(String, String)>;
+/// What tells one endless loop of patterns from another.
+pub struct Round {
+    /// Each with its op.
+    patterns: BTreeSet<(String, String)>,
+    grows: bool,
+}
+
+impl Round {
+    /// Ops that only stood by may be gone.
+    pub fn is_part_of(&self, other: &Round) -> bool {
+        self.grows == other.grows && self.patterns.is_subset(&other.patterns)
+    }
+}
 
 pub fn replay(stage: &Stage) -> Result<Option<Replayed>> {
     let attempts = log(stage)?;
@@ -53,11 +67,17 @@ pub fn replay(stage: &Stage) -> Result<Option<Replayed>> {
     Ok(Some(Replayed { behaviour: grown.or(repeats), rewrites }))
 }
 
-/// The patterns that go round, each with its op. None if the log falls silent or does not repeat.
+/// None if the log falls silent or does not repeat.
 pub fn going_round(stage: &Stage) -> Result<Option<Round>> {
     let attempts = log(stage)?;
     let tail = attempts.get(ATTEMPTS / 2..ATTEMPTS).filter(|tail| period(tail, 3, is_alike).is_some());
-    Ok(tail.map(|tail| tail.iter().map(|it| (it.pattern.clone(), it.op.clone())).collect()))
+    let Some(tail) = tail else { return Ok(None) };
+    let size = |count| Ok(state(stage, count)?.map(|state| state.lines.len()));
+    let grows = match size(ATTEMPTS / 2)? {
+        Some(earlier) => size(ATTEMPTS)?.is_some_and(|later| later > earlier + LEAST_GROWTH),
+        None => false,
+    };
+    Ok(Some(Round { patterns: tail.iter().map(|it| (it.pattern.clone(), it.op.clone())).collect(), grows }))
 }
 
 fn is_alike(a: &Attempt, b: &Attempt) -> bool {
