@@ -19,7 +19,7 @@ export default {
     await code.toasts.getByRole("button", { name: "Open Reproducer" }).waitFor({ timeout: 10 * PATIENCE });
     await shows(code.view.locator("body"), /canonicalize/);
     await code.run("View: Focus Problems");
-    await shows(code.problems, /\(hang\)/);
+    await shows(code.problems, /hangs on f, and needs this line/);
     await code.run("View: Toggle Panel Visibility");
     await code.run("Notifications: Clear All Notifications");
   },

@@ -5,6 +5,9 @@ import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, lacks, numbers, shows, textOf } from "../support/waiting.mjs";
 
+/** The finding of examples/irreducible.ll. The files of earlier scenes may still have theirs. */
+const IRREDUCIBLE = /2 entries, %run and %while\.cond/;
+
 export default {
   async "git's copy of a file has hovers, but no findings of its own"(code) {
     await code.open("irreducible.ll");
@@ -18,8 +21,8 @@ export default {
       .click();
     await code.hover(async (hover) => assert.match(await textOf(hover), /@emit/));
     await code.run("View: Focus Problems");
-    await shows(code.problems, /irreducible-cycle/);
-    assert.equal((await textOf(code.problems)).match(/irreducible-cycle/g).length, 1);
+    await shows(code.problems, IRREDUCIBLE);
+    assert.equal((await textOf(code.problems)).split(IRREDUCIBLE).length - 1, 1);
     await code.run("View: Toggle Panel Visibility");
   },
 
@@ -31,11 +34,11 @@ export default {
     await code.pick(join(code.folder, "huge.ll"), "huge.ll");
     await code.toasts.getByRole("button", { name: "Check from Disk" }).click();
     await shows(code.problems, /huge\.ll[^]*undefined-name[^]*Ln 1, Col 20/);
-    await code.problems.locator(".marker-icon.warning").waitFor();
+    await code.problems.locator(".monaco-list-row", { hasText: "@absent" }).locator(".marker-icon.warning").waitFor();
     await shows(code.toasts, /1 finding in huge\.ll\. Ignored in the settings: "ireducible-cycle"/);
 
     code.write("huge.ll", code.read("irreducible.ll"));
-    await shows(code.problems, /irreducible-cycle/);
+    await shows(code.problems, IRREDUCIBLE);
     await lacks(code.problems, /undefined-name/);
     code.setUserSettings({});
     await code.closeAll();
