@@ -22,7 +22,7 @@ pub struct CycleForest {
     /// The nodes of all cycles, laid out so that each cycle is one slice.
     blocks: Vec<Node>,
     /// By node; empty if there is no cycle.
-    places: Vec<Place>,
+    memberships: Vec<Membership>,
     /// [`Nesting::entered_from`] for each of `blocks`; empty if every cycle is reducible.
     entered_from: Minima,
 }
@@ -40,13 +40,13 @@ struct Cycle {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Place {
+struct Membership {
     /// The index in `blocks`.
     index: u32,
     innermost: u32,
 }
 
-const OUTSIDE: Place = Place { index: NONE, innermost: NONE };
+const OUTSIDE: Membership = Membership { index: NONE, innermost: NONE };
 
 impl CycleForest {
     pub fn new(graph: &Graph, search: &Search) -> CycleForest {
@@ -67,22 +67,22 @@ impl CycleForest {
     fn lay_out(&mut self, search: &Search, nodes: &[Nesting]) {
         let mut filled = vec![1; nodes.len()];
         let mut total = 0;
-        self.places = vec![OUTSIDE; nodes.len()];
-        for (place, node) in self.places.iter_mut().zip(nodes) {
+        self.memberships = vec![OUTSIDE; nodes.len()];
+        for (membership, node) in self.memberships.iter_mut().zip(nodes) {
             if node.enclosing != NONE || node.size > 0 {
                 let offset = filled.get_mut(node.enclosing as usize).unwrap_or(&mut total);
-                place.index = *offset;
+                membership.index = *offset;
                 *offset += node.size.max(1);
             }
         }
         // Offsets are relative to the enclosing header, which the preorder has always met before.
         self.blocks = vec![NONE; total as usize];
         for &node in search.preorder() {
-            let base = self.places.get(nodes[node as usize].enclosing as usize).map_or(0, |header| header.index);
-            let place = &mut self.places[node as usize];
-            if place.index != NONE {
-                place.index += base;
-                self.blocks[place.index as usize] = node;
+            let base = self.memberships.get(nodes[node as usize].enclosing as usize).map_or(0, |header| header.index);
+            let membership = &mut self.memberships[node as usize];
+            if membership.index != NONE {
+                membership.index += base;
+                self.blocks[membership.index as usize] = node;
             }
         }
     }
@@ -115,7 +115,7 @@ impl CycleForest {
                     has_exit: false,
                 });
             }
-            self.places[node as usize].innermost = open[open.len() - 1];
+            self.memberships[node as usize].innermost = open[open.len() - 1];
         }
         for id in (0..cycles.len()).rev() {
             let Cycle { parent, side_entries, .. } = cycles[id];
@@ -131,9 +131,9 @@ impl CycleForest {
         let widen =
             |bound: &mut (u32, u32), (first, last): (u32, u32)| *bound = (bound.0.min(first), bound.1.max(last));
         for &node in &self.blocks {
-            let bound = &mut bounds[self.places[node as usize].innermost as usize];
+            let bound = &mut bounds[self.memberships[node as usize].innermost as usize];
             for &successor in graph.successors(node) {
-                let index = self.places[successor as usize].index;
+                let index = self.memberships[successor as usize].index;
                 widen(bound, (index, index));
             }
         }
@@ -146,8 +146,8 @@ impl CycleForest {
         }
     }
 
-    fn place(&self, node: Node) -> Place {
-        self.places.get(node as usize).copied().unwrap_or(OUTSIDE)
+    fn membership(&self, node: Node) -> Membership {
+        self.memberships.get(node as usize).copied().unwrap_or(OUTSIDE)
     }
 
     pub fn len(&self) -> usize {
@@ -193,7 +193,7 @@ impl CycleForest {
     }
 
     pub fn innermost(&self, node: Node) -> Option<CycleId> {
-        Some(CycleId(self.place(node).innermost)).filter(|id| id.0 != NONE)
+        Some(CycleId(self.membership(node).innermost)).filter(|id| id.0 != NONE)
     }
 
     /// The cycle whose header a node is.
@@ -203,7 +203,7 @@ impl CycleForest {
 
     /// Orders the nodes so that each cycle is one run, its header first.
     pub(super) fn layout_index(&self, node: Node) -> u32 {
-        self.place(node).index
+        self.membership(node).index
     }
 
     /// The cycles round a node, innermost first.
@@ -213,7 +213,7 @@ impl CycleForest {
 
     pub fn contains(&self, id: CycleId, node: Node) -> bool {
         let Cycle { start, end, .. } = self.cycles[id.index()];
-        (start..end).contains(&self.place(node).index)
+        (start..end).contains(&self.membership(node).index)
     }
 
     pub fn is_reducible(&self, id: CycleId) -> bool {
@@ -224,7 +224,7 @@ impl CycleForest {
         node == self.header(id)
             || !self.is_reducible(id)
                 && self.contains(id, node)
-                && self.entered_from.get(self.place(node).index as usize) < self.cycles[id.index()].header_rank
+                && self.entered_from.get(self.membership(node).index as usize) < self.cycles[id.index()].header_rank
     }
 
     /// Whether any edge leaves the cycle.

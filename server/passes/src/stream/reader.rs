@@ -77,7 +77,10 @@ impl Stream {
         // The banner is an item of its own, so that the function after it can be one that was read before.
         let mut position = next_line(&text, 0);
         let mut items = vec![read(&text.slice(0..position))];
-        let end = if language == Language::Mlir { first_message(&text) } else { text.len() };
+        let end = match language {
+            Language::Mlir => first_message(&text),
+            Language::Llvm | Language::Mir => text.len(),
+        };
         self.recent.make_room(end);
         while position < end {
             let rest = text.slice(position..end);

@@ -104,15 +104,10 @@ impl Writer<'_, '_> {
     fn merge_conditional(&mut self, edges: &[(Edge, usize)]) -> Option<()> {
         let tree = self.patch.tree;
         let (&[(yes, 0), (no, 1)], 2) = (edges, self.entries.len()) else { return None };
-        let branch = Some(&tree[tree[yes.name].op]).filter(|op| op.opcode == Opcode::Br)?;
-        let tokens: Vec<_> = tree.tokens(branch.span).map(|token| token.span).collect();
-        let label = tokens.iter().position(|&token| token == tree[yes.name].span)?;
-        let [_, condition_type, ref condition @ .., _, _] = tokens[..label] else { return None };
-        let selector = tree[condition.first()?.to(*condition.last()?)].to_owned();
-        if tokens.iter().any(|&token| &tree[token] == "!prof") {
-            return None;
-        }
-        self.patch.replace(condition_type.to(tree[no.name].span), &format!("label %{}", self.name));
+        let branch = tree.instruction(tree[yes.name].op).filter(|it| it.opcode == Opcode::Br)?;
+        let condition = branch.condition().filter(|_| branch.attachment("!prof").is_none())?;
+        let selector = tree[condition.span].to_owned();
+        self.patch.replace(condition.ty.span.to(tree[no.name].span), &format!("label %{}", self.name));
         self.arrivals.push(Arrival { source: self.reference(yes.from), from: yes.from, entry: None, selector });
         Some(())
     }
