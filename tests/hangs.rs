@@ -90,10 +90,10 @@ fn one_pass_of_a_wrapped_pipeline_is_found_and_run_alone() {
     let lines = report["lines"].as_array().unwrap();
     assert!(lines.contains(&json!(9)) && !lines.contains(&json!(2)) && !lines.contains(&json!(6)), "{report}");
     assert_eq!(report["reproducer"]["command"][1], "-passes=correlated-propagation");
+    assert_eq!(files_in(&scratch, "out"), ["reduced.ll", "report.md"]);
     // The wrapper passes on the SIGKILL of the CPU limit.
     assert_eq!(rerun(&scratch, &report), Outcome::Exited(128 + 9));
     assert_eq!(scratch.read("a.bc"), "the user's own");
-    assert_eq!(files_in(&scratch, "out"), ["reduced.ll", "report.md"]);
     assert!(scratch.read("out/report.md").starts_with("# `correlated-propagation` hangs on `stuck`\n"));
 }
 

@@ -29,7 +29,7 @@ pub use builder::checkpoints;
 pub use directives::{Directive, DirectiveKind, expects_failure};
 pub use items::{guess_item_start, read_item};
 pub use language::Language;
-pub use lexer::{Token, TokenKind, tokens};
+pub use lexer::{Token, TokenKind};
 pub use model::*;
 pub use phrase::{Phrase, Piece, Pieces};
 pub use predecessors::PredecessorList;

@@ -10,8 +10,11 @@ import { chromium } from "playwright-core";
 import { cyclens, fromCondaForge, fromPath, ROOT } from "./programs.mjs";
 import { eventually, PATIENCE, shows } from "./waiting.mjs";
 
-/** All else is VS Code's default. The first is the desktop's default, and the second keeps it from looking for a network. */
-const SETTINGS = { "files.autoSave": "off", "chat.disableAIFeatures": true };
+/**
+ * All else is VS Code's default. The first is the desktop's default, the second keeps it from looking for a network,
+ * and the third spares a minute of watching a compiler hang.
+ */
+const SETTINGS = { "files.autoSave": "off", "chat.disableAIFeatures": true, "cyclens.hang.timeout": 1 };
 
 const KEYS = [
   { key: "f4", command: "editor.action.forceRetokenize" },

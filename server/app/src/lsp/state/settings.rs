@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use cyclens_db::Settings;
 use cyclens_tools::verifier::Verifiers;
@@ -16,6 +17,7 @@ pub const SECTION: &str = "cyclens";
 pub struct ServerSettings {
     pub analysis: Arc<Settings>,
     pub verifiers: Verifiers,
+    pub hang_timeout: Option<Duration>,
 }
 
 type Setter = fn(&mut ServerSettings, &Value) -> Result<(), String>;
@@ -26,6 +28,7 @@ const KEYS: &[(&str, Setter)] = &[
     ("split.by", |to, value| read::<String>(value)?.parse().map(|by| to.analysis_mut().split_by = by)),
     ("loopOps", |to, value| read(value).map(|ops: Vec<String>| to.analysis_mut().loop_ops = ops.into())),
     ("verifier", |to, value| set_verifiers(&mut to.verifiers, value)),
+    ("hang.timeout", |to, value| read_seconds(value).map(|timeout| to.hang_timeout = Some(timeout))),
 ];
 
 impl ServerSettings {
@@ -66,6 +69,12 @@ fn set_verifiers(verifiers: &mut Verifiers, value: &Value) -> Result<(), String>
         .map(|(language, line)| verifiers.set(Some(language), &read::<String>(line)?))
         .reduce(Result::and)
         .unwrap_or(Ok(()))
+}
+
+fn read_seconds(value: &Value) -> Result<Duration, String> {
+    const A_DAY: f64 = 86_400.0;
+    let seconds = Some(read::<f64>(value)?).filter(|&seconds| seconds > 0.0 && seconds <= A_DAY);
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("{value} is not between 0 and {A_DAY} seconds"))
 }
 
 fn read<T: DeserializeOwned>(value: &Value) -> Result<T, String> {

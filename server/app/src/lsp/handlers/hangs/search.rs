@@ -41,7 +41,8 @@ pub fn run(
     let command =
         command_line::expand(&search.command, &input, folder, &output.join("temporary")).map_err(cannot_search)?;
 
-    let request = Request::new(command, output);
+    let timeout = server.configuration().settings.hang_timeout;
+    let request = Request { timeout, ..Request::new(command, output) };
     let report = match hang::investigate(&request, &search.cancel, &mut |step| progress(step.to_string())) {
         Ok(report) => report,
         Err(hang::Error::Cancelled) => return Err(Error::request_cancelled()),
