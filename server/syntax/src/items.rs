@@ -26,9 +26,14 @@ pub fn read_item(text: &Text, language: Language) -> Tree {
         let Some(search) = closing::search(&tree, text) else { break };
         tree.horizon = tree.horizon.max(search.horizon);
         let Some(end) = search.closed_at.filter(|&end| end > holds_until) else { break };
-        let horizon = tree.horizon;
-        (tree, holds_until) = (read(end), end);
-        tree.horizon = tree.horizon.max(horizon);
+        let mut longer = read(end);
+        tree.horizon = tree.horizon.max(longer.horizon);
+        // The bracket was a stray one if the op ends before it all the same.
+        if longer.text.len() < end {
+            break;
+        }
+        longer.horizon = tree.horizon;
+        (tree, holds_until) = (longer, end);
     }
     tree
 }
@@ -63,6 +68,15 @@ mod tests {
             let tree = read_item(&Text::from(format!("{first}; *** IR Dump After B on f ***\n")), Language::Llvm);
             assert_eq!((&*tree.text, tree.ops.len(), tree.errors.len()), (&*first, 0, 0));
         }
+    }
+
+    #[test]
+    fn a_stray_brace_in_a_later_dump_does_not_close_a_function() {
+        let first = "define void @f() {\n  %a\n";
+        let text = format!(
+            "{first}; *** IR Dump After A on [module] ***\n%T = type {{}}\n@g = global i8 0\n@h = global i8 0 }}\n"
+        );
+        assert_eq!(&*read_item(&Text::from(text), Language::Llvm).text, first);
     }
 
     #[test]

@@ -107,7 +107,10 @@ impl Position<'_> {
             Position::Source { file, line, column } => return mention(text, &format!("\"{file}\":{line}:{column})")),
             Position::Unknown => return None,
         };
-        let start = text.floor_char_boundary(start.saturating_add(column.saturating_sub(1)).min(line_end(text, start)));
+        // The blanks that a line starts with may stand for a byte-order mark, which has no columns inside it.
+        let line = &text[start..line_end(text, start)];
+        let start =
+            start + line.floor_char_boundary(column.saturating_sub(1).max(line.len() - line.trim_start().len()));
         let word = text[start..].chars().take(100).take_while(|&c| !c.is_whitespace() && !",()".contains(c));
         Some(start..start + word.map(char::len_utf8).sum::<usize>())
     }

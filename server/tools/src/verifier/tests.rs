@@ -70,3 +70,8 @@ fn bad_machine_code_is_placed_in_its_function_and_block() {
     let stderr = report("One", format!("{block}- instruction: 16B\t$a = COPY $b\n")) + &report("Two", block.into());
     assert_eq!(places(&text, &stderr), ["14 «$a =  COPY $b» One", "13 «bb.1.next:» Two"]);
 }
+
+#[test]
+fn no_place_lies_inside_a_byte_order_mark() {
+    assert_eq!(places("\u{feff}define void", "<stdin>:1:2: error: early"), ["1 «define» early"]);
+}
