@@ -14,7 +14,12 @@ export default {
     appendFileSync(join(code.folder, "irreducible.ll"), "; changed\n");
     await code.goToLine(code.lineOf("irreducible.ll", "; changed"));
     await code.page.locator(".dirty-diff-glyph").first().waitFor();
-    await code.run("Git: Open Changes");
+    // The gutter knows of a change before git's status does, and until then the command does nothing.
+    const original = code.page.locator(".editor.original .view-line").first();
+    await eventually(async () => {
+      if (!(await original.isVisible())) await code.run("Git: Open Changes");
+      await original.waitFor({ timeout: 5000 });
+    });
     await code.page
       .locator(".editor.original .view-line", { hasText: /declare/ })
       .getByText("@emit")
