@@ -16,6 +16,8 @@ pub struct Culprit {
     /// For a hang, only the frames that all samples share.
     pub stack: Stack,
     outcome: Outcome,
+    /// Passes run over and over, and none of them is stuck.
+    goes_round: bool,
 }
 
 impl Culprit {
@@ -23,10 +25,10 @@ impl Culprit {
         let stack = run.stack.clone();
         let step = suspect(run).filter(|step| is_vouched_for(step, &stack)).cloned();
         // While passes go round, the one on the stack is only the one whose turn it was.
-        let is_settled = step.is_some() || run.timeline.going_round().is_empty();
-        let pass = stack.pass().filter(|_| is_settled).or(step.as_ref().map(Step::name)).map(str::to_owned);
+        let goes_round = step.is_none() && !run.timeline.going_round().is_empty();
+        let pass = stack.pass().filter(|_| !goes_round).or(step.as_ref().map(Step::name)).map(str::to_owned);
         let function = stack.function().map(str::to_owned).or(step.as_ref().and_then(|step| step.function.clone()));
-        Culprit { step, pass, function, stack, outcome: run.outcome }
+        Culprit { step, pass, function, stack, outcome: run.outcome, goes_round }
     }
 
     pub fn is_crash(&self) -> bool {
@@ -42,7 +44,9 @@ impl Culprit {
         let is_same_place = || match (&self.step, &self.pass) {
             (Some(_), _) => self.is_at(suspect(run)) && is_vouched_for_again(self, run),
             (None, Some(pass)) => run.stack.pass() == Some(pass) && run.stack.function() == self.function.as_deref(),
-            (None, None) => self.is_crash() || self.shares_frames_with(&run.stack),
+            (None, None) if self.goes_round => !run.timeline.going_round().is_empty(),
+            // Frames cannot tell: two samples of one loop share only those round it, and how many those are is unknown.
+            (None, None) => self.is_crash() || run.stack.pass().is_none(),
         };
         match (self.outcome, run.outcome) {
             (Outcome::Crashed(own), Outcome::Crashed(status)) => {
@@ -74,12 +78,6 @@ impl Culprit {
         let own = top_sites(&self.stack, TOP_FRAMES);
         let has_symbols = stack.frames.iter().any(|frame| frame.is_symbol);
         top_sites(stack, if has_symbols { own.len() } else { 16 }).windows(own.len()).any(|sites| sites == own)
-    }
-
-    /// The innermost may be shared by chance, and the outermost change when a thread takes the work.
-    fn shares_frames_with(&self, stack: &Stack) -> bool {
-        let sites = top_sites(&self.stack, 8);
-        sites.iter().filter(|&&site| stack.has_site(site)).count() >= sites.len().div_ceil(3)
     }
 }
 
@@ -128,11 +126,25 @@ mod tests {
     use super::*;
     use crate::hang::timeline::Timeline;
 
-    fn blamed(trace: &str, dump: &str) -> Option<String> {
+    /// `sites` are innermost first.
+    fn stalled(trace: &str, dump: &str, sites: impl IntoIterator<Item = u16>) -> Run {
         let mut timeline = Timeline::default();
-        assert!(timeline.read(trace));
-        let stderr = format!("Stack dump:\n{dump}\n #0 0x10 (/lib/libc.so.6+0x10)\n #1 0x20 work() (/lib/a.so+0x20)");
-        Culprit::of(&Run { outcome: Outcome::Stalled, timeline, stack: Stack::read(&stderr), stderr }).pass
+        assert!(trace.lines().all(|line| timeline.read(line)));
+        let frames: String = sites.into_iter().map(|site| format!(" #1 {site:#x} work() (/lib/a.so+0x20)\n")).collect();
+        let stderr = format!("Stack dump:\n{dump}\n #0 0x10 (/lib/libc.so.6+0x10)\n{frames}");
+        Run { outcome: Outcome::Stalled, timeline, stack: Stack::read(&stderr), stderr }
+    }
+
+    fn blamed(trace: &str, dump: &str) -> Option<String> {
+        Culprit::of(&stalled(trace, dump, [0x20])).pass
+    }
+
+    #[test]
+    fn a_hang_recurs_however_deep_in_its_loop_each_sample_fell() {
+        let (deep, shallow) = (stalled("", "", 100..120), stalled("", "", 115..120));
+        assert!(Culprit::of(&deep).recurs_in(&shallow) && Culprit::of(&shallow).recurs_in(&deep));
+        let in_a_pass = stalled("", "1.\tRunning pass \"a\" on function \"f\"", 100..120);
+        assert!(!Culprit::of(&deep).recurs_in(&in_a_pass));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The whole inquiry, step by step: the verdict, the culprit, a small input, the culprit alone, and its loop.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,13 +14,13 @@ use super::reduce::{Form, compact};
 use super::report::{Report, Verdict};
 use super::request::{Error, Progress, Request, Result};
 use super::subject::Subject;
-use super::trial::{Reduced, Trials};
+use super::trial::{Reduced, Trials, size_of_text};
 use super::verdict::{self, Allowance, Ruling};
+use super::wording::seconds;
 use super::{isolation, marks, replay};
 use crate::runner::Cancel;
 
 const MOST_FRAMES: usize = 12;
-const MOST_TIMES: usize = 10;
 /// When further samples of the stack are taken, in milliseconds of the stall.
 const SAMPLES: [u64; 3] = [130, 170, 230];
 
@@ -40,7 +41,7 @@ pub fn investigate(request: &Request, cancel: &Cancel, progress: &mut dyn FnMut(
     for invocation in Invocation::parse(&request.command, &request.directory, &tool.offer)? {
         (inquiry.progress)(Progress::Working(format!("Running the command on {}", invocation.input().display())));
         let input = private_copy(&lab, &invocation)?;
-        let ruling = verdict::rule(&lab, Job { tool: tool.clone(), invocation }, &input)?;
+        let ruling = verdict::rule(&lab, Job { tool: tool.clone(), invocation }, &input, Allowance::of(request))?;
         let is_telling = ruling.verdict != Verdict::Finished;
         found = Some((ruling, input));
         if is_telling {
@@ -59,6 +60,8 @@ pub fn investigate(request: &Request, cancel: &Cancel, progress: &mut dyn FnMut(
             }
             result => result?,
         }
+    }
+    if inquiry.report.verdict.is_fault() {
         inquiry.report.report_path = Some(lab.folder.save_report(&inquiry.report.markdown())?);
         inquiry.tell();
     }
@@ -109,7 +112,7 @@ impl Inquiry<'_> {
         report.evidence = ruling.evidence.replace(&*copy.to_string_lossy(), &report.input.to_string_lossy());
         report.verdict = ruling.verdict;
         match ruling.verdict {
-            Verdict::Slow => report.times = ruling.run.timeline.times().into_iter().take(MOST_TIMES).collect(),
+            Verdict::Slow => report.times = ruling.times.clone(),
             Verdict::Finished => {}
             Verdict::Hang | Verdict::Crashed => {
                 (report.pass, report.function) = (ruling.culprit.pass.clone(), ruling.culprit.function.clone());
@@ -125,17 +128,24 @@ impl Inquiry<'_> {
         let mut trials = Trials {
             lab,
             culprit,
-            original_size: bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).count(),
+            original_size: size_of_text(&bytes),
             original: run.timeline,
             stall: Allowance::of(lab.request).stall,
             deadline: lab.spent() + budget * 2 / 3,
+            slowest_ending: Cell::default(),
         };
         let version = lab.ask(&job, &["--version"])?.stdout;
         self.report.version = version.lines().find(|line| line.contains("version")).map(|line| line.trim().to_owned());
         let mut trend = trials.original.memory_trend();
 
         self.work("Reducing the input");
-        if let Some((first, reduced)) = self.reduce_input(&trials, &job, input, &bytes)? {
+        let reduction = self.reduce_input(&trials, &job, input, &bytes)?;
+        if let Some(time) = trials.doubt()
+            && self.is_only_slow(&job, input, time)?
+        {
+            return Ok(());
+        }
+        if let Some((first, reduced)) = reduction {
             let users_lines = marks::users_lines(&first, &reduced.text, job.invocation.input());
             self.report.lines = users_lines.values().copied().collect::<BTreeSet<u32>>().into_iter().collect();
             self.report.function =
@@ -176,10 +186,35 @@ impl Inquiry<'_> {
                 }
             }
         }
-        if let Some(unproven) = self.report.reproducer.take() {
-            _ = fs::remove_file(self.lab.request.directory.join(unproven.path));
-        }
+        self.discard_reproducer();
         Ok(None)
+    }
+
+    /// The pass ended on a smaller input after `time`, so it may end on the user's too.
+    fn is_only_slow(&mut self, job: &Job, input: &Path, time: Duration) -> Result<bool> {
+        let doubt = format!("on a smaller input the pass ended after {}", seconds(time));
+        if let Some(allowance) = Allowance::of(self.lab.request).extended() {
+            self.work("The pass may only be slow, so it gets more time");
+            let ruling = verdict::rule(self.lab, job.clone(), input, allowance)?;
+            let is_cleared = !ruling.verdict.is_fault();
+            if is_cleared {
+                self.discard_reproducer();
+                (self.report.pass, self.report.function) = (None, None);
+                self.report.times = ruling.times.clone();
+                self.note(&format!("it is no hang after all: {doubt}, so it was given more time"));
+                self.take_verdict(&ruling);
+                return Ok(true);
+            }
+            self.report.evidence = ruling.evidence;
+        }
+        self.note(&format!("{doubt}, so it may only be slow: a larger --timeout will tell"));
+        Ok(false)
+    }
+
+    fn discard_reproducer(&mut self) {
+        if let Some(reproducer) = self.report.reproducer.take() {
+            _ = fs::remove_file(self.lab.request.directory.join(reproducer.path));
+        }
     }
 
     fn reduce(&mut self, trials: &Trials, subject: &Subject) -> Result<Option<Reduced>> {

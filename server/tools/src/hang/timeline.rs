@@ -39,11 +39,19 @@ pub struct Timeline {
     open: Vec<Step>,
     awaits_header: bool,
     runs_on_unit: HashMap<(String, String), u32>,
-    times: HashMap<String, (Duration, usize)>,
+    times: HashMap<String, Spent>,
     /// The passes that have run since the last progress.
     going_round: Vec<String>,
     /// Resident bytes at each tick since the last progress.
     memory: Vec<u64>,
+}
+
+/// By one pass.
+#[derive(Clone, Copy, Debug, Default)]
+struct Spent {
+    cpu: Duration,
+    runs: usize,
+    longest_run: Duration,
 }
 
 impl Timeline {
@@ -75,8 +83,11 @@ impl Timeline {
     }
 
     pub fn tick(&mut self, now: Duration, memory: u64) {
-        if let Some((time, _)) = self.open.last().and_then(|step| self.times.get_mut(step.name())) {
-            *time += now.saturating_sub(self.now);
+        if let Some(step) = self.open.last()
+            && let Some(spent) = self.times.get_mut(step.name())
+        {
+            spent.cpu += now.saturating_sub(self.now);
+            spent.longest_run = spent.longest_run.max(now.saturating_sub(step.began));
         }
         self.now = now;
         self.memory.push(memory);
@@ -86,8 +97,9 @@ impl Timeline {
         let flag = flag.filter(|flag| !flag.is_empty()).map(str::to_owned);
         let mut step =
             Step { pass: pass.to_owned(), flag, began: self.now, is_first: self.times.is_empty(), ..Step::default() };
-        let (_, runs) = self.times.entry(step.name().to_owned()).or_default();
-        step.earlier_runs = std::mem::replace(runs, *runs + 1);
+        let spent = self.times.entry(step.name().to_owned()).or_default();
+        step.earlier_runs = spent.runs;
+        spent.runs += 1;
         self.open.push(step);
     }
 
@@ -127,6 +139,11 @@ impl Timeline {
         self.open.last()
     }
 
+    /// On any unit.
+    pub fn longest_run_of(&self, step: &Step) -> Duration {
+        self.times.get(step.name()).map_or(Duration::ZERO, |spent| spent.longest_run)
+    }
+
     pub fn going_round(&self) -> &[String] {
         &self.going_round
     }
@@ -150,7 +167,7 @@ impl Timeline {
 
     /// The longest first.
     pub fn times(&self) -> Vec<PassTime> {
-        let time = |(pass, &(cpu, runs)): (&String, _)| PassTime { pass: pass.clone(), cpu, runs };
+        let time = |(pass, &Spent { cpu, runs, .. }): (&String, _)| PassTime { pass: pass.clone(), cpu, runs };
         let mut times: Vec<_> = self.times.iter().map(time).filter(|time| !time.cpu.is_zero()).collect();
         times.sort_by(|a, b| (b.cpu, &a.pass).cmp(&(a.cpu, &b.pass)));
         times
@@ -195,6 +212,13 @@ mod tests {
         let timeline = timeline(&"Running pass: A on f\nRunning pass: B on f\n".repeat(500));
         assert_eq!((timeline.stalled_step(), timeline.going_round()), (None, &["A".into(), "B".into()][..]));
         assert!(timeline.stalled_for() > Duration::from_secs(5));
+    }
+
+    #[test]
+    fn a_passes_longest_run_is_not_the_sum_of_its_runs() {
+        let timeline = timeline("Running pass: A on f\n\n\nRunning pass: B on f\nRunning pass: A on g\n\n");
+        let step = timeline.newest_step().unwrap();
+        assert_eq!((timeline.longest_run_of(step).as_millis(), timeline.times()[0].cpu.as_millis()), (30, 50));
     }
 
     #[test]

@@ -1,10 +1,11 @@
 //! Does a text still fail in the same way? Quickly while it is being reduced, and then beyond doubt.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use super::culprit::Culprit;
 use super::lab::{Lab, Outcome, Run, Sample, Watch};
-use super::reduce::{self, Judge};
+use super::reduce::{self, Form, Judge};
 use super::replay::{self, Round};
 use super::request::{Error, Result};
 use super::subject::Subject;
@@ -14,6 +15,8 @@ use super::tool::Family;
 /// A pass that is sound takes a few milliseconds on a small input.
 const SHORTEST_STALL: Duration = Duration::from_millis(80);
 const SHORTEST_UNTRACED_STALL: Duration = Duration::from_millis(250);
+/// For each byte of IR, well over what a whole pipeline takes in a release build.
+const UNTRACED_TIME_A_BYTE: Duration = Duration::from_micros(4);
 /// In a quick trial, a pass that gains this much has shown enough.
 const TELLING_GROWTH: u64 = 512 << 20;
 /// On a larger text, MLIR's action log takes long to reach the loop.
@@ -29,6 +32,8 @@ pub struct Trials<'a> {
     pub stall: Duration,
     /// Reducing stops when the lab has spent this.
     pub deadline: Duration,
+    /// The longest that the culprit ran on a smaller input, and then ended.
+    pub slowest_ending: Cell<Duration>,
 }
 
 pub struct Reduced {
@@ -41,23 +46,38 @@ pub struct Reduced {
 impl Trials<'_> {
     /// `care` multiplies the time that counts as a stall.
     pub fn quick(&self, subject: &Subject, text: &str, care: u32) -> Result<Option<Run>> {
-        let is_traced = self.culprit.step.is_some();
-        let size = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
-        let share = (size as f64 / self.original_size.max(1) as f64).min(1.0);
-        let untraced = (self.original.stalled_for().mul_f64(share).max(SHORTEST_UNTRACED_STALL) * care)
-            .min(self.original.stalled_for());
+        if self.culprit.is_crash() {
+            let unhurried = |_: &Timeline| self.original.now * 2 + Duration::from_secs(1);
+            return Ok(self.recurrence(self.run(subject, text, &unhurried, Sample::None)?));
+        }
+        if self.culprit.step.is_none() {
+            return self.quick_untraced(subject, text, care);
+        }
         let patience = |timeline: &Timeline| match timeline.stalled_step() {
-            _ if !is_traced => untraced,
             step if self.culprit.is_at(step) && timeline.memory_gained() > TELLING_GROWTH => Duration::ZERO,
             // The longer it took to get there, the larger the input, and the longer a sound pass may take.
             step if self.culprit.is_at(step) => ((SHORTEST_STALL + timeline.last_progress / 4) * care).min(self.stall),
             _ => self.original.longest_wait * 2 + SHORTEST_UNTRACED_STALL * 2,
         };
-        let unhurried = |_: &Timeline| self.original.now * 2 + Duration::from_secs(1);
-        match self.culprit.is_crash() {
-            true => self.run(subject, text, &unhurried, Sample::None),
-            false => self.run(subject, text, &patience, if is_traced { Sample::None } else { Sample::Addresses }),
+        Ok(self.recurrence(self.run(subject, text, &patience, Sample::None)?))
+    }
+
+    /// No trace tells when the culprit begins, so the text's size must.
+    fn quick_untraced(&self, subject: &Subject, text: &str, care: u32) -> Result<Option<Run>> {
+        let (size, whole) = (size_of_text(text.as_bytes()) as f64, self.original.stalled_for());
+        let share = whole.mul_f64((size / self.original_size.max(1) as f64).min(1.0));
+        let patient = (share.max(SHORTEST_UNTRACED_STALL) * care).min(whole);
+        let hasty = match subject.form {
+            Form::Ir(_) => patient.min((SHORTEST_UNTRACED_STALL + UNTRACED_TIME_A_BYTE.mul_f64(size)) * care),
+            // The time of a source file goes to its headers.
+            Form::Lines => patient,
+        };
+        let mut run = self.run(subject, text, &|_| hasty, Sample::Addresses)?;
+        // A slow build may not have got to the culprit yet.
+        if run.outcome == Outcome::Stalled && !self.culprit.recurs_in(&run) && hasty < patient {
+            run = self.run(subject, text, &|_| patient, Sample::Addresses)?;
         }
+        Ok(self.recurrence(run))
     }
 
     /// Stalls for as long as `stall`, and then takes the stack.
@@ -67,7 +87,11 @@ impl Trials<'_> {
                 true if !self.culprit.is_crash() => stall,
                 _ => self.stall.max(self.original.longest_wait * 2),
             };
-        self.run(subject, text, &patience, Sample::Symbols)
+        let run = self.run(subject, text, &patience, Sample::Symbols)?;
+        if let (Some(step), Outcome::Exited(_)) = (&self.culprit.step, run.outcome) {
+            self.slowest_ending.update(|slowest| slowest.max(run.timeline.longest_run_of(step)));
+        }
+        Ok(self.recurrence(run))
     }
 
     fn run(
@@ -76,10 +100,19 @@ impl Trials<'_> {
         text: &str,
         patience: &dyn Fn(&Timeline) -> Duration,
         sample: Sample,
-    ) -> Result<Option<Run>> {
+    ) -> Result<Run> {
         let total = self.original.last_progress * 3 + Duration::from_secs(1);
-        let run = self.lab.watch(&subject.job, &subject.put(self.lab, text)?, &Watch { patience, total, sample })?;
-        Ok(Some(run).filter(|run| self.culprit.recurs_in(run)))
+        self.lab.watch(&subject.job, &subject.put(self.lab, text)?, &Watch { patience, total, sample })
+    }
+
+    /// The run, if it failed as the user's did.
+    fn recurrence(&self, run: Run) -> Option<Run> {
+        Some(run).filter(|run| self.culprit.recurs_in(run))
+    }
+
+    /// How long the culprit ran on a smaller input before it ended, if that suggests that it is only slow.
+    pub fn doubt(&self) -> Option<Duration> {
+        Some(self.slowest_ending.get()).filter(|&time| time >= self.stall / 10 && !self.culprit.is_crash())
     }
 
     /// None if not even the subject's own text fails for certain. `accepted` hears of each smaller text.
@@ -127,6 +160,11 @@ impl Trials<'_> {
     pub fn can_sample(&self, run: &Run) -> bool {
         run.outcome != Outcome::Advancing && !self.culprit.is_crash() && !run.stack.frames.is_empty()
     }
+}
+
+/// Without the spaces, which cuts leave behind.
+pub fn size_of_text(text: &[u8]) -> usize {
+    text.iter().filter(|byte| !byte.is_ascii_whitespace()).count()
 }
 
 struct Referee<'a, 'b> {

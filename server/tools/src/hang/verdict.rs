@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use super::culprit::Culprit;
 use super::lab::{Job, Lab, Outcome, Run, Sample, Watch};
-use super::report::Verdict;
+use super::report::{PassTime, Verdict};
 use super::request::{Request, Result};
 use super::timeline::Timeline;
 use super::tool::Family;
 use super::wording::seconds;
+
+const MOST_TIMES: usize = 10;
 
 /// How long is too long.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +29,11 @@ impl Allowance {
         let [total, stall, start] = request.timeout.map_or([120, 10, 30].map(Duration::from_secs), |it| [it; 3]);
         Allowance { total, stall, start }
     }
+
+    /// Gives one pass all of the command's time. None if it has that already.
+    pub fn extended(self) -> Option<Allowance> {
+        (self.stall < self.total).then_some(Allowance { stall: self.total, start: self.total, ..self })
+    }
 }
 
 pub struct Ruling {
@@ -34,13 +41,15 @@ pub struct Ruling {
     pub evidence: String,
     pub run: Run,
     pub culprit: Culprit,
+    /// The passes that took longest.
+    pub times: Vec<PassTime>,
     /// The job as it was run: with no hooks, if the fault does not show with them.
     pub job: Job,
 }
 
-pub fn rule(lab: &Lab, mut job: Job, input: &Path) -> Result<Ruling> {
-    let allowance = Allowance::of(lab.request);
+pub fn rule(lab: &Lab, mut job: Job, input: &Path, allowance: Allowance) -> Result<Ruling> {
     let mut run = first_run(lab, &job, input, allowance)?;
+    let times = run.timeline.times().into_iter().take(MOST_TIMES).collect();
     // The hooks cost time, turn threads off, and may be refused: only the command as it is can clear itself.
     let is_cleared =
         matches!(run.outcome, Outcome::Exited(status) if status.success() && job.tool.family != Family::Mlir);
@@ -54,7 +63,9 @@ pub fn rule(lab: &Lab, mut job: Job, input: &Path) -> Result<Ruling> {
         let bare_run = if is_slow {
             timed(lab, &bare, input, allowance.total, Sample::None)?
         } else {
-            first_run(lab, &bare, input, allowance)?
+            // It is seen to stall only after the time that it has just been seen to need.
+            let start = allowance.start.max(run.timeline.now * 2 + allowance.stall);
+            first_run(lab, &bare, input, Allowance { start, ..allowance })?
         };
         if !is_slow || matches!(bare_run.outcome, Outcome::Exited(_) | Outcome::Crashed(_)) {
             (job, run) = (bare, bare_run);
@@ -86,7 +97,7 @@ pub fn rule(lab: &Lab, mut job: Job, input: &Path) -> Result<Ruling> {
             false => (Verdict::Slow, format!("it had not ended after {now}, but it moves on")),
         },
     };
-    Ok(Ruling { verdict, evidence, run, culprit, job })
+    Ok(Ruling { verdict, evidence, run, culprit, times, job })
 }
 
 fn first_run(lab: &Lab, job: &Job, input: &Path, allowance: Allowance) -> Result<Run> {
