@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::item::Item;
 
-const PAGE: usize = 256;
+const PAGE: usize = 64;
 
 #[derive(Clone, Default)]
 pub(crate) struct Items {
@@ -39,14 +39,15 @@ pub(crate) struct Splice {
 }
 
 impl Page {
-    fn new(items: &[Arc<Item>]) -> Page {
+    fn new(items: impl ExactSizeIterator<Item = Arc<Item>>) -> Page {
         let mut page =
             Page { items: Vec::with_capacity(items.len()), length: 0, horizon: 0, with_findings: Vec::new() };
-        for (index, item) in items.iter().enumerate() {
-            page.items.push((page.length, item.clone()));
-            page.horizon = page.horizon.max(page.length + item.horizon);
+        for (index, item) in items.enumerate() {
+            let start = page.length;
+            page.horizon = page.horizon.max(start + item.horizon);
             page.length += item.text.len();
             page.with_findings.extend((!item.findings.is_empty()).then_some(index));
+            page.items.push((start, item));
         }
         page
     }
@@ -111,7 +112,9 @@ impl Items {
         items.splice(old.start - first..old.end - first, new.iter().cloned());
         // A page splits only at twice its size, so that typing at a full page's edge leaves no crumbs.
         let size = if items.len() < 2 * PAGE { 2 * PAGE } else { PAGE };
-        let fresh = items.chunks(size).map(|items| PlacedPage { first: 0, start: 0, page: Arc::new(Page::new(items)) });
+        let (count, mut items) = (items.len().div_ceil(size), items.into_iter());
+        let fresh = (0..count).map(|_| Arc::new(Page::new(items.by_ref().take(size))));
+        let fresh = fresh.map(|page| PlacedPage { first: 0, start: 0, page });
         self.pages.splice(pages, fresh);
         let (mut first, mut start) = (0, 0);
         for placed in &mut self.pages {

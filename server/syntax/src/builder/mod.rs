@@ -44,9 +44,9 @@ impl Builder {
             boundary: None,
             regions: Vec::new(),
             blocks: Vec::new(),
-            ops: Vec::with_capacity(64),
+            ops: Vec::new(),
             values: Vec::new(),
-            names: Vec::with_capacity(128),
+            names: Vec::new(),
             symbols: Vec::new(),
             module_braces: Vec::new(),
             directives: Vec::new(),
@@ -57,6 +57,17 @@ impl Builder {
             region_blocks: Vec::new(),
         };
         Builder { tree, open_blocks: Vec::new() }
+    }
+
+    /// Makes room for a typical item, since growing the tables costs a tenth of the reading. Gives its count of ops.
+    pub fn reserve(&mut self, text_len: usize) -> usize {
+        const BYTES_PER_OP: usize = 40;
+        let ops = (text_len / BYTES_PER_OP).min(1024);
+        self.tree.ops.reserve(ops);
+        self.tree.values.reserve(ops);
+        self.tree.names.reserve(3 * ops);
+        self.tree.blocks.reserve(ops / 4);
+        ops
     }
 
     /// Takes the boundary that the text starts with, if any, and gives a lexer for what follows it.

@@ -75,6 +75,13 @@ impl Lexer<'_> {
         }
     }
 
+    /// Whether ` = dialect.op` comes next, as it does after nearly every result that MLIR prints.
+    #[inline]
+    pub(crate) fn at_equals_and_dotted_word(&self) -> bool {
+        matches!(self.text.as_bytes()[self.position..], [b' ', b'=', b' ', b'a'..=b'z', ..])
+            && self.byte(self.run_end(self.position + 3, ByteSet::alphanumeric_and(b"_"))) == b'.'
+    }
+
     /// Skips the keys, numbers and punctuation of a dictionary, which name nothing.
     #[inline]
     pub(crate) fn skip_plain_text(&mut self) {

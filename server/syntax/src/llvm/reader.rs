@@ -12,7 +12,9 @@ use crate::tree::Tree;
 pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
     let mut out = Builder::new(Language::Llvm);
     let lexer = Lexer { holds_until, ..out.start(text) };
-    reserve(&mut out.tree, text.len());
+    let ops = out.reserve(text.len());
+    out.tree.llvm.details.reserve(ops);
+    out.tree.llvm.operands.reserve(2 * ops);
     let start = lexer.position;
     let mut root = out.open_region(None, start as u32);
     let token = Token { span: Span::new(start, start), ..Token::START };
@@ -40,12 +42,4 @@ pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
     let last = parser.previous.span.end;
     parser.out.close_region(&root, last);
     parser.out.finish(text, &parser.lexer, last, parser.stop.unwrap_or(parser.token))
-}
-
-/// Room for a typical item, since growing the tables from nothing costs a tenth of the reading.
-fn reserve(tree: &mut Tree, text_len: usize) {
-    const BYTES_PER_OP: usize = 32;
-    let ops = (text_len / BYTES_PER_OP).min(256);
-    tree.ops.reserve(ops);
-    tree.names.reserve(4 * ops);
 }

@@ -118,6 +118,17 @@ impl Parser<'_> {
         self.advance();
     }
 
+    /// A third of all tokens begin nothing and name nothing, and need none of the questions that the rest are asked.
+    #[inline(always)]
+    pub fn skip_punctuation(&mut self) {
+        use TokenKind::*;
+        if self.op.as_ref().is_some_and(|op| op.opaque_from.is_none() && !op.is_at_keywords) {
+            while matches!(self.token.kind, Comma | Colon | Equals | Arrow | Number | Operator) {
+                self.advance();
+            }
+        }
+    }
+
     fn keyword(&mut self) {
         let word = self.text(self.token).trim_matches('"');
         let symbol = (word == "sym_name" && self.lexer.next_mlir_byte() == b'=').then(|| self.ahead().nth(1)).flatten();

@@ -11,6 +11,7 @@ use crate::tree::Tree;
 pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
     let mut out = Builder::new(Language::Mlir);
     let lexer = Lexer { holds_until, ..out.start(text) };
+    out.reserve(text.len());
     let start = lexer.position;
     let region = out.open_region(None, start as u32);
     let token = Token { span: Span::new(start, start), ..Token::START };
@@ -50,7 +51,10 @@ impl Parser<'_> {
             return self.stop_here();
         }
         match start {
-            Start::Nothing => self.op_token(),
+            Start::Nothing => {
+                self.op_token();
+                self.skip_punctuation();
+            }
             Start::Op { is_sure } => {
                 let may_continue = !is_sure && self.op.is_some();
                 self.end_op();

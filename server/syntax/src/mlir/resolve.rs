@@ -72,16 +72,23 @@ fn defining_region(tree: &Tree, value: &Value) -> Option<RegionId> {
 
 fn assign_slots(tree: &Tree) -> (Vec<u32>, usize) {
     let text = &*tree.text;
-    // Compiler output names nearly every value by a number, which can be its slot with no hashing.
-    let numbered = tree.values.len();
+    // Compiler output names nearly every value and block by a number, which can give its slot with no hashing.
+    let (values, blocks) = (tree.values.len(), tree.blocks.len());
+    let numbered = values + blocks;
     let mut others: HashMap<&str, u32> = HashMap::new();
     let slots = tree.names.iter().map(|name| {
         if !matches!(name.kind, NameKind::Value | NameKind::Block) {
             return UNBOUND;
         }
         let spelling = &text[name.span];
-        let is_plain = name.kind == NameKind::Value && (spelling.len() == 2 || !spelling.starts_with("%0"));
-        names::number(spelling).filter(|&number| is_plain && (number as usize) < numbered).unwrap_or_else(|| {
+        let (digits, slots) = match name.kind {
+            NameKind::Value => (spelling.strip_prefix('%'), 0..values),
+            _ => (spelling.strip_prefix("^bb"), values..numbered),
+        };
+        let number =
+            digits.filter(|digits| matches!(digits.as_bytes(), [b'0'] | [b'1'..=b'9', ..])).and_then(names::number);
+        let slot = number.map(|number| slots.start + number as usize).filter(|slot| slots.contains(slot));
+        slot.map(|slot| slot as u32).unwrap_or_else(|| {
             let next = (numbered + others.len()) as u32;
             *others.entry(spelling).or_insert(next)
         })

@@ -148,6 +148,9 @@ impl Parser<'_> {
         if self.token.span.start < self.operands_until {
             return false;
         }
+        if self.lexer.at_equals_and_dotted_word() {
+            return true;
+        }
         let mut tokens = self.ahead();
         let name = self.name_after_results(&mut tokens);
         let is_op = name.map(|name| match name {

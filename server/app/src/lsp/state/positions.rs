@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ropey::Rope;
+use ropey::str_utils::byte_to_line_idx;
 use tower_lsp::lsp_types::{self as lsp, Position};
 
 /// The unit of a column.
@@ -41,18 +42,34 @@ impl Positions {
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let offset = offset.min(self.rope.len_bytes());
-        let line = self.rope.byte_to_line(offset);
-        let start = self.rope.line_to_byte(line);
-        let column = match self.encoding {
-            Encoding::Utf8 => offset - start,
-            Encoding::Utf16 => self.rope.byte_slice(start..offset).len_utf16_cu(),
-        };
-        Position::new(line as u32, column as u32)
+        self.locate(offset).0
     }
 
     pub fn range(&self, bytes: Range<usize>) -> lsp::Range {
-        lsp::Range::new(self.position(bytes.start), self.position(bytes.end))
+        let (start, rest) = self.locate(bytes.start);
+        let end = match rest.get(..bytes.len()).filter(|text| !text.contains(['\n', '\r'])) {
+            Some(text) => Position::new(start.line, start.character + self.width(text) as u32),
+            None => self.position(bytes.end),
+        };
+        lsp::Range::new(start, end)
+    }
+
+    /// Also gives the rest of the rope's chunk. Most lines lie within one, which spares further descents.
+    fn locate(&self, offset: usize) -> (Position, &str) {
+        let offset = offset.min(self.rope.len_bytes());
+        let (chunk, chunk_start, _, chunk_line) = self.rope.chunk_at_byte(offset);
+        let (before, rest) = chunk.split_at(chunk.floor_char_boundary(offset - chunk_start));
+        let line = chunk_line + byte_to_line_idx(chunk, before.len());
+        let column = match (before.rsplit_once(['\n', '\r']).filter(|_| !rest.starts_with('\n')), self.encoding) {
+            (Some((_, own_line)), _) => self.width(own_line),
+            (None, Encoding::Utf8) => offset - self.rope.line_to_byte(line),
+            (None, Encoding::Utf16) => self.rope.byte_slice(self.rope.line_to_byte(line)..offset).len_utf16_cu(),
+        };
+        (Position::new(line as u32, column as u32), rest)
+    }
+
+    fn width(&self, text: &str) -> usize {
+        if self.encoding == Encoding::Utf8 || text.is_ascii() { text.len() } else { text.encode_utf16().count() }
     }
 }
 
@@ -80,6 +97,23 @@ mod tests {
             assert_eq!(positions.position(7), Position::new(1, column));
             assert_eq!(positions.offset(Position::new(1, column)), 7);
             assert_eq!(positions.offset(Position::new(1, column - 1)), 3, "inside a character");
+        }
+    }
+
+    #[test]
+    fn a_position_is_the_same_wherever_the_ropes_chunks_end() {
+        let lines = (0..90).map(|line| "aé😀".repeat(line * line % 211) + ["\n", "\r\n", "\r"][line % 3]);
+        let lines: Vec<String> = lines.map(|line| format!("x{line}")).collect();
+        for (encoding, width) in [(Encoding::Utf8, char::len_utf8 as fn(_) -> _), (Encoding::Utf16, char::len_utf16)] {
+            let (positions, mut offset) = (positions(&lines.concat(), encoding), 0);
+            for (number, line) in (0..).zip(&lines) {
+                let mut column = 0;
+                for character in line.chars() {
+                    let (start, end) = (Position::new(number, column as u32), offset + character.len_utf8());
+                    assert_eq!(positions.range(offset..end), lsp::Range::new(start, positions.position(end)));
+                    (offset, column) = (end, column + width(character));
+                }
+            }
         }
     }
 

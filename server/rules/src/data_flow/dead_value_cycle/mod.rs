@@ -134,10 +134,9 @@ fn is_pure(tree: &Tree, op: OpId) -> bool {
     };
     let is_pure = match tree.language {
         Language::Llvm | Language::Mir => computes(tree[op].opcode),
-        Language::Mlir => match tree.op_name(op).split_once('.') {
-            Some(("llvm", name)) => Opcode::from_word(name).is_some_and(computes),
-            Some((dialect, _)) => matches!(dialect, "arith" | "math" | "index" | "complex"),
-            None => false,
+        Language::Mlir => match tree.op_name(op).strip_prefix("llvm.") {
+            Some(name) => Opcode::from_word(name).is_some_and(computes),
+            None => ["arith.", "math.", "index.", "complex."].iter().any(|it| tree.op_name(op).starts_with(it)),
         },
     };
     is_pure && !tree[op].damaged && !tree[op].has_regions
