@@ -10,6 +10,7 @@ use super::folder::Folder;
 use super::invocation::Invocation;
 use super::lab::{Job, Lab};
 use super::readers::help::Offer;
+use super::readers::stack::Frame;
 use super::reduce::{Form, compact};
 use super::report::{Report, Verdict};
 use super::request::{Error, Progress, Request, Result};
@@ -285,9 +286,9 @@ impl Inquiry<'_> {
 
     fn take_frames(&mut self, trials: &Trials) {
         let mut names: Vec<String> = Vec::new();
-        for frame in &trials.culprit.stack.frames {
-            if names.len() < MOST_FRAMES && !names.contains(&frame.name) {
-                names.push(frame.name.clone());
+        for name in trials.culprit.stack.frames.iter().map(Frame::short_name) {
+            if names.len() < MOST_FRAMES && !names.contains(&name) {
+                names.push(name);
             }
         }
         self.report.frames = names;

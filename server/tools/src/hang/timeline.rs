@@ -8,6 +8,8 @@ use super::report::{Behaviour, PassTime};
 
 /// A pass that runs on one unit more often than this is going round, not advancing.
 const MOST_RUNS_ON_A_UNIT: u32 = 200;
+/// Loops that passes copy without end have new names or none, so the size of their function must bound their count.
+const MOST_LOOP_RUNS_AN_INSTRUCTION: u32 = 4;
 
 /// One run of one pass.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,6 +41,9 @@ pub struct Timeline {
     open: Vec<Step>,
     awaits_header: bool,
     runs_on_unit: HashMap<(String, String), u32>,
+    /// The size of the last function that a pass ran on, and the runs of each pass on its loops since.
+    instructions: Option<u32>,
+    runs_on_loops: HashMap<String, u32>,
     times: HashMap<String, Spent>,
     /// The passes that have run since the last progress.
     going_round: Vec<String>,
@@ -58,7 +63,11 @@ impl Timeline {
     /// False if the line is no part of the trace.
     pub fn read(&mut self, line: &str) -> bool {
         match trace::mark(line) {
-            Some(Mark::Next { pass, unit, function }) => {
+            Some(Mark::Next { pass, unit, function, instructions }) => {
+                if instructions.is_some() {
+                    self.instructions = instructions;
+                    self.runs_on_loops.clear();
+                }
                 self.open.clear();
                 self.begin(pass, None);
                 self.set_unit(unit, function.map(str::to_owned));
@@ -110,6 +119,12 @@ impl Timeline {
         // Units with no name of their own, such as the old pass manager's loops, cannot be told apart.
         let is_named = function.is_some() && !unit.contains("<unnamed loop>");
         step.is_progress = *runs <= MOST_RUNS_ON_A_UNIT || !is_named;
+        if let Some(instructions) = self.instructions.filter(|_| unit.starts_with("loop ")) {
+            let runs = self.runs_on_loops.entry(step.pass.clone()).or_default();
+            *runs += 1;
+            step.is_progress &=
+                runs.saturating_sub(MOST_RUNS_ON_A_UNIT) / MOST_LOOP_RUNS_AN_INSTRUCTION <= instructions;
+        }
         (step.unit, step.function) = (unit.to_owned(), function);
         if step.is_progress {
             self.advance();
@@ -212,6 +227,14 @@ mod tests {
         let timeline = timeline(&"Running pass: A on f\nRunning pass: B on f\n".repeat(500));
         assert_eq!((timeline.stalled_step(), timeline.going_round()), (None, &["A".into(), "B".into()][..]));
         assert!(timeline.stalled_for() > Duration::from_secs(5));
+    }
+
+    #[test]
+    fn loop_passes_go_round_once_they_have_met_more_loops_than_the_function_can_hold() {
+        let loops: String = (0..900).map(|n| format!("Running pass: A on loop %copy{n} in function f\n")).collect();
+        let after = |size: u32| timeline(&format!("Running pass: B on f ({size} instructions)\n{loops}"));
+        assert_eq!(after(60).going_round(), ["A"]);
+        assert!(after(6000).going_round().is_empty());
     }
 
     #[test]

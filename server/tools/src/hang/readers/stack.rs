@@ -81,6 +81,21 @@ impl Stack {
     }
 }
 
+impl Frame {
+    /// Leaves out the template arguments of a name that they make too long to read.
+    pub fn short_name(&self) -> String {
+        const LONGEST: usize = 100;
+        let mut depth = 0;
+        let outside = self.name.chars().filter(|&c| {
+            depth += i32::from(c == '<') - i32::from(c == '>');
+            depth == i32::from(c == '<')
+        });
+        let short = outside.collect::<String>().replace("<>", "<...>");
+        // An operator's brackets do not pair.
+        if self.name.len() > LONGEST && depth == 0 { short } else { self.name.clone() }
+    }
+}
+
 pub fn is_frame(line: &str) -> bool {
     frame(line).is_some()
 }
@@ -151,6 +166,14 @@ mod tests {
         assert_eq!((stack.pass(), stack.function()), (Some("Tail Merger"), Some("a b")));
         assert_eq!(stack.program.as_deref(), Some("/bin/llc"));
         assert_eq!(frames(&stack), [("(anonymous namespace)::A::run", 0x40), ("libLLVM.so+0x2050", 0x50)]);
+    }
+
+    #[test]
+    fn only_a_long_name_loses_its_template_arguments() {
+        let short = |name: &str| Frame { name: name.into(), is_symbol: true, site: 0 }.short_name();
+        let long = format!("Manager<{}Loop>::run", "Analyses<Loop>, ".repeat(9));
+        assert_eq!([short(&long), short("Fold<AddOp>::run")], ["Manager<...>::run", "Fold<AddOp>::run"]);
+        assert_eq!(short(&long.replace("run", "operator<")), long.replace("run", "operator<"));
     }
 
     #[test]

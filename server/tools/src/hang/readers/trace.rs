@@ -9,6 +9,8 @@ pub enum Mark<'a> {
         pass: &'a str,
         unit: &'a str,
         function: Option<&'a str>,
+        /// Of a unit that is a function.
+        instructions: Option<u32>,
     },
     /// MLIR's. The op that it runs on follows; see [`header`].
     Begin {
@@ -21,15 +23,16 @@ pub enum Mark<'a> {
 pub fn mark(line: &str) -> Option<Mark<'_>> {
     if let Some(rest) = line.trim_start().strip_prefix("Running pass: ") {
         let (pass, unit) = rest.split_once(" on ")?;
-        let size = [" instruction)", " instructions)", " node)", " nodes)"].iter().any(|end| unit.ends_with(end));
-        let unit = unit.rsplit_once(" (").filter(|_| size).map_or(unit, |(unit, _)| unit);
-        return Some(Mark::Next { pass, unit, function: function_of(unit) });
+        let has_size = [" instruction)", " instructions)", " node)", " nodes)"].iter().any(|end| unit.ends_with(end));
+        let (unit, size) = unit.rsplit_once(" (").filter(|_| has_size).unwrap_or((unit, ""));
+        let instructions = size.split_once(" instruction").and_then(|(count, _)| count.parse().ok());
+        return Some(Mark::Next { pass, unit, function: function_of(unit), instructions });
     }
     if line.starts_with('[') {
         let (pass, on) = line.split_once(" Executing Pass '")?.1.split_once("' on ")?;
         let unit = on.strip_suffix("...")?;
         let function = unit.strip_prefix("Function '").and_then(|name| name.strip_suffix('\''));
-        return Some(Mark::Next { pass, unit, function });
+        return Some(Mark::Next { pass, unit, function, instructions: None });
     }
     let banner = line.strip_prefix("// -----// IR Dump ")?;
     if banner.starts_with("After ") {
