@@ -58,9 +58,11 @@ impl Culprit {
         }
     }
 
-    /// Forgets the frames that another sample of the same hang lacks.
+    /// Forgets the frames that another sample of the same hang lacks. A sample that falls inside `malloc` may have none.
     pub fn narrow(&mut self, sample: &Stack) {
-        if !sample.frames.is_empty() {
+        if self.stack.frames.is_empty() {
+            self.stack.frames = sample.frames.clone();
+        } else if !sample.frames.is_empty() {
             // One function may call from several sites.
             let is_shared = |frame: &Frame| {
                 sample.has_site(frame.site) || frame.is_symbol && sample.frames.iter().any(|it| it.name == frame.name)
@@ -145,6 +147,15 @@ mod tests {
         assert!(Culprit::of(&deep).recurs_in(&shallow) && Culprit::of(&shallow).recurs_in(&deep));
         let in_a_pass = stalled("", "1.\tRunning pass \"a\" on function \"f\"", 100..120);
         assert!(!Culprit::of(&deep).recurs_in(&in_a_pass));
+    }
+
+    #[test]
+    fn a_sample_with_no_frames_costs_none() {
+        let mut culprit = Culprit::of(&stalled("", "", []));
+        for sites in [1..5, 0..0] {
+            culprit.narrow(&stalled("", "", sites).stack);
+        }
+        assert_eq!(top_sites(&culprit.stack, 9), [1, 2, 3, 4]);
     }
 
     #[test]

@@ -156,9 +156,10 @@ impl Trials<'_> {
         Ok(best)
     }
 
-    /// Whether the stack would add anything: one that ran out of memory or crashed has said all.
+    /// Whether the stack would add anything: one that crashed has said all, and a tool with no handler prints none.
     pub fn can_sample(&self, run: &Run) -> bool {
-        run.outcome != Outcome::Advancing && !self.culprit.is_crash() && !run.stack.frames.is_empty()
+        let has_handler = run.stack.program.is_some() || !run.stack.frames.is_empty();
+        run.outcome != Outcome::Advancing && !self.culprit.is_crash() && has_handler
     }
 }
 
