@@ -43,6 +43,24 @@ fn each_format_of_graph_has_the_marks() {
     assert_eq!([graph.matches("\"divergent\":true").count(), graph.matches("\"divergentExit\":true").count()], [1, 1]);
 }
 
+#[test]
+fn a_vulkan_shader_diverges_by_its_inputs_and_its_lanes() {
+    let shader = "target triple = \"spirv-unknown-vulkan1.3-pixel\"
+@TEXCOORD0 = external addrspace(7) constant i32
+@__spirv_BuiltInNumSubgroups = external addrspace(7) constant i32
+define void @main() {
+  %input = load i32, ptr addrspace(7) @TEXCOORD0
+  %waves = load i32, ptr addrspace(7) @__spirv_BuiltInNumSubgroups
+  %lane = call i32 @__hlsl_wave_get_lane_index()
+  %third = call i32 @llvm.spv.wave.readlane.i32(i32 %input, i32 3)
+  %own = call i32 @llvm.spv.wave.readlane.i32(i32 %input, i32 %lane)
+  ret void
+}
+";
+    let answer = cyclens(&["divergence", "-", "--format", "json"]).stdin(shader).run().json();
+    assert_eq!(answer["functions"][0]["values"], json!(["input", "lane", "own"]));
+}
+
 /// The divergence in hints, lenses and diagnostics.
 fn shown(client: &mut Client, uri: &str) -> Vec<String> {
     let range = json!({"start": {"line": 0, "character": 0}, "end": {"line": 999, "character": 0}});

@@ -7,10 +7,10 @@ use cyclens_syntax::{Language, Name, OpId, RegionId, Span, Tree};
 use foldhash::HashMap;
 
 use super::builtins::Builtin;
-use super::dependences::{Source, Subject, Verdict};
+use super::dependences::{Positions, Source, Subject, Verdict};
 use super::divergence::{Cause, Divergence};
 use super::guards::Guards;
-use super::{function, mlir, slots, why};
+use super::{function, llvm, mlir, slots, why};
 use crate::code::Code;
 
 /// What the rest of the module says of a function.
@@ -21,6 +21,8 @@ pub struct Context {
     /// Their indices, ascending.
     pub divergent_parameters: Vec<u32>,
     pub all_parameters_diverge: bool,
+    /// It is read without its module, so what it calls may have any body.
+    pub is_alone: bool,
     /// A thread that returns is still waited for: on any target but NVPTX, and there if it goes on to a barrier.
     pub waits_for_returned: bool,
 }
@@ -35,12 +37,13 @@ pub struct Callee {
 pub enum Returned {
     #[default]
     Uniform,
-    LikeArguments,
+    LikeArguments(Positions),
     Divergent,
 }
 
 #[derive(Debug, Default)]
 pub struct Outcome {
+    pub parameter_count: u32,
     pub returns_divergent: bool,
     pub barriers: Vec<DivergentBarrier>,
     /// Those of functions that reach a barrier.
@@ -113,6 +116,7 @@ pub fn examine(code: &Code, function: OpId, context: &Context) -> Outcome {
         let call = |callee: &Name| WaitingCall { callee: callee.span, divergent_arguments, may_precede_barrier };
         outcome.calls.extend(tree.callee(op).map(call));
     }
+    outcome.parameter_count = function::parameters(tree, function).len() as u32;
     outcome.returns_divergent = returns_divergent(code, regions[0], &divergence);
     outcome
 }
@@ -129,7 +133,12 @@ impl Context {
 
 fn analyse(code: &Code, function: OpId, body: RegionId, context: &Context) -> Divergence {
     let tree = &code.tree;
+    let calls_function = |op| match tree.language {
+        Language::Llvm | Language::Mir => llvm::callee(tree, op).is_some_and(|name| !name.starts_with("llvm.")),
+        Language::Mlir => tree.callee(op).is_some(),
+    };
     let is_known = |op| match tree.language {
+        _ if context.is_alone && calls_function(op) && function::builtin(tree, op).is_none() => false,
         Language::Llvm | Language::Mir => tree.instruction(op).is_some(),
         Language::Mlir => mlir::is_known(tree, op),
     };
@@ -138,7 +147,9 @@ fn analyse(code: &Code, function: OpId, body: RegionId, context: &Context) -> Di
         (Some(Builtin::WaveId), _) => Verdict::Divergent(Source::WaveId),
         (Some(Builtin::Input), _) => Verdict::Divergent(Source::PerLane),
         (Some(Builtin::Atomic), _) => Verdict::Divergent(Source::Atomic),
-        (Some(Builtin::GroupWide | Builtin::Barrier(_)), _) | (_, Some(Returned::Uniform)) => Verdict::Uniform,
+        (Some(Builtin::GroupWide | Builtin::Collective { .. } | Builtin::Barrier(_)), _) => Verdict::Uniform,
+        (_, Some(Returned::Uniform)) => Verdict::Uniform,
+        (_, Some(Returned::LikeArguments(positions))) => Verdict::LikeArguments(positions),
         (_, Some(Returned::Divergent)) => Verdict::Divergent(Source::DivergentCall),
         _ if is_known(op) => Verdict::LikeOperands,
         _ => Verdict::Uniform,

@@ -6,15 +6,36 @@ pub(super) enum Builtin {
     ThreadId,
     /// Differs between the waves of a work-group.
     WaveId,
-    /// A shader's input, which each thread has its own of.
+    /// A shader's input or the result of a scan, which each thread has its own of.
     Input,
     Atomic,
     /// The same in a whole wave, whatever its operands.
     WaveWide,
     /// The same in a whole work-group, whatever its operands.
     GroupWide,
+    /// The same in a whole wave if its second argument is: the lane whose value it gives.
+    ReadLane,
+    /// One of SPIR-V's operations on the threads of a scope, its first argument. With `may_scan`, the second says
+    /// whether it reduces or scans.
+    Collective {
+        may_scan: bool,
+    },
     /// All threads of a work-group wait for each other at it, if its arguments say so.
     Barrier(Waits),
+}
+
+impl Builtin {
+    /// What a call of it is. `argument` gives those that are integer constants.
+    pub fn with_arguments(self, argument: impl Fn(usize) -> Option<i128>) -> Builtin {
+        const WORKGROUP: i128 = 2;
+        const REDUCE: i128 = 0;
+        match self {
+            Builtin::Collective { may_scan: true } if argument(1).is_some_and(|it| it != REDUCE) => Builtin::Input,
+            Builtin::Collective { .. } if argument(0).is_some_and(|it| it != WORKGROUP) => Builtin::WaveWide,
+            Builtin::Collective { .. } => Builtin::GroupWide,
+            other => other,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,6 +173,7 @@ fn of_hlsl(name: &str) -> Option<Builtin> {
         _ if name.ends_with("barrier.with.group.sync") => Builtin::Barrier(Waits::Always),
         _ if is_in_any(name, &IDS) => Builtin::ThreadId,
         _ if is_in_any(name, &WAVE_WIDE) => Builtin::WaveWide,
+        _ if is_in(name, "wave.readlane") => Builtin::ReadLane,
         _ if is_in(name, "subgroup.id") => Builtin::WaveId,
         _ if is_in(name, "load.input") => Builtin::Input,
         _ if is_in(name, "resource.updatecounter") => Builtin::Atomic,
@@ -195,12 +217,15 @@ fn of_opencl(name: &str) -> Option<Builtin> {
     })
 }
 
-/// SPIR-V's builtins, and the device libraries of CUDA and HIP.
+/// SPIR-V's builtins, and the device libraries of CUDA, HIP and HLSL.
 fn of_library(name: &str) -> Option<Builtin> {
     let name = name.strip_prefix("__")?;
     let Some(spirv) = name.strip_prefix("spirv_") else {
         return match name {
-            "ockl_get_local_id" | "ockl_get_global_id" | "ockl_lane_u32" => Some(Builtin::ThreadId),
+            "ockl_get_local_id" | "ockl_get_global_id" | "ockl_lane_u32" | "hlsl_wave_get_lane_index" => {
+                Some(Builtin::ThreadId)
+            }
+            _ if name.starts_with("ockl_wgred_") => Some(Builtin::GroupWide),
             _ => name.starts_with("syncthreads").then_some(Builtin::Barrier(Waits::Always)),
         };
     };
@@ -213,7 +238,9 @@ fn of_library(name: &str) -> Option<Builtin> {
         | "SubgroupLocalInvocationId" => Builtin::ThreadId,
         "SubgroupId" => Builtin::WaveId,
         "ControlBarrier" => Builtin::Barrier(Waits::InScope(0)),
-        "GroupAll" | "GroupAny" | "GroupBroadcast" => Builtin::GroupWide,
+        "GroupAll" | "GroupAny" | "GroupBroadcast" => Builtin::Collective { may_scan: false },
+        "GroupIAdd" | "GroupFAdd" | "GroupSMin" | "GroupUMin" | "GroupFMin" | "GroupSMax" | "GroupUMax"
+        | "GroupFMax" => Builtin::Collective { may_scan: true },
         name if name.starts_with("Atomic") && name != "AtomicLoad" => Builtin::Atomic,
         _ => return None,
     })

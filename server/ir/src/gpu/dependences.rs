@@ -6,7 +6,8 @@ use cyclens_syntax::{BlockId, OpId, ValueId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Subject {
     Value(ValueId),
-    /// The `%r#1` of an MLIR op with `%r:2`. The whole value diverges if any part does.
+    /// The `%r#1` of an MLIR op with `%r:2`. The whole value diverges if any part does. Of an `alloca`, what it holds
+    /// on entry to a block.
     Part(ValueId, u32),
     /// A terminator, or an op that chooses whether or how often its regions run.
     Branch(OpId),
@@ -38,6 +39,24 @@ pub(super) enum Verdict {
     /// Even if its operands diverge.
     Uniform,
     LikeOperands,
+    /// Like some of a call's arguments.
+    LikeArguments(Positions),
+}
+
+/// A set of places in a list of arguments. It holds none past [`Positions::MOST`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Positions(u32);
+
+impl Positions {
+    pub const MOST: u32 = u32::BITS;
+
+    pub fn of(indices: impl IntoIterator<Item = u32>) -> Positions {
+        Positions(indices.into_iter().filter_map(|index| 1u32.checked_shl(index)).fold(0, |all, bit| all | bit))
+    }
+
+    pub(super) fn pick<T>(self, all: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        all.into_iter().zip(0..Self::MOST).filter(move |(_, index)| self.0 >> index & 1 == 1).map(|(it, _)| it)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,6 +1,5 @@
 //! What both notions of divergence ask of a function, whatever its language.
 
-use cyclens_syntax::llvm::Instruction;
 use cyclens_syntax::{Language, OpId, Opcode, RegionId, Tree, ValueId};
 
 use super::builtins::Builtin;
@@ -40,10 +39,7 @@ pub(super) fn parameters(tree: &Tree, function: OpId) -> Vec<Option<ValueId>> {
 /// What a direct call passes, in order.
 pub(super) fn arguments(tree: &Tree, call: OpId) -> Vec<Option<Subject>> {
     match tree.language {
-        Language::Llvm | Language::Mir => {
-            let arguments = tree.instruction(call).and_then(Instruction::call).map_or(&[][..], |call| call.arguments);
-            arguments.iter().map(|argument| argument.value(tree).map(Subject::Value)).collect()
-        }
+        Language::Llvm | Language::Mir => llvm::arguments(tree, call).map(|it| it.map(Subject::Value)).collect(),
         Language::Mlir => mlir::operands(tree, call),
     }
 }

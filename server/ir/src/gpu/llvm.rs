@@ -23,12 +23,16 @@ pub(super) fn dependences(tree: &Tree, function: OpId, verdict: impl Fn(OpId) ->
             Some(value) => Subject::Value(value),
             None => continue,
         };
-        match verdict(op) {
-            Verdict::Uniform => continue,
-            Verdict::Divergent(source) => all.sources.push((subject, source)),
-            Verdict::LikeOperands => {}
+        let verdict = verdict(op);
+        if let Verdict::Divergent(source) = verdict {
+            all.sources.push((subject, source));
         }
-        tree.operands(op).flatten().for_each(|operand| all.add(Subject::Value(operand), subject, block));
+        let follow = |operand| all.add(Subject::Value(operand), subject, block);
+        match verdict {
+            Verdict::Uniform => continue,
+            Verdict::LikeArguments(positions) => positions.pick(arguments(tree, op)).flatten().for_each(follow),
+            Verdict::Divergent(_) | Verdict::LikeOperands => tree.operands(op).flatten().for_each(follow),
+        }
         if let Subject::Value(value) = subject {
             let is_merge = tree[op].opcode == Opcode::Phi && !has_one_input(tree, op, value);
             all.values.push(BlockValue { block, value, is_merge });
@@ -66,6 +70,12 @@ pub(super) fn parameters(tree: &Tree, function: OpId) -> Vec<Option<ValueId>> {
     written.iter().map(value).collect()
 }
 
+/// What a call passes, in order.
+pub(super) fn arguments(tree: &Tree, call: OpId) -> impl Iterator<Item = Option<ValueId>> {
+    let arguments = tree.instruction(call).and_then(Instruction::call).map_or(&[][..], |call| call.arguments);
+    arguments.iter().map(|argument| argument.value(tree))
+}
+
 pub(super) fn header(tree: &Tree, function: OpId) -> Option<Function> {
     Function::read(&tree.text, tree[tree.symbol_of(function)?].header).ok()
 }
@@ -81,7 +91,10 @@ pub(super) fn builtin(tree: &Tree, op: OpId) -> Option<Builtin> {
     let mut globals = tree.names_of(op).iter().filter(|name| name.kind == NameKind::Global);
     match tree[op].opcode {
         Opcode::AtomicRmw | Opcode::CmpXchg => Some(Builtin::Atomic),
-        opcode if opcode.is_call() => builtins::of_symbol(&callee(tree, op)?),
+        opcode if opcode.is_call() => {
+            let argument = |index: usize| tree.instruction(op)?.call()?.arguments.get(index)?.integer(&tree.text);
+            Some(builtins::of_symbol(&callee(tree, op)?)?.with_arguments(argument))
+        }
         _ => globals.find_map(|name| builtins::of_symbol(&names::bare(&tree[name.span], tree.language))),
     }
 }

@@ -137,6 +137,9 @@ impl Linker<'_> {
             Verdict::Uniform => return,
             Verdict::Divergent(source) => self.all.sources.push((first, source)),
             Verdict::LikeOperands => self.add_all(&operands(self.tree, op), first, block),
+            Verdict::LikeArguments(positions) => {
+                self.add_all(&positions.pick(operands(self.tree, op)).collect::<Vec<_>>(), first, block);
+            }
         }
         results[1..].iter().for_each(|&other| self.all.add(first, other, block));
         self.all.values.extend(self.tree.results(op).map(|value| BlockValue { block, value, is_merge: false }));

@@ -32,7 +32,8 @@ pass copied the barrier, mark it and each function that reaches it `convergent`.
 
 **Measured** on the OpenCL kernels of Rodinia, compiled for AMDGPU and for NVPTX (60 files, 350 functions), and on 4,997
 public files of IR: 2 warnings, both true and none false, model-labelled. They are two copies of one barrier in
-`streamcluster`, which the threads past the end of the data skip."#,
+`streamcluster`, which the threads past the end of the data skip. Such real code has few faults, so it says little of
+the rate: [Divergence](divergence.md#limits) lists the sound code that is known to be reported."#,
 };
 
 /// How many calls that hand a divergent value on are pointed at.
@@ -52,7 +53,7 @@ pub(crate) fn check(module: Module, cluster: &[DefinitionId], findings: &mut Fin
     }
 }
 
-fn message(function: Defined, barrier: &DivergentBarrier) -> String {
+pub fn message(function: Defined, barrier: &DivergentBarrier) -> String {
     let what = match barrier.is_call {
         true => format!("the barrier in {}", wording::shortened(function.item.text_at(barrier.span))),
         false => "this barrier".to_owned(),
@@ -149,6 +150,40 @@ define amdgpu_kernel void @k() {
         assert_eq!(through("%lane = call i32 @f(i32 %id)", "define i32 @f(i32 %x) {\nret i32 %x\n}\n"), 1);
         assert_eq!(through("%lane = call i32 @f(i32 %id)", "define i32 @f(i32 %x) {\nret i32 7\n}\n"), 0);
         assert_eq!(lane("call i32 @f()", &format!("define i32 @f() {{\n%x = {LANE}\nret i32 %x\n}}\n")), 1);
+    }
+
+    #[test]
+    fn a_call_follows_only_the_arguments_that_reach_its_result() {
+        let second = "define i32 @f(i32 %x, i32 %y) {\nstore i32 %x, ptr null\nret i32 %y\n}\n";
+        let passing = |arguments: &str| {
+            with(&[(&format!("%lane = {LANE}"), &format!("%id = {LANE}\n%lane = call i32 @f({arguments})"))], second)
+        };
+        assert_eq!(["i32 %id, i32 7", "i32 7, i32 %id"].map(passing), [0, 1]);
+    }
+
+    #[test]
+    fn a_reduction_is_uniform_in_its_own_scope() {
+        let through =
+            |call: &str| with(&[(&format!("%lane = {LANE}"), &format!("%id = {LANE}\n%lane = call i32 {call}"))], "");
+        let add = |scope, operation| format!("@_Z17__spirv_GroupIAddiii(i32 {scope}, i32 {operation}, i32 %id)");
+        let calls = ["@__ockl_wgred_or_i32(i32 %id)", &add(2, 0), &add(3, 0), &add(2, 1)];
+        assert_eq!(calls.map(through), [0, 0, 1, 1]);
+    }
+
+    #[test]
+    fn a_variable_holds_what_some_path_stores_last() {
+        let after = |first: &str, left: &str, right: &str| {
+            let code = format!(
+                "%id = {LANE}\n%slot = alloca i32\nstore i32 {first}, ptr %slot\nbr i1 poison, label %left, label %right\n\
+                 left:\n{left}\nbr label %join\nright:\n{right}\nbr label %join\njoin:\n%lane = load i32, ptr %slot"
+            );
+            with(&[(&format!("%lane = {LANE}"), &code)], "")
+        };
+        let (reset, set) = ("store i32 0, ptr %slot", "call void @set(ptr %slot)");
+        assert_eq!([after("%id", reset, reset), after("%id", reset, set)], [0, 0]);
+        assert_eq!([after("%id", reset, ""), after("0", "store i32 %id, ptr %slot", "")], [1, 1]);
+        let noted = "call void @llvm.lifetime.start.p0(ptr %slot)\n#dbg_declare(ptr %slot, !0, !DIExpression(), !0)";
+        assert_eq!(after("%id", reset, noted), 1);
     }
 
     #[test]

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use cyclens_graph::{Components, Graph, Node, Search};
 use cyclens_ir::code::Code;
 use cyclens_ir::gpu::barriers::{self, Callee, Context, Outcome, Returned, Root};
+use cyclens_ir::gpu::dependences::Positions;
 use cyclens_ir::gpu::target::Target;
+use cyclens_syntax::names::Key;
 use cyclens_syntax::{Role, Span};
 use foldhash::HashMap;
 
@@ -106,6 +108,7 @@ pub fn examine<'a>(module: Module<'a>, cluster: &[DefinitionId]) -> Examined<'a>
         let context = Context {
             callees: calls[place].iter().map(|&(start, callee)| (start, callees[callee])).collect(),
             waits_for_returned: target != Some(Target::Nvptx),
+            is_alone: module.banner().is_some(),
             ..Context::default()
         };
         if called.contains(&place) {
@@ -140,6 +143,19 @@ pub fn examine<'a>(module: Module<'a>, cluster: &[DefinitionId]) -> Examined<'a>
     examined
 }
 
+/// Examines a function of a pass log, of whose callees it is known only which `waits` at a barrier.
+pub fn examine_alone(function: Defined, waits: impl Fn(Key) -> bool) -> Arc<Outcome> {
+    let (summary, span) = (&function.item.summary, function.definition.span);
+    let calls = summary.references.iter().filter(|it| it.role == Role::Callee && span.covers(it.span) && waits(it.key));
+    let context = Context {
+        callees: calls.map(|it| (it.span.start, Callee { reaches_barrier: true, ..Callee::default() })).collect(),
+        waits_for_returned: summary.signs.implied != Some(Target::Nvptx),
+        is_alone: true,
+        ..Context::default()
+    };
+    Examiner { last_read: None }.outcome(function, &context)
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct OutcomeIn(Span, Context);
 
@@ -160,12 +176,15 @@ impl Examiner {
 
     fn result(&mut self, function: Defined, context: &Context) -> Returned {
         if self.outcome(function, context).returns_divergent {
-            Returned::Divergent
-        } else if self.outcome(function, &Context { all_parameters_diverge: true, ..context.clone() }).returns_divergent
-        {
-            Returned::LikeArguments
-        } else {
-            Returned::Uniform
+            return Returned::Divergent;
         }
+        let worst = self.outcome(function, &Context { all_parameters_diverge: true, ..context.clone() });
+        if !worst.returns_divergent {
+            return Returned::Uniform;
+        }
+        let reaches_result = |&index: &u32| {
+            self.outcome(function, &Context { divergent_parameters: vec![index], ..context.clone() }).returns_divergent
+        };
+        Returned::LikeArguments(Positions::of((0..worst.parameter_count.min(Positions::MOST)).filter(reaches_result)))
     }
 }

@@ -7,10 +7,13 @@ use super::amdgpu;
 use super::surroundings::Surroundings;
 use crate::code::Code;
 use crate::gpu::builtins::Builtin;
-use crate::gpu::dependences::{Source, Subject, Verdict};
+use crate::gpu::dependences::{Positions, Source, Subject, Verdict};
 use crate::gpu::divergence::Divergence;
 use crate::gpu::target::Target;
 use crate::gpu::{function, llvm};
+
+/// The address space of a shader's inputs.
+const SPIRV_INPUT: u32 = 7;
 
 pub fn analyse(code: &Code, function: OpId, around: &Surroundings) -> Divergence {
     let tree = &code.tree;
@@ -68,6 +71,9 @@ fn llvm_verdict(tree: &Tree, op: OpId, around: &Surroundings) -> Verdict {
         Target::Spirv if is_private(&[0, 4, 10]) && llvm::builtin(tree, op).is_none() => {
             Verdict::Divergent(Source::PrivateLoad)
         }
+        Target::Spirv if is_private(&[SPIRV_INPUT]) && !reads_named_builtin(instruction) => {
+            Verdict::Divergent(Source::PerLane)
+        }
         Target::Dxil if is_private(&[0]) => Verdict::Divergent(Source::PrivateLoad),
         Target::Spirv | Target::Dxil | Target::OtherGpu | Target::Cpu => portable_verdict(tree, op, around),
     };
@@ -75,6 +81,11 @@ fn llvm_verdict(tree: &Tree, op: OpId, around: &Surroundings) -> Verdict {
         Verdict::Divergent(_) if is_no_source(instruction, around) => Verdict::LikeOperands,
         verdict => verdict,
     }
+}
+
+/// Such a variable is known by its name, whatever its address space.
+fn reads_named_builtin(load: Instruction) -> bool {
+    load.operands.first().is_some_and(|pointer| load.tree[pointer.span].contains("__spirv_BuiltIn"))
 }
 
 fn is_no_source(instruction: Instruction, around: &Surroundings) -> bool {
@@ -103,7 +114,10 @@ fn portable_verdict(tree: &Tree, op: OpId, around: &Surroundings) -> Verdict {
         Some(Builtin::ThreadId) => Verdict::Divergent(Source::ThreadId),
         Some(Builtin::Input) => Verdict::Divergent(Source::PerLane),
         Some(Builtin::Atomic) => Verdict::Divergent(Source::Atomic),
-        Some(Builtin::WaveId | Builtin::WaveWide | Builtin::GroupWide | Builtin::Barrier(_)) => Verdict::Uniform,
+        Some(Builtin::ReadLane) => Verdict::LikeArguments(Positions::of([1])),
+        Some(
+            Builtin::WaveId | Builtin::WaveWide | Builtin::GroupWide | Builtin::Collective { .. } | Builtin::Barrier(_),
+        ) => Verdict::Uniform,
         None if tree.callee(op).is_some_and(is_defined) => Verdict::Divergent(Source::UnknownCall),
         None => Verdict::LikeOperands,
     }
