@@ -1,6 +1,8 @@
 use cyclens_db::{Findings, Rule, Severity};
+use cyclens_graph::Node;
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::{Flow, sorted};
+use cyclens_syntax::{Opcode, mir};
 
 pub static RULE: Rule = Rule {
     code: "endless-cycle",
@@ -9,7 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "No edge leaves a cycle.",
     documentation: r#"Once control is inside, only a call that never returns gets it out. That is right for an event loop, and a slip
 anywhere else. If the cycle has no side effect and must make progress, as in C++, LLVM may treat reaching it as
-undefined behaviour.
+undefined behaviour. In Machine IR, a conditional return counts as a way out.
 
 ```llvm
 define void @wait() {
@@ -24,7 +26,15 @@ again:
 };
 
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
+    let tree = &code.tree;
+    let may_return = |&node: &Node| {
+        let mut ops = tree[flow.block(tree, node)].ops.iter();
+        ops.any(|op| tree[op].opcode == Opcode::Machine && mir::may_return(tree.op_name(op)))
+    };
     for cycle in flow.cycles.ids().filter(|&cycle| !flow.cycles.has_exit(cycle)) {
+        if tree.language.is_machine_level() && flow.cycles.blocks(cycle).iter().any(may_return) {
+            continue;
+        }
         let message = format!(
             "No edge leaves the cycle of {}, so control never gets past it. Add an exit, unless it is meant to run for ever.",
             code.labels(flow, sorted(flow.cycles.blocks(cycle).iter().copied()).into_iter())
@@ -42,7 +52,18 @@ pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
 #[cfg(test)]
 mod tests {
     use super::RULE;
-    use crate::testing::fixtures::check;
+    use crate::testing::fixtures::{check, messages};
+
+    #[test]
+    fn a_conditional_return_leaves_a_machine_cycle() {
+        let is_endless = |instruction: &str| {
+            let body = format!("bb.0:\n  successors: %bb.1\nbb.1:\n  successors: %bb.1\n  {instruction}\n  B %bb.1\n");
+            !messages(&RULE, &format!("# Machine code for function f: NoPHIs\n{body}# End machine code\n")).is_empty()
+        };
+        let leaving = ["BX_RET 0, killed $cpsr", "BCCLR 76, killed $cr0", "CondReturn 14, 8", "L4_return_t $p0"];
+        assert_eq!(leaving.map(is_endless), [false; 4]);
+        assert_eq!(["BLR killed $x8", "$r0 = MOVi 1"].map(is_endless), [true; 2]);
+    }
 
     #[test]
     fn a_cycle_with_no_exit_is_marked_at_its_header() {

@@ -10,8 +10,10 @@ mod function;
 mod lines;
 mod locations;
 mod resolve;
+mod returns;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use file::{begins_item, is_telling, read_item};
 pub use locations::{location_comment, places_in_comment};
+pub use returns::may_return;
