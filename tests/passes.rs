@@ -290,5 +290,5 @@ fn a_huge_log_keeps_the_lenses_of_its_changes_and_counts_the_rest() {
     let lenses = client.lenses(uri);
     assert_eq!(lenses.len(), 1001);
     assert!(lenses[0]["command"]["title"].as_str().unwrap().contains(" more lenses are not shown"));
-    assert_eq!(lenses[1000]["command"]["title"], "A: @f loses a cycle");
+    assert_eq!(lenses[1000]["command"]["title"], "A (or an unprinted pass): @f loses a cycle");
 }

@@ -30,6 +30,8 @@ pub struct Hazard {
     pub cause: Arc<Cause>,
     /// It was first found in Machine IR.
     is_machine_level: bool,
+    /// As in [`Found`].
+    is_marked: bool,
     likeness: Likeness,
 }
 
@@ -37,19 +39,27 @@ pub struct Hazard {
 type Likeness = [u64; 4];
 
 /// A finding in the dump being read.
+#[derive(Clone, Copy)]
 pub(crate) struct Found<'a> {
     pub rule: &'static Rule,
     severity: Severity,
     message: &'a Arc<str>,
     pub item: ItemRef<'a>,
     pub span: Span,
+    /// A document has a diagnostic for it.
+    is_marked: bool,
 }
 
 impl<'a> Found<'a> {
     /// None for an error that a log cannot be sure of.
     pub fn new<At>(finding: &'a Finding<At>, item: ItemRef<'a>, span: Span) -> Option<Found<'a>> {
         let Finding { rule, severity, ref message, .. } = *finding;
-        (!finding.is_guess_in_a_log()).then_some(Found { rule, severity, message, item, span })
+        (!finding.is_guess_in_a_log()).then_some(Found { rule, severity, message, item, span, is_marked: true })
+    }
+
+    /// One that takes earlier dumps to find.
+    pub fn of(rule: &'static Rule, message: &'a Arc<str>, item: ItemRef<'a>, span: Span) -> Found<'a> {
+        Found { rule, severity: rule.severity, message, item, span, is_marked: false }
     }
 
     pub fn offset(&self) -> usize {
@@ -85,6 +95,8 @@ impl<'a> Found<'a> {
 pub(crate) struct Turnover {
     /// Indices into what was found.
     pub new: Vec<usize>,
+    /// Those that a document can mark for the first time, new or not.
+    pub first_marked: Vec<(usize, Arc<Cause>)>,
     pub lost: Vec<&'static Rule>,
 }
 
@@ -116,14 +128,18 @@ pub(crate) fn carry_over(
         });
     }
     let new: Vec<usize> = (0..found.len()).filter(|&index| twins[index].is_none()).collect();
+    let is_first_marked =
+        |&index: &usize| found[index].is_marked && twins[index].as_ref().is_none_or(|it| !it.is_marked);
+    let (first_marked, kept): (Vec<usize>, _) = ((0..found.len()).filter(is_first_marked).collect(), hazards.len());
     for (((found, likeness), source), twin) in found.iter().zip(likenesses).zip(sources_of(found)).zip(twins) {
-        let Found { rule, severity, message, .. } = *found;
+        let Found { rule, severity, message, is_marked, .. } = *found;
         let is_machine_level = language.is_machine_level();
         hazards.push(match twin {
             // The message goes on naming the blocks that the dump of its pass shows.
             Some(twin) if is_machine_level && !twin.is_machine_level => Hazard { likeness, ..twin },
             Some(twin) => {
-                Hazard { severity, message: message.clone(), source: source.or(twin.source), likeness, ..twin }
+                let (source, is_marked) = (source.or(twin.source), is_marked || twin.is_marked);
+                Hazard { severity, message: message.clone(), source, is_marked, likeness, ..twin }
             }
             None => Hazard {
                 rule,
@@ -132,11 +148,13 @@ pub(crate) fn carry_over(
                 source,
                 cause: cause(found),
                 is_machine_level,
+                is_marked,
                 likeness,
             },
         });
     }
-    Turnover { new, lost: old.iter().map(|hazard| hazard.rule).collect() }
+    let first_marked = first_marked.into_iter().map(|index| (index, hazards[kept + index].cause.clone())).collect();
+    Turnover { new, first_marked, lost: old.iter().map(|hazard| hazard.rule).collect() }
 }
 
 fn sources_of(found: &[Found]) -> Vec<Option<SourceLocation>> {

@@ -9,8 +9,8 @@ use cyclens_syntax::{Banner, Contents, Language, Moment, Outcome, names};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use crate::barriers::Barriers;
-use crate::blame::{Births, Cause, Fragments, Likelihood, NestedPipelines, Suspects};
+use crate::barriers::{Barriers, Provenance, Waiters};
+use crate::blame::{Births, Cause, Fragments, Gaps, Likelihood, NestedPipelines, Suspects};
 use crate::change::Change;
 use crate::dump::{Dump, ModuleId};
 use crate::ending::{Ending, LastPass};
@@ -27,7 +27,9 @@ pub struct History {
     /// Some dumps are differences, which are not read.
     pub has_differences: bool,
     pub(crate) ending: Ending,
-    pub(crate) nested: NestedPipelines,
+    nested: NestedPipelines,
+    gaps: Gaps,
+    waiters: Waiters,
     namesakes: Namesakes,
     /// The position of the latest dump of the whole of each module, and under None, of any.
     last_whole: HashMap<Option<ModuleId>, usize>,
@@ -62,6 +64,11 @@ impl History {
         self.ending.last_pass()
     }
 
+    /// The first position whose causes may still gain a suspect.
+    pub(crate) fn first_unsettled(&self) -> Option<usize> {
+        self.nested.first_unsettled().into_iter().chain(self.gaps.first_unsettled()).min()
+    }
+
     fn is_gone(&self, module: Option<ModuleId>, last_seen: usize) -> bool {
         self.last_whole.get(&module).is_some_and(|&whole| last_seen < whole)
     }
@@ -81,6 +88,9 @@ impl History {
                 on_step(self.add(&banner, position(module), printed));
             }
         }
+        if is_end {
+            self.gaps.settle();
+        }
     }
 
     fn add(&mut self, banner: &Banner, position: usize, printed: Printed) -> Step {
@@ -88,8 +98,9 @@ impl History {
         self.has_differences |= printed.contents == Contents::Difference;
         let is_whole = !printed.whole_modules.is_empty();
         let is_on_module = is_whole || printed.source.is_some() || banner.is_on_module();
-        let is_partial = printed.contents != Contents::Ir || printed.is_empty;
+        let is_partial = printed.contents != Contents::Ir || printed.is_empty || printed.unselected.is_some();
         let is_mlir = printed.language.has_dialects();
+        self.gaps.add_banner(banner, &step.dump, is_mlir);
         if banner.outcome == Outcome::FilteredOut || is_partial && banner.moment != Moment::Never {
             self.add_partial(banner, &printed, &mut step);
         } else if banner.moment != Moment::Never {
@@ -97,6 +108,7 @@ impl History {
                 self.nested.enter(&step.dump, is_whole && banner.function().is_none());
             }
             self.add_full(banner, printed, &mut step);
+            step.causes().for_each(|cause| self.gaps.add_cause(cause));
         }
         let subject = step.subject.filter(|_| !is_on_module).map(|id| self.functions[id].name.clone());
         let function = banner.function().map(Arc::from).or(subject);
@@ -116,7 +128,8 @@ impl History {
         if banner.is_on_module() || banner.functions().any(|name| name == "...") {
             return self.on_all.add_latest(dump, likelihood);
         }
-        let mut subjects: Vec<FunctionId> = banner.functions().filter_map(|name| self.named(name)).collect();
+        let names = printed.unselected.into_iter().chain(banner.functions().filter(|_| printed.unselected.is_none()));
+        let mut subjects: Vec<FunctionId> = names.filter_map(|name| self.named(name)).collect();
         if subjects.is_empty() {
             // It is the last pass on one function, or the first on the next.
             subjects.extend(self.current);
@@ -138,7 +151,9 @@ impl History {
         if printed.source.is_some() && printed.source != self.source {
             self.source = printed.source;
             self.births.leave_module();
+            self.waiters.clear();
         }
+        self.waiters.add(&printed.functions);
         let ids: Vec<_> = printed.functions.iter().map(|it| self.add_function(it, &printed, step)).collect();
         let dump = step.dump.clone();
         let only = step.prints.first().filter(|_| step.prints.len() == 1).map(|print| print.function);
@@ -226,6 +241,9 @@ impl History {
             self.functions[id].module = Some(module);
             self.namesakes.set_module(&name, module, id);
         }
+        if printed.reach != Reach::Other {
+            self.gaps.add_print(id, dump, printed.language());
+        }
         let (counts, text, name) = (printed.defined.definition.counts, printed.range(), printed.name_range());
         let mut print = FunctionPrint { function: id, counts, text, name, cause: None, change: None };
         if self.functions[id].versions.hash() != Some(hash) {
@@ -288,13 +306,23 @@ impl History {
             Language::Mlir | Language::Mir => {}
         }
         function.versions.add(cause.dump(), hash, lines, printed.is_in_module);
-        let barriers = Barriers::of(printed);
-        let has_copied = barriers.has_copies_of(std::mem::replace(&mut function.barriers, barriers));
-        let is_revealed = |found: &Found| *found.rule == divergent_barrier::RULE && !has_copied && !cause.is_unknown();
-        let cause_of = |found: &Found| if is_revealed(found) { Arc::new(Cause::revealed(dump)) } else { cause.clone() };
-        let turnover = hazards::carry_over(&mut function.hazards, &printed.found, printed.language(), cause_of);
-        let new = turnover.new.iter().map(|&index| &printed.found[index]);
-        step.new_findings.extend(new.clone().map(|found| (found.offset(), found.rule, cause_of(found))));
+        let rule = &divergent_barrier::RULE;
+        let calls = self.waiters.divergent_calls(printed);
+        let at_calls = calls.iter().map(|(span, message)| Found::of(rule, message, printed.defined.item, *span));
+        let found: Vec<Found> = printed.found.iter().copied().chain(at_calls).collect();
+        let barriers = Barriers::of(printed, &self.waiters, found.iter().filter(|it| it.rule == rule).count());
+        let provenance = barriers.provenance(std::mem::replace(&mut function.barriers, barriers));
+        let original = function.hazards.iter().find(|it| it.rule == rule && provenance == Provenance::CopyOfDivergent);
+        let original = original.map(|hazard| hazard.cause.clone());
+        let is_revealed = |it: &Found| it.rule == rule && provenance != Provenance::CopyOfSound && !cause.is_unknown();
+        let cause_of = |found: &Found| match is_revealed(found) {
+            true => original.clone().unwrap_or_else(|| Arc::new(Cause::revealed(dump))),
+            false => cause.clone(),
+        };
+        let turnover = hazards::carry_over(&mut function.hazards, &found, printed.language(), cause_of);
+        let new = turnover.new.iter().map(|&index| &found[index]);
+        let marked = turnover.first_marked.into_iter();
+        step.new_findings.extend(marked.map(|(index, cause)| (found[index].offset(), found[index].rule, cause)));
         let (gained, lost) =
             (new.filter(|found| !is_revealed(found)).map(|found| found.rule).collect::<Vec<_>>(), turnover.lost);
         let before = function.counts();
@@ -336,7 +364,14 @@ impl History {
         // With no dump of the module, it takes both signs to tell that the function is new.
         let of_parent = parent.map(|it| it.first_dump.position).filter(|&at| self.births.mention(key, at).is_some());
         let Some(absent) = whole.or(of_parent).filter(|_| !is_new_run) else { return Cause::unknown(shown) };
-        self.births.suspects(key, absent, parent.and_then(|parent| parent.last_cause.as_deref())).blame(shown)
+        let makers = self.births.suspects(key, absent, parent.and_then(|parent| parent.last_cause.as_deref()));
+        // A pass that ran on the function did not make it.
+        let is_maker_unprinted = makers.is_empty() && printed.reach != Reach::Module;
+        let cause = makers.blame(shown);
+        if is_maker_unprinted {
+            cause.admit_gap();
+        }
+        cause
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct Printed<'a> {
     pub end: usize,
     /// Nothing follows the banner.
     pub is_empty: bool,
+    /// The name of a machine function with no blocks yet, which is all that precedes instruction selection.
+    pub unselected: Option<&'a str>,
     /// In LLVM, the module whose header it prints.
     pub source: Option<ModuleId>,
     pub functions: Vec<PrintedFunction<'a>>,
@@ -100,6 +102,7 @@ impl<'a> Printed<'a> {
             end: usize::MAX,
             contents: Contents::of(body, language),
             is_empty: body.is_empty(),
+            unselected: None,
             source: source(body),
             functions: Vec::new(),
             others: module.summary_findings().filter_map(found).collect(),
@@ -116,7 +119,8 @@ impl<'a> Printed<'a> {
             }
         }
         printed.others.retain(|found| found.offset() < end);
-        Printed { end, ..printed }
+        let unselected = machine_function(body).filter(|_| printed.functions.is_empty());
+        Printed { end, unselected, ..printed }
     }
 
     /// With the whole module under each banner, only the banner tells which function its pass ran on.
@@ -222,6 +226,11 @@ impl<'a> Printed<'a> {
 
 fn module_id(name: &str) -> ModuleId {
     FixedState::default().hash_one(name)
+}
+
+fn machine_function(body: &str) -> Option<&str> {
+    let header = body.trim_start().lines().next()?.strip_prefix("# Machine code for function ")?;
+    header.rsplit_once(':').map(|(name, _)| name)
 }
 
 /// One source file may be compiled for a host and for its devices.

@@ -48,4 +48,12 @@ impl Step {
     pub fn new(dump: Dump) -> Step {
         Step { dump, prints: Vec::new(), subject: None, new_findings: Vec::new(), module: None }
     }
+
+    /// Of all that it is the first to show.
+    pub fn causes(&self) -> impl Iterator<Item = &Arc<Cause>> {
+        let of_functions = self.prints.iter().filter_map(|print| print.cause.as_ref());
+        let of_module = self.module.iter().flat_map(|module| [&module.cause, &module.cause_of_deletion]);
+        let of_findings = self.new_findings.iter().map(|(_, _, cause)| cause);
+        of_functions.chain(of_module).chain(of_findings).filter(|cause| cause.shown == self.dump)
+    }
 }

@@ -1,6 +1,7 @@
 //! The passes that may have made a change, and their wording.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use cyclens_ir::wording;
 use cyclens_syntax::Moment;
@@ -19,9 +20,13 @@ pub struct Cause {
     suspects: Vec<Dump>,
     /// A pass that turns out, further on in the log, to have run these, and whether it is likelier than they are.
     enclosing: OnceLock<(Dump, bool)>,
+    /// A pass with no banner may have run as well.
+    has_gap: AtomicBool,
 }
 
 impl Cause {
+    const UNPRINTED: &str = "an unprinted pass";
+
     /// Of what the first dump that could show it does.
     pub(crate) fn unknown(shown: &Dump) -> Cause {
         Cause { is_first: true, ..Cause::new(shown, Vec::new()) }
@@ -33,7 +38,12 @@ impl Cause {
     }
 
     pub(super) fn new(shown: &Dump, suspects: Vec<Dump>) -> Cause {
-        Cause { shown: shown.clone(), is_first: false, is_revealed: false, suspects, enclosing: OnceLock::new() }
+        let (enclosing, has_gap) = Default::default();
+        Cause { shown: shown.clone(), is_first: false, is_revealed: false, suspects, enclosing, has_gap }
+    }
+
+    pub(crate) fn admit_gap(&self) {
+        self.has_gap.store(true, Ordering::Relaxed);
     }
 
     pub(super) fn enclose_in(&self, pass: &Dump, is_likelier: bool) {
@@ -56,7 +66,8 @@ impl Cause {
 
     /// Every pass that it may have been, the likeliest first.
     pub fn suspects(&self) -> Vec<&str> {
-        self.dumps().map(|dump| &*dump.pass).collect()
+        let has_gap = self.has_gap.load(Ordering::Relaxed) && self.dumps().next().is_some();
+        self.dumps().map(|dump| &*dump.pass).chain(has_gap.then_some(Self::UNPRINTED)).collect()
     }
 
     /// `GVNPass`, or `GVNPass (or one of 3 other passes)`.
@@ -65,7 +76,7 @@ impl Cause {
         match (&self.suspects()[..], self.shown.moment) {
             ([], Moment::Before) if self.is_revealed => format!("the dump before {pass}"),
             ([], _) if self.is_revealed => format!("the dump after {pass}"),
-            ([], _) if !self.is_first => format!("an unprinted pass before {pass}"),
+            ([], _) if !self.is_first => format!("{} before {pass}", Self::UNPRINTED),
             ([], Moment::Before) => format!("the first dump, before {pass}"),
             ([], Moment::After) => format!("the first dump, after {pass}"),
             ([], Moment::Start | Moment::Never) => "the input".to_owned(),

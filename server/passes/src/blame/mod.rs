@@ -3,11 +3,13 @@
 mod births;
 mod cause;
 mod fragments;
+mod gaps;
 mod nested;
 mod suspects;
 
 pub(crate) use births::Births;
 pub use cause::Cause;
 pub(crate) use fragments::Fragments;
+pub(crate) use gaps::Gaps;
 pub(crate) use nested::NestedPipelines;
 pub(crate) use suspects::{Likelihood, Suspects};

@@ -60,7 +60,7 @@ impl Stream {
         if let Some(crash) = is_last.then(|| Crash::find(&text)).flatten() {
             self.history.ending.add_crash(crash, line + line_breaks(&text[..crash.offset]));
         }
-        let unsettled = self.history.nested.first_unsettled().filter(|_| !is_last).unwrap_or(usize::MAX);
+        let unsettled = self.history.first_unsettled().filter(|_| !is_last).unwrap_or(usize::MAX);
         let settled = self.held.partition_point(|row| row.dump.position < unsettled);
         self.held.drain(..settled).collect()
     }

@@ -78,11 +78,45 @@ fn a_history_runs_on_into_machine_ir_past_dumps_of_the_old_ir() {
 }
 
 #[test]
+fn instruction_selection_is_a_suspect_though_nothing_is_printed_before_it() {
+    let text = log(&[
+        ("Before A", &f(LOOP)),
+        ("Before B", &f(LOOP)),
+        ("Before Verify", &f(LOOP)),
+        ("Before Select", &machine("f", &[])),
+        ("Before Z", &machine("f", TANGLE)),
+    ]);
+    assert_eq!(blamed(&text), ["f: Select Verify"]);
+}
+
+#[test]
+fn a_log_of_chosen_passes_names_none_alone() {
+    let (straight, looping, tangled) = (f(STRAIGHT), f(LOOP), f(TANGLE));
+    let chosen = [("After A on f", &*straight), ("After B on f", &looping), ("After A on f", &tangled)];
+    assert_eq!(blamed(&log(&chosen)), ["f: B an unprinted pass", "f: A an unprinted pass"]);
+    assert_eq!(hazards(&log(&chosen)), ["irreducible-cycle brought in by A (or an unprinted pass)"]);
+    let whole = log(&chosen) + &log(&[("After VerifierPass on [module]", &module("a", &tangled))]);
+    assert_eq!(blamed(&whole), ["f: B", "f: A"]);
+    let bracketed = [("Before A on f", &*straight), ("After A on f", &looping)].repeat(2);
+    assert_eq!(blamed(&log(&bracketed)), ["f: A", "f: A"]);
+    let back_end = [("After Select", &*machine("f", LOOP)), ("After Place", &machine("f", TANGLE))];
+    assert_eq!(blamed(&log(&back_end)), ["f: Place an unprinted pass"]);
+    let canonicalized = [("After C", &*kernel("k", "")), ("After C", &kernel("k", LOOPING))];
+    assert_eq!(blamed(&mlir_log(&canonicalized)), ["k: C an unprinted pass"]);
+}
+
+#[test]
+fn the_first_pass_to_run_on_a_function_is_not_named_alone_as_its_maker() {
+    let text = log(&[("At Start", &module("a", &f(LOOP))), ("After Z on (g)", &function("g", LOOP))]);
+    assert_eq!(blamed(&text), ["g: Z an unprinted pass"]);
+}
+
+#[test]
 fn a_hazard_of_the_ir_outlives_instruction_selection() {
     let circular = "define void @f() {\n  ret void\ndead:\n  %a = add i32 %a, 1\n  ret void\n}\n";
     let text = log(&[("After A", &f(STRAIGHT)), ("After B", circular), ("After Select", &machine("f", STRAIGHT))]);
     let found = hazards(&text);
-    assert!(found.contains(&"self-reference brought in by B".into()), "{found:?}");
+    assert!(found.iter().any(|it| it.starts_with("self-reference brought in by B")), "{found:?}");
     assert!(found.iter().all(|it| !it.starts_with("unreachable-block")), "{found:?}");
 }
 

@@ -220,6 +220,43 @@ fn only_a_pass_that_copies_a_barrier_is_blamed_for_it() {
 }
 
 #[test]
+fn a_pass_that_copies_a_divergent_barrier_is_not_blamed() {
+    let (id, barrier) = ("@llvm.amdgcn.workitem.id.x", "call void @llvm.amdgcn.s.barrier()");
+    let unrolled = kernel(id, &format!("{barrier}\n  {barrier}"), barrier);
+    let text = log(&[("After A on k", &kernel(id, barrier, barrier)), ("After Unroll on k", &unrolled)]);
+    assert_eq!(hazards(&text), ["divergent-barrier already in the first dump, after A"; 2]);
+}
+
+#[test]
+fn a_pass_that_copies_a_call_that_reaches_a_barrier_is_blamed() {
+    let (id, call) = ("@llvm.amdgcn.workitem.id.x", "call void @outer()");
+    let calling = |name, callee| format!("define void @{name}() {{\n  call void @{callee}()\n  ret void\n}}\n");
+    let all = kernel(id, "", call) + &calling("outer", "inner") + &calling("inner", "llvm.amdgcn.s.barrier");
+    let text = log(&[("After A on [module]", &module("a", &all)), ("After B on k", &kernel(id, call, call))]);
+    assert_eq!(hazards(&text), ["divergent-barrier brought in by B"]);
+    let barrier = "call void @llvm.amdgcn.s.barrier()";
+    let inlined = text + &log(&[("After Inliner on k", &kernel(id, barrier, barrier))]);
+    let marked: Vec<_> = findings(&snapshot(&inlined)).into_iter().map(|(_, origin)| origin.unwrap().message).collect();
+    assert_eq!(marked, ["brought in by B"]);
+    let callee_last = log(&[
+        ("After A on k", &kernel(id, call, barrier)),
+        ("After A on outer", &calling("outer", "llvm.amdgcn.s.barrier")),
+        ("After B on k", &kernel(id, call, "tail call void @llvm.amdgcn.s.barrier()")),
+    ]);
+    assert!(matches!(&hazards(&callee_last)[..], [only] if only.contains("first seen in the dump after B")));
+}
+
+#[test]
+fn a_call_whose_body_a_dump_leaves_out_passes_no_divergence_on() {
+    let through = |callee: &str| {
+        let kernel = kernel("@llvm.amdgcn.workitem.id.x", "call void @llvm.amdgcn.s.barrier()", "");
+        let test = format!("%sum = call i32 {callee}(i32 %lane)\n  %first = icmp eq i32 %sum, 0");
+        hazards(&log(&[("After A on k", &kernel.replace("%first = icmp eq i32 %lane, 0", &test))])).len()
+    };
+    assert_eq!(["@total", "@llvm.ctpop.i32"].map(through), [0, 1]);
+}
+
+#[test]
 fn a_broken_token_is_an_error_that_a_log_reports() {
     let using = |token| {
         let made = "%own = call token @llvm.experimental.convergence.anchor()";
