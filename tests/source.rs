@@ -184,6 +184,23 @@ fn an_editor_goes_to_the_source() {
 }
 
 #[test]
+fn an_editor_has_the_source_of_a_finding_across_functions() {
+    let kernel = "void wait(void) { __builtin_amdgcn_s_barrier(); }
+void first(void) {
+  if (__builtin_amdgcn_workitem_id_x() == 0)
+    wait();
+}
+";
+    let root = compiled("first.c", kernel, &["-target", "amdgcn-amd-amdhsa", "-nogpulib"]);
+    let ir = root.path().join("build/out.ll");
+    let (mut client, uri) = (Client::start(), format!("file://{}", ir.display()));
+    client.open_uri(&uri, "llvm", &fs::read_to_string(ir).unwrap());
+    let related = client.diagnostics(&uri)[0]["relatedInformation"].clone();
+    let own = related.as_array().unwrap().iter().find(|it| it["message"] == "in the source").unwrap();
+    assert_eq!(own["location"]["range"]["start"], json!({"line": 3, "character": 4}));
+}
+
+#[test]
 fn a_pass_log_names_the_lines_of_its_hazards() {
     let root = walk();
     let hazard_in = |compiler: Process| {

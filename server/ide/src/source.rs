@@ -20,11 +20,13 @@ pub struct SourceFinder<'a> {
     snapshot: &'a Snapshot,
     /// For the item of the last finding, and for that of the last related place elsewhere.
     recent: [Option<(usize, DebugInfo<'a>)>; 2],
+    /// The bytes that [`SourceFinder::cheaply`] may still read.
+    allowance: usize,
 }
 
 impl<'a> SourceFinder<'a> {
     pub fn new(snapshot: &'a Snapshot) -> SourceFinder<'a> {
-        SourceFinder { snapshot, recent: [None, None] }
+        SourceFinder { snapshot, recent: [None, None], allowance: 256 << 10 }
     }
 
     pub fn of(&mut self, finding: &Diagnostic) -> FindingSources {
@@ -44,13 +46,20 @@ impl<'a> SourceFinder<'a> {
         FindingSources { related: related.collect(), own }
     }
 
-    /// Nothing where that would mean reading an item again, which a keystroke cannot afford.
-    pub fn at_no_cost(&mut self, finding: &Diagnostic) -> FindingSources {
-        let is_known = |range: &std::ops::Range<usize>| {
-            self.snapshot.item_at(range.start).is_some_and(|item| item.finding_clues(span_in(item, range)).is_some())
-        };
-        let mut ranges = [&finding.range].into_iter().chain(finding.related.iter().map(|related| &related.range));
-        if ranges.all(is_known) { self.of(finding) } else { FindingSources::default() }
+    /// The same, but nothing once that would mean reading more items again than a keystroke can afford.
+    pub fn cheaply(&mut self, finding: &Diagnostic) -> FindingSources {
+        let ranges = [&finding.range].into_iter().chain(finding.related.iter().map(|related| &related.range));
+        let mut unread: Vec<ItemRef> = ranges
+            .filter_map(|range| {
+                self.snapshot.item_at(range.start).filter(|&item| item.finding_clues(span_in(item, range)).is_none())
+            })
+            .collect();
+        unread.dedup_by_key(|item| item.index);
+        unread.retain(|item| self.recent[0].as_ref().is_none_or(|(index, _)| *index != item.index));
+        let cost = unread.iter().map(|item| item.text.len()).sum();
+        let Some(left) = self.allowance.checked_sub(cost) else { return FindingSources::default() };
+        self.allowance = left;
+        self.of(finding)
     }
 
     fn clues(&mut self, slot: usize, item: ItemRef<'a>, range: &std::ops::Range<usize>) -> (&mut DebugInfo<'a>, Clues) {

@@ -51,7 +51,7 @@ impl Converter<'_> {
     fn with_sources(&self, found: &cyclens_rules::Diagnostic, finder: &mut SourceFinder) -> Diagnostic {
         let mut diagnostic = self.finding(found);
         if self.client.related_information && matches!(found.severity, Severity::Warning | Severity::Info) {
-            let sources = finder.at_no_cost(found);
+            let sources = finder.cheaply(found);
             let parts = sources.related.into_iter().zip(&found.related).map(|(it, part)| (it, &*part.message));
             let places = [(sources.own, "in the source")].into_iter().chain(parts).filter_map(|(it, message)| {
                 let location = source::first_on_disk(it?.frames(), self.uri)?;
