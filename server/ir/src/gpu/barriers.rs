@@ -3,7 +3,7 @@
 //! A warning must not rest on ignorance, so here a value diverges only if it is known to: by a thread id, an atomic, or
 //! what the module's other functions pass and return. And a wave is too small: what differs between waves diverges.
 
-use cyclens_syntax::{Language, Name, OpId, RegionId, Span, Tree};
+use cyclens_syntax::{Language, Name, OpId, Opcode, RegionId, Span, Tree};
 use foldhash::HashMap;
 
 use super::builtins::Builtin;
@@ -149,6 +149,7 @@ fn analyse(code: &Code, function: OpId, body: RegionId, context: &Context) -> Di
         (Some(Builtin::Atomic), _) => Verdict::Divergent(Source::Atomic),
         (Some(Builtin::GroupWide | Builtin::Collective { .. } | Builtin::Barrier(_)), _) => Verdict::Uniform,
         (_, Some(Returned::Uniform)) => Verdict::Uniform,
+        (None, _) if mixes_values(tree, op) => Verdict::Uniform,
         (_, Some(Returned::LikeArguments(positions))) => Verdict::LikeArguments(positions),
         (_, Some(Returned::Divergent)) => Verdict::Divergent(Source::DivergentCall),
         _ if is_known(op) => Verdict::LikeOperands,
@@ -162,6 +163,14 @@ fn analyse(code: &Code, function: OpId, body: RegionId, context: &Context) -> Di
         dependences.sources.extend(parameter.map(|it| (Subject::Value(it), Source::PassedParameter(index))));
     }
     Divergence::new(code, function, dependences)
+}
+
+/// Whether an op bundles values, or takes one from a bundle, so that one that diverges says nothing of the others.
+fn mixes_values(tree: &Tree, op: OpId) -> bool {
+    match tree.language {
+        Language::Llvm | Language::Mir => tree[op].opcode == Opcode::InsertValue,
+        Language::Mlir => mlir::mixes_values(tree, op),
+    }
 }
 
 fn returns_divergent(code: &Code, body: RegionId, divergence: &Divergence) -> bool {

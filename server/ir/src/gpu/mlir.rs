@@ -44,6 +44,13 @@ pub(super) fn is_known(tree: &Tree, op: OpId) -> bool {
     !tree[op].has_regions && builtins::is_in_any(tree.op_name(op), &DIALECTS)
 }
 
+/// A memref is a bundle too: a view for each thread has the same sizes for all.
+pub(super) fn mixes_values(tree: &Tree, op: OpId) -> bool {
+    let has_several_results = || Operation::new(tree, op).results().map(|(_, count)| u64::from(count)).sum::<u64>() > 1;
+    matches!(tree.op_name(op), "llvm.insertvalue" | "memref.dim" | "memref.rank" | "memref.extract_strided_metadata")
+        || tree.callee(op).is_some() && has_several_results()
+}
+
 pub(super) fn builtin(tree: &Tree, op: OpId) -> Option<Builtin> {
     let called = || builtins::of_symbol(&names::bare(&tree[tree.callee(op)?.span], tree.language));
     builtins::of_mlir_op(tree.op_name(op)).or_else(called)

@@ -32,8 +32,10 @@ pass copied the barrier, mark it and each function that reaches it `convergent`.
 
 **Measured** on the OpenCL kernels of Rodinia, compiled for AMDGPU and for NVPTX (60 files, 350 functions), and on 4,997
 public files of IR: 2 warnings, both true and none false, model-labelled. They are two copies of one barrier in
-`streamcluster`, which the threads past the end of the data skip. Such real code has few faults, so it says little of
-the rate: [Divergence](divergence.md#limits) lists the sound code that is known to be reported."#,
+`streamcluster`, which the threads past the end of the data skip. Real code has few faults, so a model also wrote 11
+faulty and 27 sound kernels, which clang 22 compiled at `-O0` to `-O2` as CUDA, as HIP, and as OpenCL for two targets.
+The rule warns in 124 of the 132 faulty builds and in 18 of the 324 sound ones, but it was tuned on them.
+[The limits](divergence.md#limits) say why."#,
 };
 
 /// How many calls that hand a divergent value on are pointed at.
@@ -144,6 +146,9 @@ define amdgpu_kernel void @k() {
         let through = |code: &str, more| with(&[(&format!("%lane = {LANE}"), &format!("%id = {LANE}\n{code}"))], more);
         assert_eq!(through("%lane = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %id)", ""), 1);
         assert_eq!(through("%lane = call i32 @_Z21work_group_reduce_maxi(i32 %id)", ""), 0);
+        let bundled =
+            "%one = insertvalue [2 x i32] zeroinitializer, i32 %id, 0\n%lane = extractvalue [2 x i32] %one, 1";
+        assert_eq!(through(bundled, ""), 0);
         let stored = "%slot = alloca i32\nstore i32 %id, ptr %slot\n";
         assert_eq!(through(&format!("{stored}%lane = load i32, ptr %slot"), ""), 1);
         assert_eq!(through(&format!("{stored}store i32 0, ptr %slot\n%lane = load i32, ptr %slot"), ""), 0);
@@ -260,8 +265,11 @@ define amdgpu_kernel void @k() {
             "my.when %some WAIT",
             "scf.if %some {\nmy.everyone WAIT\n}",
             &format!("{pair}\nscf.if %r#0 WAIT"),
+            "%r:2 = func.call @pair(%some, %all) : (i1, i1) -> (i1, i1)\nscf.if %r#1 WAIT",
+            "%m = memref.alloca(%n) : memref<?xi8>\n%v = memref.view %m[%id][%n] : memref<?xi8> to memref<?xi8>\n\
+             %d = memref.dim %v, %n : memref<?xi8>\nscf.for %i = %n to %d step %n WAIT",
         ];
-        assert_eq!(sound.map(kernel), [0; 6]);
+        assert_eq!(sound.map(kernel), [0; 8]);
     }
 
     #[test]
