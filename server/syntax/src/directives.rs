@@ -98,21 +98,40 @@ fn moved_by_lines(text: &str, from: usize, place: &str) -> usize {
         .fold(from, |offset, _| if place.starts_with('-') { previous_line(offset) } else { next_line(text, offset) })
 }
 
-/// Whether a `RUN:` line of a lit test expects LLVM's or MLIR's parser or verifier to refuse the text.
+/// Whether the `RUN:` lines of a lit test expect LLVM's or MLIR's parser or verifier to refuse the text.
 ///
-/// After a pipe, `not` is about what another tool made of the text. Before any other tool, such as `grep`, a linker or
-/// a target's validator, it says nothing of whether the IR is well formed.
+/// One that reads the whole file and goes on shows that it is well formed, whatever else fails.
 pub fn expects_failure(text: &str, language: Language) -> bool {
-    let reads_ir = |tool: &str| {
-        let mut parts = tool.rsplit('/').next().unwrap_or(tool).split(|c: char| !c.is_ascii_alphanumeric());
-        parts.any(|part| matches!(part, "llvm" | "mlir" | "opt" | "llc" | "lli" | "clang" | "translate" | "compile"))
-    };
-    let fails = |pipeline: &str| {
-        let words = pipeline.split('|').next().unwrap_or(pipeline).split_ascii_whitespace();
-        let mut words = words.filter(|word| *word != "env" && !word.contains('=') && !word.starts_with('-'));
-        words.next() == Some("not") && words.next().is_some_and(reads_ir)
-    };
+    if !text.contains("RUN:") {
+        return false;
+    }
     let comments = tokens(text, language).filter(|token| token.kind == TokenKind::Comment);
-    let mut scripts = comments.filter_map(|comment| Some(text[comment.span].split_once("RUN:")?.1));
-    text.contains("RUN:") && scripts.any(|script| script.split(['&', ';', '{']).any(fails))
+    let lines = comments.filter_map(|comment| Some(text[comment.span].split_once("RUN:")?.1.trim_end()));
+    let script: String =
+        lines.flat_map(|line| line.strip_suffix('\\').map_or([line, ";"], |head| [head, " "])).collect();
+    let outcomes = || script.split(['&', ';', '{']).filter_map(outcome);
+    outcomes().any(|it| it == Outcome::Refused) && outcomes().all(|it| it != Outcome::Accepted)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Refused,
+    Accepted,
+}
+
+/// What a pipeline expects of the text. After a pipe, `not` is about what another tool made of it. Before any other
+/// tool, such as `grep`, a linker or a target's validator, it says nothing of whether the IR is well formed.
+fn outcome(pipeline: &str) -> Option<Outcome> {
+    let all = || pipeline.split('|').next().unwrap_or(pipeline).split_ascii_whitespace();
+    let mut words = all().filter(|word| *word != "env" && !word.contains('=') && !word.starts_with('-')).peekable();
+    let is_negated = words.next_if_eq(&"not").is_some();
+    let mut parts = words.next()?.rsplit('/').next()?.split(|c: char| !c.is_ascii_alphanumeric());
+    parts.find(|part| matches!(*part, "llvm" | "mlir" | "opt" | "llc" | "lli" | "clang" | "translate" | "compile"))?;
+    // A parser that refuses a text does not crash.
+    if is_negated && !all().any(|word| word == "--crash") {
+        return Some(Outcome::Refused);
+    }
+    let is_lenient = |word: &str| word.contains("disable-verify") || word.contains("verify-diagnostics");
+    let reads_file = words.any(|word| word.trim_start_matches('<') == "%s");
+    (reads_file && !is_negated && !all().any(is_lenient)).then_some(Outcome::Accepted)
 }

@@ -39,7 +39,8 @@ Tests that are meant to fail need no such comment, so `cyclens check` can run ov
 
 - Where a `RUN:` line has `not` before a tool that parses IR, as in `RUN: not llvm-as %s`, the file's errors become hints.
   Such a tool has `llvm`, `mlir`, `opt`, `llc`, `lli`, `clang`, `translate` or `compile` as a word of its name. A `not`
-  after a pipe does not count. The line may be at the top of the file, at its end, or beside the function.
+  after a pipe does not count, nor does `not --crash`, nor one beside a line in which such a tool accepts `%s`. The lines
+  may be at the top of the file, at its end, or beside the function.
 - An error on the line that an MLIR `expected-error` comment announces is not reported, nor is a syntax error in the same
   function.
 

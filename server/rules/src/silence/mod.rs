@@ -209,13 +209,23 @@ define void @g() {
     fn errors_are_hints_in_a_test_that_is_meant_to_fail() {
         let broken = "define void @first() {\n  ret void\n}\ndefine i32 @f() {\n  ret i64 %x\n}\n";
         let severities = |text: String| Vec::from_iter(diagnostics(&snapshot(&text)).iter().map(|it| it.severity));
-        for script in
-            ["not llvm-as %s 2>&1 | FileCheck %s", "not %acme-opt %s", "split-file %s %t && not --crash opt %t/a.ll"]
-        {
+        for script in [
+            "not llvm-as %s 2>&1 | FileCheck %s",
+            "not %acme-opt %s",
+            "split-file %s %t && llc %t/b.ll && not opt %t/a.ll",
+            "not \\\n; RUN: opt %s",
+            "llvm-as -disable-verify %s -o %t\n; RUN: not opt %t",
+        ] {
             assert_eq!(severities(format!("; RUN: {script}\n{broken}")), [Severity::Hint; 2]);
             assert_eq!(severities(format!("{broken}; RUN: {script}")), [Severity::Hint; 2]);
         }
-        for script in ["opt -S %s | not llc", "not grep add %s", "opt %s | FileCheck --implicit-check-not add"] {
+        for script in [
+            "opt -S %s | not llc",
+            "not grep add %s",
+            "opt %s | FileCheck --implicit-check-not add",
+            "not --crash llc %s",
+            "llc < %s -o %t\n; RUN: not llvm-objdump %t",
+        ] {
             assert_eq!(severities(format!("; RUN: {script}\n{broken}")), [Severity::Error; 2]);
         }
     }
