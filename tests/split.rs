@@ -203,7 +203,9 @@ fn parts_of_an_earlier_split_are_named_and_kept() {
         scratch.write(&format!("parts/{name}"), "earlier");
     }
     std::os::unix::fs::symlink("mine.ll", scratch.path().join("parts/out_1.ll")).unwrap();
+    std::os::unix::fs::symlink("../new.ll", scratch.path().join("parts/out_2.ll")).unwrap();
     let run = cyclens(&["split", "a.ll", "-o", "parts/out"]).folder(scratch.path()).run().expect_success();
+    assert!(scratch.read("new.ll").contains("define"));
     assert!(run.stderr.contains("left as they were: parts/out_3.ll and parts/out_10.ll\n"), "{}", run.stderr);
     assert_eq!(scratch.read("parts/out_3.ll"), "earlier");
     assert!(scratch.read("parts/out_0.ll").contains("define") && scratch.read("parts/mine.ll").contains("define"));

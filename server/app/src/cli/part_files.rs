@@ -16,11 +16,18 @@ pub fn write<'a>(parts: impl Iterator<Item = (&'a PathBuf, String)>) -> Result<(
     let cannot_write = |path: &Path| format!("cannot write {}", path.display());
     let mut drafts = Vec::new();
     for (path, text) in parts {
-        // A link stays a link.
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path)).with_context(|| cannot_write(path))?;
+        let target = behind_links(path).with_context(|| cannot_write(path))?;
         drafts.push((draft(&target, &text).with_context(|| cannot_write(path))?, target, path));
     }
     drafts.into_iter().try_for_each(|(draft, target, path)| draft.persist(target).with_context(|| cannot_write(path)))
+}
+
+/// Where writing in place would write, so that a link stays a link, also one to a file that is not there yet.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
+    let target = std::iter::successors(Some(std::path::absolute(path)?), follow).take(MOST_LINKS).last();
+    target.filter(|target| !target.is_symlink()).ok_or_else(|| io::Error::other("its links lead in a circle"))
 }
 
 /// A file beside the target, with the permissions that writing in place would leave.
