@@ -98,6 +98,11 @@ fn renamable(snapshot: &Snapshot, offset: usize) -> Result<(Target<'_>, Spelled)
     let Some(spelling) = spelling else {
         return refuse(format!("{shown} is not defined here, so it cannot be renamed."));
     };
+    if snapshot.language.has_llvm_globals() && spelling == "@\"\"" {
+        return refuse(
+            "LLVM numbers a global with an empty name, and its uses say that number. Write the number first.",
+        );
+    }
     let old = Spelled { spelling, kind };
     if old.is_reserved(snapshot.language) {
         return refuse(format!("LLVM knows {shown} by its name, so it cannot be renamed."));

@@ -53,6 +53,12 @@ fn unnamed_parameters_and_results_get_their_names_written() {
 }
 
 #[test]
+fn a_global_with_an_empty_name_is_refused() {
+    let said = renamed("@\"\" = global i8 0\n@1 = global ptr @0\n", "@‸\"\"", "g");
+    assert!(said.starts_with("LLVM numbers a global with an empty name"), "{said}");
+}
+
+#[test]
 fn numbers_follow_a_rename_across_gaps_and_in_a_broken_function() {
     let text = "define i32 @f() {\n  %5 = add i32 1, 1\n  add i32 %5, 1\n  %9 = add i32 %6, (\n  ret i32 %9\n";
     assert_eq!(renamed(text, "%‸5", "a"), "%a = add i32 1, 1\nadd i32 %a, 1\n%8 = add i32 %1, (\nret i32 %8");
