@@ -41,8 +41,13 @@ fn language_of_line(line: &str) -> Option<Language> {
         .strip_prefix("module")
         .map(str::trim)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', '@']) || rest.starts_with("attributes"));
-    let is_op =
-        line.trim_end().ends_with('{') && mlir::begins_item(line) || line.starts_with('"') && line.contains("\"(");
+    let is_name =
+        |name: &str| name.contains('.') && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"._".contains(&it));
+    let has_dialect = line.split_once(' ').is_some_and(|(name, _)| is_name(name));
+    let opens_region = line.trim_end().ends_with('{');
+    let is_op = has_dialect && (opens_region || line.contains(" @") || line.contains(" : "))
+        || opens_region && mlir::begins_item(line)
+        || line.starts_with('"') && line.contains("\"(");
     let is_result = line.split_once(" = ").is_some_and(|(results, op)| {
         results.starts_with('%') && op.split([' ', '(']).next().is_some_and(|name| name.contains('.'))
     });
@@ -53,6 +58,14 @@ fn language_of_line(line: &str) -> Option<Language> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_op_of_any_dialect_tells_mlir() {
+        for line in ["pdl.pattern : benefit(1) {", "llvm.func @f(i64)", "arith.constant 1 : i8"] {
+            assert_eq!(Language::from_text(line), Language::Mlir, "{line}");
+        }
+        assert_eq!(Language::from_text("a.out was built\nfor.body: ; @x"), Language::Llvm);
+    }
 
     #[test]
     fn a_banner_tells_the_language_whatever_comes_before_it() {
