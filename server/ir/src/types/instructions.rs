@@ -249,7 +249,10 @@ impl Checker<'_> {
         let called = call.function_type();
         let contradiction =
             (called.is_known() && !called.has_names()).then(|| self.contradiction(call.callee.span, called));
-        let Some((key, declared)) = contradiction.flatten().filter(|(_, it)| !it.id.has_names()) else { return Ok(()) };
+        let Some((key, declared)) = contradiction.flatten().filter(|(_, it)| !it.id.has_names() && !it.is_huge())
+        else {
+            return Ok(());
+        };
         let Ok(function) = llvm::Function::read(declared.text, declared.span) else { return Ok(()) };
         let name = self.quoted(call.callee.span);
         let parameters =

@@ -9,6 +9,9 @@ use foldhash::HashMap;
 
 use crate::wording;
 
+/// A longer type is not gone through for each of its wrong uses, which can be as many as its parts.
+const LONGEST: usize = 4096;
+
 /// The structure of each struct and array in an item's type definitions.
 pub type Shapes = HashMap<Type, TypeShape>;
 
@@ -84,7 +87,11 @@ impl<'a> SpelledType<'a> {
         (self, SpelledType::implied(Type::UNKNOWN))
     }
 
-    /// Whether every name in it is a struct's, so that no other spelling can mean the same type.
+    pub fn is_huge(self) -> bool {
+        self.span.range().len() > LONGEST
+    }
+
+    /// Whether every name in it is surely a struct's, so that no other spelling can mean the same type.
     pub fn is_canonical(self, environment: &dyn Environment<'a>) -> bool {
         let mut pending = vec![self];
         while let Some(part) = pending.pop() {
@@ -92,6 +99,7 @@ impl<'a> SpelledType<'a> {
                 _ if !part.id.has_names() => {}
                 Some(_) if part.resolved(environment).id == part.id => {}
                 Some(_) => return false,
+                None if part.is_huge() => return false,
                 None => match part.shape() {
                     Some(shape) => pending.extend(shape.parts().map(|inner| part.sibling(inner))),
                     None => return false,
@@ -103,9 +111,7 @@ impl<'a> SpelledType<'a> {
 
     /// On one line, and as it is written if it is.
     pub fn spelling(self) -> Option<String> {
-        const LONGEST: usize = 4096;
         let written = &self.text[self.span];
-        // A huge type can have as many wrong uses.
         let is_plain = (1..=LONGEST).contains(&written.len()) && !written.contains(';');
         is_plain.then(|| written.split_ascii_whitespace().collect::<Vec<_>>().join(" ")).or_else(|| self.id.spelling())
     }
