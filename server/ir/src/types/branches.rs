@@ -41,14 +41,14 @@ fn compare(tree: &Tree, op: OpId, destination: &Destination, header: &BlockHeade
     })
 }
 
-/// Only for certain. An alias, a dialect's type and a layout can each be written in several ways.
+/// Only for certain. An alias, a dialect's type, a layout and a function's results can each be written in several ways.
 fn differ(a: Phrase, b: Phrase) -> bool {
     if a.as_str() == b.as_str() {
         return false;
     }
     let [a, b] = [a, b].map(|it| it.words().collect::<String>());
     let is_builtin = |ty: &str| ty.starts_with(|first: char| first.is_ascii_lowercase());
-    let is_plain = |ty: &str| is_builtin(ty) && !ty.contains(['!', '#', ',']);
+    let is_plain = |ty: &str| is_builtin(ty) && !ty.contains(['!', '#', ',', '(']);
     let is_scalar = |ty: &str| is_builtin(ty) && !ty.contains('<');
     let head = |ty: &str| ty.split('<').next().unwrap_or_default().to_owned();
     let is_of_dialect = |ty: &str| ty.starts_with('!') && head(ty).contains('.');

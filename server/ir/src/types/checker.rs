@@ -176,7 +176,9 @@ impl<'a> Checker<'a> {
     #[inline]
     pub fn alignment(&self, span: Span) -> Checked {
         const LARGEST: u64 = 1 << 32;
-        let alignment = self.tree[span].parse().unwrap_or(u64::MAX);
+        let written = &self.tree[span];
+        let hexadecimal = || u64::from_str_radix(written.strip_prefix("u0x")?, 16).ok();
+        let alignment = written.parse().ok().or_else(hexadecimal).unwrap_or(u64::MAX);
         if alignment.is_power_of_two() && alignment <= LARGEST {
             return Ok(());
         }

@@ -55,7 +55,6 @@ impl Checker<'_> {
                 self.require_same(written, self.part(self.result), "What this returns", "the function's result")
             }
             (Alloca, [count]) => self.require(count.ty, Class::INTEGER, " as its count").map(drop),
-            (VaArg, [list]) => self.require(list.ty, Class::POINTER, "").map(drop),
             (Phi, _) => self.fast_math(instruction),
             (Select, [condition, first, second]) => {
                 self.require_same(second.ty, self.part(first.ty), "The second value", "the first value's type")?;

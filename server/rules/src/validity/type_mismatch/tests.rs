@@ -177,8 +177,15 @@ fn what_llvm_accepts_and_what_is_not_certain_passes() {
   %i = frobnicate i32 %n
   %j = fadd float %i, 0x3FF0000000000000
   %k = add b8 %a, %a
-  store i8 0, ptr addrspace(\"G\") @shared";
-    check(&RULE, &with(code));
+  store i8 0, ptr addrspace(\"G\") @shared
+  %l = getelementptr i8, ptr %p, %lanes %v
+  %m = ptrtoint <4 x ptr> %l to <4 x i32>
+  %o = va_arg i32 %n, i32
+  %q = load target(\"a\"), ptr %p, align u0x10
+  call void @printf(ptr align u0x8 %p, target(\"\\61\") %q)";
+    let text = format!("%lanes = type <4 x i32>\n{}", with(code));
+    check(&RULE, &text);
+    check(&crate::validity::syntax_error::RULE, &text);
 }
 
 #[test]
@@ -217,6 +224,9 @@ func.func @f(%c: i1, %n: i32, %w: !word, %v: vector<4 x f32>, %m: memref<4xf32, 
 ~> the block's argument
   cf.br ^three(%v, %m : vector<4 x f32>, memref<4xf32, 0>)
 ^three(%x: vector<4xf32>, %y: memref<4xf32>):
+  %t = "any.op"() : () -> tuple<() -> i1>
+  cf.br ^four(%t : tuple<() -> (i1)>)
+^four(%z: tuple<() -> i1>):
   return
 }"#,
     );

@@ -221,15 +221,22 @@ impl<'a> GrammarCursor<'a> {
         Some(self.since(start))
     }
 
-    /// Takes a whole number with no sign.
+    /// Takes a whole number with no sign, in decimal or as `u0x1F`.
     #[inline]
     pub fn unsigned(&mut self) -> Read<u64> {
         let (number, end) = self.digits(self.at);
         if end == self.at || NAME.contains(self.byte_at(end)) || self.byte_at(end) == b':' {
-            return Err(GrammarFault::Unclear);
+            return self.hexadecimal();
         }
         self.take_to(end);
         Ok(number)
+    }
+
+    #[cold]
+    fn hexadecimal(&mut self) -> Read<u64> {
+        let word = self.word();
+        let number = word.strip_prefix("u0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        number.inspect(|_| self.take_to(self.at + word.len())).ok_or(GrammarFault::Unclear)
     }
 
     /// The digits from `start` as a number, which saturates, and their end.

@@ -94,8 +94,12 @@ impl GrammarCursor<'_> {
                 self.comma_after_pointee(row.written)?;
                 let mut result = self.operand()?.ty.id;
                 while self.eat_comma_before_operand() {
-                    let lanes = self.operand()?.ty.id.lanes();
-                    result = result.with_lanes(result.lanes().or(lanes));
+                    let index = self.operand()?.ty.id;
+                    result = match index.kind() {
+                        // It may stand for a vector.
+                        TypeKind::Named | TypeKind::Unknown => Type::UNKNOWN,
+                        _ => result.with_lanes(result.lanes().or(index.lanes())),
+                    };
                 }
                 implied(if result.kind() == TypeKind::Pointer { result } else { Type::UNKNOWN })
             }

@@ -55,7 +55,7 @@ impl GrammarCursor<'_> {
         match self.byte() {
             b'(' => self.skip_brackets()?,
             b'=' if self.op.is_none() && self.eat(b'=') => self.unsigned().map(drop)?,
-            b'0'..=b'9' if matches!(word, "align" | "cc") => self.unsigned().map(drop)?,
+            b'0'..=b'9' | b'u' if matches!(word, "align" | "cc") => self.unsigned().map(drop)?,
             _ => {}
         }
         Ok(true)

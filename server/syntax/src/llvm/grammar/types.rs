@@ -94,7 +94,10 @@ impl GrammarCursor<'_> {
         self.expect(b'(')?;
         self.list(b')', |cursor| {
             id = id.with(match cursor.byte() {
-                b'"' => Type::compound(TypeKind::Target, &cursor.text[cursor.string()?]),
+                b'"' => {
+                    let name = names::bare(&cursor.text[cursor.string()?], Language::Llvm);
+                    Type::compound(TypeKind::Target, name)
+                }
                 b'0'..=b'9' => Type::compound(TypeKind::Target, cursor.unsigned()?),
                 _ => cursor.ty()?.id,
             });
