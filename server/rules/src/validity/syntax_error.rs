@@ -11,8 +11,8 @@ pub static RULE: Rule = Rule {
 file is still read. Other rules keep quiet in the function that has the error.
 
 Only what no version of LLVM and no MLIR dialect could accept is an error. In LLVM IR that includes a comma, a type or a
-value that is left out. An unknown keyword, attribute, instruction or op passes; `unknown-word` reports a misspelt one.
-Nesting deeper than 1,000 brackets or regions is refused under this code.
+value that is left out or left over. An unknown keyword, attribute, instruction or op passes; `unknown-word` reports a
+misspelt one. Nesting deeper than 1,000 brackets or regions is refused under this code.
 
 ```llvm
 define i32 @twice(i32 %n) {

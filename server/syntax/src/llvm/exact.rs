@@ -144,6 +144,7 @@ impl Parser<'_> {
         let (mut cursor, mut row) = (GrammarCursor::new(self.lexer.text, span), Details::default());
         let read = cursor.statement(&mut row);
         let fault = read.err().or_else(|| (!cursor.at_end()).then(|| cursor.leftover(tree[op].opcode)));
+        let fault = fault.map(|fault| cursor.settled(fault));
         let first_name = tree[op].names.start.index();
         let name_at = |span: Span| {
             let found = tree.names[first_name..].binary_search_by_key(&span, |name| name.span);
@@ -184,19 +185,26 @@ impl Parser<'_> {
 pub(super) fn describe(text: &str, missing: Missing, at: u32, within: Span) -> (Span, String) {
     let placed = |token: Token| Span { start: within.start + token.span.start, end: within.start + token.span.end };
     let code = || tokens(&text[within], Language::Llvm).filter(|token| token.kind != TokenKind::Comment).map(placed);
+    let shown = |span: Span| &text[span][..text[span].floor_char_boundary(60)];
+    let next = code().find(|token| token.start >= at);
     let what = match missing {
+        Missing::Nothing => {
+            let stray = next.unwrap_or(within);
+            return (stray, format!("`{}` does not belong here.", shown(stray)));
+        }
         Missing::Comma => "A `,`",
         Missing::Type => "A type",
         Missing::Value => "A value",
         Missing::Star => "Only `ptr` has an address space of its own, so a `*`",
+        Missing::Pointee => "Write `ptr` alone, or `i8*`: another type",
         Missing::Times => "An `x`",
         Missing::GlobalKind => "`global` or `constant`",
         Missing::Opcode => "An opcode",
+        Missing::Length => "A length",
         Missing::To => "`to` and a type",
         Missing::Predicate => "A predicate such as `eq` or `olt`",
     };
-    let shown = |span: Span| &text[span][..text[span].floor_char_boundary(60)];
-    match code().find(|token| token.start >= at).filter(|_| !matches!(missing, Missing::Value | Missing::To)) {
+    match next.filter(|_| !matches!(missing, Missing::Value | Missing::To)) {
         Some(next) => (next, format!("{what} must come before `{}`.", shown(next))),
         None => {
             let last = code().take_while(|token| token.end <= at).last().unwrap_or(within);

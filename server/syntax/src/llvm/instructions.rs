@@ -15,6 +15,8 @@ struct Seen {
     /// Comma-separated operands outside brackets.
     operands: u32,
     labels: u32,
+    /// The word `label` was seen. A phi does not repeat its type, so its values may then be blocks.
+    has_label_type: bool,
     has_arguments: bool,
     returns_void: bool,
     /// `call void (i32)* @f()`: once the callee's type, since 3.7 the type returned. A named type may be either, too.
@@ -92,6 +94,7 @@ impl Parser<'_> {
             indent,
             operands: 0,
             labels: 0,
+            has_label_type: false,
             has_arguments: false,
             returns_void: false,
             has_unclear_result: false,
@@ -197,6 +200,7 @@ impl Parser<'_> {
 
     fn word(&mut self, word: Word, seen: &mut Seen) {
         seen.returns_void |= word == Word::Void && seen.opcode.is_call() && self.brackets.is_empty();
+        seen.has_label_type |= word == Word::Label;
         seen.last_word = word;
         self.note_word(word);
         self.advance();
@@ -225,7 +229,8 @@ impl Parser<'_> {
                 (false, true) => Role::Callee,
                 (false, false) => Role::Use,
             };
-            self.name(NameKind::Value, role);
+            let name = self.name(NameKind::Value, role);
+            self.out.name_mut(name).uncertain = seen.has_label_type && seen.opcode == Opcode::Phi;
         } else {
             // After a word that we do not know, which may be a type, it can be either: resolving decides.
             let after_unknown = self.previous.kind == TokenKind::Word && seen.last_word == Word::Other;

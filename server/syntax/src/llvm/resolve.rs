@@ -151,8 +151,6 @@ impl Local {
                 (name.kind, name.target) = (NameKind::Value, value.index() as u32);
             }
             (Local::Block(block), NameKind::Block) => name.target = block.index() as u32,
-            // An operand of type `label` need not repeat the type: `phi label [ %a, %b ]`.
-            (Local::Block(_), NameKind::Value) => name.uncertain = true,
             _ => {}
         }
     }

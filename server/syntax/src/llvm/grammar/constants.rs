@@ -176,6 +176,7 @@ impl GrammarCursor<'_> {
     /// `to type`.
     pub fn destination_type(&mut self) -> Read<WrittenType> {
         match self.eat_word("to") {
+            true if self.at_end() => Err(self.missing(Missing::Type)),
             true => self.ty(),
             false if self.at_end() || self.at_type() || self.byte() == b',' => Err(self.missing(Missing::To)),
             false => Err(self.unclear(WordPlace::Keyword("to"))),

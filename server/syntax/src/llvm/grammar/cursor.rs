@@ -34,11 +34,17 @@ pub(in crate::llvm) enum Missing {
     To,
     Predicate,
     Star,
+    /// A type that a `*` may follow.
+    Pointee,
     /// The `x` of an array or a vector.
     Times,
     /// `global`, `constant`, `alias` or `ifunc`.
     GlobalKind,
     Opcode,
+    /// That of an array or a vector.
+    Length,
+    /// The token is one too many, or in the place of another.
+    Nothing,
 }
 
 pub(in crate::llvm) struct GrammarCursor<'a> {
@@ -330,6 +336,13 @@ impl<'a> GrammarCursor<'a> {
 
     pub fn missing(&self, missing: Missing) -> GrammarFault {
         GrammarFault::Missing(missing, self.at as u32)
+    }
+
+    /// Makes a fault certain if reading stopped at punctuation: versions differ in their words, not in that.
+    #[cold]
+    pub fn settled(&self, fault: GrammarFault) -> GrammarFault {
+        let is_stray = matches!(self.byte(), b',' | b'=' | b':' | b'*' | b'|' | b')' | b']' | b'>');
+        if fault == GrammarFault::Unclear && is_stray { self.missing(Missing::Nothing) } else { fault }
     }
 
     /// The fault where the next token does not fit. If it is an unknown word, that is noted.

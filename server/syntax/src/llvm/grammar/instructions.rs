@@ -354,6 +354,8 @@ impl GrammarCursor<'_> {
                 row.result.id = self.address_space()?;
             } else if opcode == Opcode::Alloca && self.at_type() {
                 self.operand()?;
+            } else if self.at_type() || self.at_value() {
+                return Err(self.missing(Missing::Nothing));
             } else {
                 row.result.id = if opcode == Opcode::Alloca { Type::UNKNOWN } else { row.result.id };
                 return Err(self.unclear(WordPlace::Keyword("align addrspace")));
@@ -391,6 +393,7 @@ impl GrammarCursor<'_> {
                 self.missing_before_operand(Missing::Comma)
             }
             _ if self.at_type() => self.missing(if self.starts_line() { Missing::Opcode } else { Missing::Comma }),
+            _ if self.at_value() => self.missing(Missing::Nothing),
             _ => self.unclear(WordPlace::Keyword("align")),
         }
     }

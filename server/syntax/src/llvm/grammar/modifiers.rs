@@ -78,7 +78,7 @@ impl GrammarCursor<'_> {
                         return Ok(());
                     }
                 }
-                b',' | b':' | b'|' | b'*' => self.take_to(self.at + 1),
+                b',' | b':' | b'=' | b'|' | b'*' => self.take_to(self.at + 1),
                 b'"' => self.string().map(drop)?,
                 b'!' => self.node_name(Role::Use)?,
                 b'%' if !self.in_metadata => self.name(NameKind::Type, Role::Use).map(drop)?,

@@ -54,7 +54,9 @@ impl GrammarCursor<'_> {
                         self.take_to(self.at + word.len());
                         if word == "target" { self.nested(|cursor| cursor.target_parameters(id)) } else { Ok(id) }
                     }
-                    _ if self.at_value() => Err(self.missing(Missing::Type)),
+                    _ if self.at_value() || matches!(self.byte(), b',' | b')' | b']' | b'>' | b'}') => {
+                        Err(self.missing(Missing::Type))
+                    }
                     _ => Err(self.unclear(WordPlace::Type)),
                 }
             }
@@ -76,7 +78,10 @@ impl GrammarCursor<'_> {
         if is_scalable {
             self.expect_word("x")?;
         }
-        let length = self.unsigned().map_err(|_| self.unclear(WordPlace::Keyword("vscale")))?;
+        let length = self.unsigned().map_err(|_| match self.at_word("x") {
+            true => self.missing(Missing::Length),
+            false => self.unclear(WordPlace::Keyword("vscale")),
+        })?;
         if !self.eat_word("x") {
             return Err(self.missing_before_operand(Missing::Times));
         }
@@ -111,7 +116,11 @@ impl GrammarCursor<'_> {
         let (mut whole, mut result) = (base, None);
         loop {
             let before = whole;
-            whole.id = if self.eat(b'*') {
+            whole.id = if self.byte() == b'*' {
+                if matches!(&self.text[before.span], "void" | "label" | "ptr") {
+                    return Err(self.missing(Missing::Pointee));
+                }
+                self.take_to(self.at + 1);
                 Type::PTR
             } else if self.eat_word("addrspace") {
                 let pointer = self.address_space()?;

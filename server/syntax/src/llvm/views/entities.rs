@@ -96,7 +96,7 @@ pub struct Unread {
 fn read<'a, T>(text: &'a str, span: Span, entity: impl FnOnce(&mut GrammarCursor<'a>) -> Read<T>) -> Result<T, Unread> {
     let mut cursor = GrammarCursor::new(text, span);
     entity(&mut cursor).map_err(|fault| {
-        let error = match fault {
+        let error = match cursor.settled(fault) {
             GrammarFault::Missing(missing, at) if cursor.unknown_words.is_empty() => {
                 Some(describe(text, missing, at, span))
             }

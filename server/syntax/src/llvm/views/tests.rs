@@ -87,7 +87,7 @@ fn a_phi_has_its_pairs() {
 }
 
 #[test]
-fn what_is_left_out_is_a_syntax_error() {
+fn what_is_left_out_or_left_over_is_a_syntax_error() {
     let cases = [
         ("%r = add i32 %a %b", "A `,` must come before `%b`."),
         ("%r = add nsw %a, %b", "A type must come before `%a`."),
@@ -105,11 +105,26 @@ fn what_is_left_out_is_a_syntax_error() {
         ),
         ("store i8 0, ptr %p\nvoid @g()", "An opcode must come before `void`."),
         ("%r = phi i8 [ 1, %a ] [ 2, %b ]", "A `,` must come before `[`."),
+        ("%r = zext i8 %a to\n%s = add i8 1, 1", "A type must follow `to`."),
+        ("store i8 0, void* %p", "Write `ptr` alone, or `i8*`: another type must come before `*`."),
+        ("%r = load , ptr %p", "A type must come before `,`."),
+        ("call void @g(i32 1, )", "A type must come before `)`."),
+        ("%r = load < x i8>, ptr %p", "A length must come before `x`."),
+        ("%r = add i32 %a, %b, %c", "`%c` does not belong here."),
+        ("%r = load i8, ptr %p, 4", "`4` does not belong here."),
+        ("%r = add i32 1, 2 3", "`3` does not belong here."),
+        ("store i8 = 0, ptr %p", "`=` does not belong here."),
     ];
     for (code, message) in cases {
         assert_eq!(body(code).errors.iter().map(|it| &it.message).collect::<Vec<_>>(), [message], "{code}");
     }
-    for code in ["%r = load i32* %p", "%r = add novel(1) i32 %a, 1, extra 2", "%r = fadd f8 %a, %b"] {
+    for code in [
+        "%r = load i32* %p",
+        "%r = add novel(1) i32 %a, 1, extra 2",
+        "%r = fadd f8 %a, %b",
+        "%r = fadd half +inf, -qnan",
+        "call void @g(ptr novel(a=1) %p)",
+    ] {
         assert_eq!(body(code).errors, [], "{code}");
     }
 }
@@ -119,6 +134,7 @@ fn what_an_entity_leaves_out_is_told() {
     let error = |text: &str| Global::read(text, whole(text)).unwrap_err().error.map(|(_, message)| message);
     assert_eq!(error("@g = internal i32 0").unwrap(), "`global` or `constant` must come before `i32`.");
     assert_eq!(error("@g = global i32 0 align 4").unwrap(), "A `,` must come before `align`.");
+    assert_eq!(error("@g = = global i32 0").unwrap(), "`=` does not belong here.");
     assert_eq!(error("@g = novelty i32 0"), None);
 }
 
