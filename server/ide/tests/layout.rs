@@ -61,8 +61,16 @@ func.func @walk(%n: index, %t: !tile) {
   return
 ^last(%x: i32):
   return
+^typed(%f: () -> i32, %a: !llvm.array<4 x i8> , %e: tensor<4 x f32, {acme.tag = "a.b" }> loc( "a.c" :1:2)):
+  return
 }"#;
-    assert_layout_is_free(text, Mlir, "walk:5/3");
+    assert_layout_is_free(text, Mlir, "walk:6/3");
+}
+
+#[test]
+fn an_alias_that_an_op_pairs_with_a_value_defines_nothing() {
+    let text = "#v = 1\n  llvm.func @f(%p: i8) {\n  llvm.intr.dbg.value\n  #v = %p : i8\n  llvm.return\n}\n";
+    assert_eq!(shape(text, Mlir), "f:1/0");
 }
 
 #[test]

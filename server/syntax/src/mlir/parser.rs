@@ -158,7 +158,11 @@ impl<'a> Parser<'a> {
             Some((op, symbol)) if symbol.is_some() || self.token.kind == TokenKind::String => {
                 lines::is_function_op(op) || lines::is_global_op(op) || is_function && op == name(outermost)
             }
-            _ => lines::alias(head).is_some(),
+            // An op may pair an alias with a value: `#variable = %1`.
+            _ => {
+                lines::alias(head).is_some()
+                    && !head.split_once('=').is_some_and(|(_, rest)| rest.trim_start().starts_with('%'))
+            }
         }
     }
 

@@ -135,11 +135,13 @@ impl Parser<'_> {
         let label = self.out.name(start, owner, NameKind::Block, Role::Definition);
         let block = self.out.open_block(&mut self.region, start, Some(label));
         self.advance();
-        let mut depth = 0;
-        while self.token.kind == TokenKind::OpenParen || depth > 0 && !self.ends_block_arguments() {
+        let (mut depth, mut braces) = (0, 0);
+        while self.token.kind == TokenKind::OpenParen || depth > 0 && !self.ends_block_arguments(braces > 0) {
             match self.token.kind {
                 TokenKind::OpenParen => depth += 1,
                 TokenKind::CloseParen => depth -= 1,
+                TokenKind::OpenBrace => braces += 1,
+                TokenKind::CloseBrace => braces -= 1,
                 TokenKind::Percent => {
                     let name = self.out.name(self.token.span, owner, NameKind::Value, Role::Definition);
                     self.out.value(Some(name), Origin::Argument(block));
@@ -158,12 +160,22 @@ impl Parser<'_> {
         self.out.tree.blocks[block.index()].span.end = self.previous.span.end;
     }
 
-    fn ends_block_arguments(&self) -> bool {
+    /// Where the `)` is not typed yet. A type may go on over lines, so only what no type holds ends the list.
+    fn ends_block_arguments(&self, in_braces: bool) -> bool {
         let after_list =
             !matches!(self.previous.kind, TokenKind::Comma | TokenKind::OpenParen | TokenKind::Colon | TokenKind::Less);
-        let begins_code = matches!(self.token.kind, TokenKind::Percent | TokenKind::CloseBrace | TokenKind::String)
-            || self.token.kind == TokenKind::Word && self.text(self.token) != "loc";
+        let begins_code = || match self.token.kind {
+            TokenKind::Percent => true,
+            _ if in_braces => false,
+            TokenKind::CloseBrace => true,
+            TokenKind::Word | TokenKind::String => {
+                let name = self.text(self.token);
+                name == "return"
+                    || name.contains('.') && !matches!(self.lexer.next_mlir_byte(), b':' | b',' | b'>' | b')')
+            }
+            _ => false,
+        };
         matches!(self.token.kind, TokenKind::End | TokenKind::Caret)
-            || self.token.starts_line() && after_list && begins_code
+            || self.token.starts_line() && after_list && begins_code()
     }
 }

@@ -3,7 +3,7 @@
 //! An op's header may define the arguments of its regions, in a syntax that only its dialect knows. MLIR lets no
 //! name shadow another, so a name in such a header that refers to nothing yet must be a definition.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::model::{BlockId, Clash, Name, NameId, NameKind, OpId, Origin, RegionId, Role, Value, ValueId};
 use crate::names;
@@ -20,6 +20,8 @@ struct Resolver<'a> {
     /// Slots to give their earlier meaning back when a scope ends.
     shadowed: Vec<(u32, u32)>,
     scopes: Vec<Scope>,
+    /// The slots of names that may be results of an op whose start we missed.
+    maybe_defined: HashSet<u32>,
 }
 
 struct Scope {
@@ -40,7 +42,8 @@ pub(super) fn item(tree: &mut Tree) {
     definitions.sort();
     let mut definitions = definitions.into_iter().peekable();
     let bindings = vec![UNBOUND; slot_count];
-    let mut resolver = Resolver { tree, slots, bindings, shadowed: Vec::new(), scopes: Vec::new() };
+    let (shadowed, scopes, maybe_defined) = Default::default();
+    let mut resolver = Resolver { tree, slots, bindings, shadowed, scopes, maybe_defined };
     let mut regions = resolver.tree.region_ids().peekable();
     for id in resolver.tree.name_ids() {
         let Name { span, kind, role, .. } = resolver.tree[id];
@@ -166,7 +169,21 @@ impl Resolver<'_> {
                 _ => return self.define_in_header(id, end),
             }
         }
-        self.tree.names[id.index()].target = bound.map_or(UNBOUND, |value| value.index() as u32);
+        match bound {
+            Some(value) => self.tree.names[id.index()].target = value.index() as u32,
+            None => self.unbound(id),
+        }
+    }
+
+    /// An op with no dialect in its name cannot be told from the end of the one before it on its line. Its result
+    /// then reads as an uncertain use, and no later use of that name is surely undefined.
+    #[cold]
+    fn unbound(&mut self, id: NameId) {
+        let (slot, name) = (self.slots[id.index()], &mut self.tree.names[id.index()]);
+        if name.uncertain {
+            self.maybe_defined.insert(slot);
+        }
+        name.uncertain |= self.maybe_defined.contains(&slot);
     }
 
     fn is_defined_before(&self, value: ValueId, name: NameId) -> bool {

@@ -229,13 +229,16 @@ impl Parser<'_> {
 
     /// Whether the current `{` opens a region, rather than a dictionary or a dialect's own list.
     pub fn at_region(&self, op: OpenOp) -> bool {
-        let in_dictionary = self.brackets[op.brackets..].iter().any(|bracket| bracket.opener != b'(');
-        if in_dictionary
+        let is_in = |opener| self.brackets[op.brackets..].iter().any(|bracket| bracket.opener == opener);
+        if is_in(b'{')
             || op.opaque_from.is_some()
             || self.previous.kind == Less
             || self.text(self.previous) == "attributes"
         {
             return false;
+        }
+        if is_in(b'[') {
+            return op.angles == 0 && self.before_code();
         }
         let mut tokens = self.ahead();
         let Some(first) = tokens.next() else { return op.angles == 0 };
@@ -268,6 +271,17 @@ impl Parser<'_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether what follows can only be a label or an op. A list holds dictionaries far more often than regions.
+    fn before_code(&self) -> bool {
+        let mut tokens = self.ahead();
+        let has_dialect = |token: Token| matches!(token.kind, Word | String) && self.text(token).contains('.');
+        tokens.next().is_some_and(|first| match first.kind {
+            Caret => self.ahead().nth(1).is_some_and(|next| matches!(next.kind, Colon | OpenParen)),
+            Percent => self.name_after_results(tokens).is_ok_and(|name| name.is_some_and(has_dialect)),
+            _ => has_dialect(first) && tokens.next().is_some_and(|next| matches!(next.kind, Percent | At | OpenParen)),
+        })
     }
 
     /// `{}` is an empty dictionary if it comes before a type, or among a function's parameters.

@@ -142,6 +142,53 @@ func.func @f(%c: i1, %n: i32) {
     }
 
     #[test]
+    fn a_block_is_a_value_only_where_the_type_is_label() {
+        check_codes(
+            "
+define i32 @f() {
+entry:
+  br label %next
+next:
+  %from = phi label [ %next, %entry ]
+  %also = phi novel label [ %next, %entry ], novel
+  ret i32 «%next»
+~ [undefined-name]
+}",
+        );
+    }
+
+    #[test]
+    fn regions_in_a_list_have_their_own_values_and_blocks() {
+        check_codes(
+            r#"
+func.func @f(%n: i32) {
+  acme.stages [{
+    %c = arith.constant 1 : i32
+    acme.lock(%c)
+  }, {
+    acme.lock(«%c»)
+~ [undefined-name]
+    cf.br ^done
+  ^done:
+    acme.end
+  }] {order = [{acme.first}, {"a.b" = 1}, {}]}
+  return
+}"#,
+        );
+    }
+
+    #[test]
+    fn an_op_with_no_dialect_may_define_a_value_in_the_middle_of_a_line() {
+        check_codes(
+            r#"
+pdl.pattern : benefit(1) {
+  %in = operand %root = operation(%in : !pdl.value) rewrite %root with "r"(«%out» : !pdl.value)
+~ [undefined-name]
+}"#,
+        );
+    }
+
+    #[test]
     fn an_alias_ends_with_its_chunk() {
         check_codes(
             "
