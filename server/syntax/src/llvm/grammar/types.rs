@@ -117,14 +117,13 @@ impl GrammarCursor<'_> {
         loop {
             let before = whole;
             whole.id = if self.byte() == b'*' {
-                if matches!(&self.text[before.span], "void" | "label" | "ptr") {
-                    return Err(self.missing(Missing::Pointee));
-                }
-                self.take_to(self.at + 1);
+                self.star_after(before)?;
                 Type::PTR
             } else if self.eat_word("addrspace") {
                 let pointer = self.address_space()?;
-                if !self.eat(b'*') && &self.text[before.span] != "ptr" {
+                if self.byte() == b'*' {
+                    self.star_after(before)?;
+                } else if &self.text[before.span] != "ptr" {
                     return Err(self.missing(Missing::Star));
                 }
                 pointer
@@ -145,6 +144,14 @@ impl GrammarCursor<'_> {
             };
             (whole.span, result) = (self.since(start), None);
         }
+    }
+
+    /// Takes the `*` of a typed pointer.
+    fn star_after(&mut self, pointee: WrittenType) -> Read<()> {
+        if matches!(&self.text[pointee.span], "void" | "label" | "ptr") {
+            return Err(self.missing(Missing::Pointee));
+        }
+        self.expect(b'*')
     }
 
     /// From the `(` of a function's type: that type, and whether it is variadic.

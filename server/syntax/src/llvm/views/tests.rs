@@ -107,6 +107,7 @@ fn what_is_left_out_or_left_over_is_a_syntax_error() {
         ("%r = phi i8 [ 1, %a ] [ 2, %b ]", "A `,` must come before `[`."),
         ("%r = zext i8 %a to\n%s = add i8 1, 1", "A type must follow `to`."),
         ("store i8 0, void* %p", "Write `ptr` alone, or `i8*`: another type must come before `*`."),
+        ("store i8 0, ptr addrspace(1)* %p", "Write `ptr` alone, or `i8*`: another type must come before `*`."),
         ("%r = load , ptr %p", "A type must come before `,`."),
         ("call void @g(i32 1, )", "A type must come before `)`."),
         ("%r = load < x i8>, ptr %p", "A length must come before `x`."),
