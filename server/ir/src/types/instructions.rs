@@ -55,7 +55,6 @@ impl Checker<'_> {
                 self.require_same(written, self.part(self.result), "What this returns", "the function's result")
             }
             (Alloca, [count]) => self.require(count.ty, Class::INTEGER, " as its count").map(drop),
-            (VaArg, [list]) => self.require(list.ty, Class::POINTER, "").map(drop),
             (Phi, _) => self.fast_math(instruction),
             (Select, [condition, first, second]) => {
                 self.require_same(second.ty, self.part(first.ty), "The second value", "the first value's type")?;
@@ -249,7 +248,10 @@ impl Checker<'_> {
         let called = call.function_type();
         let contradiction =
             (called.is_known() && !called.has_names()).then(|| self.contradiction(call.callee.span, called));
-        let Some((key, declared)) = contradiction.flatten().filter(|(_, it)| !it.id.has_names()) else { return Ok(()) };
+        let Some((key, declared)) = contradiction.flatten().filter(|(_, it)| !it.id.has_names() && !it.is_huge())
+        else {
+            return Ok(());
+        };
         let Ok(function) = llvm::Function::read(declared.text, declared.span) else { return Ok(()) };
         let name = self.quoted(call.callee.span);
         let parameters =

@@ -34,11 +34,17 @@ pub(in crate::llvm) enum Missing {
     To,
     Predicate,
     Star,
+    /// A type that a `*` may follow.
+    Pointee,
     /// The `x` of an array or a vector.
     Times,
     /// `global`, `constant`, `alias` or `ifunc`.
     GlobalKind,
     Opcode,
+    /// That of an array or a vector.
+    Length,
+    /// The token is one too many, or in the place of another.
+    Nothing,
 }
 
 pub(in crate::llvm) struct GrammarCursor<'a> {
@@ -221,15 +227,22 @@ impl<'a> GrammarCursor<'a> {
         Some(self.since(start))
     }
 
-    /// Takes a whole number with no sign.
+    /// Takes a whole number with no sign, in decimal or as `u0x1F`.
     #[inline]
     pub fn unsigned(&mut self) -> Read<u64> {
         let (number, end) = self.digits(self.at);
         if end == self.at || NAME.contains(self.byte_at(end)) || self.byte_at(end) == b':' {
-            return Err(GrammarFault::Unclear);
+            return self.hexadecimal();
         }
         self.take_to(end);
         Ok(number)
+    }
+
+    #[cold]
+    fn hexadecimal(&mut self) -> Read<u64> {
+        let word = self.word();
+        let number = word.strip_prefix("u0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        number.inspect(|_| self.take_to(self.at + word.len())).ok_or(GrammarFault::Unclear)
     }
 
     /// The digits from `start` as a number, which saturates, and their end.
@@ -323,6 +336,13 @@ impl<'a> GrammarCursor<'a> {
 
     pub fn missing(&self, missing: Missing) -> GrammarFault {
         GrammarFault::Missing(missing, self.at as u32)
+    }
+
+    /// Makes a fault certain if reading stopped at punctuation: versions differ in their words, not in that.
+    #[cold]
+    pub fn settled(&self, fault: GrammarFault) -> GrammarFault {
+        let is_stray = matches!(self.byte(), b',' | b'=' | b':' | b'*' | b'|' | b')' | b']' | b'>');
+        if fault == GrammarFault::Unclear && is_stray { self.missing(Missing::Nothing) } else { fault }
     }
 
     /// The fault where the next token does not fit. If it is an unknown word, that is noted.

@@ -94,8 +94,12 @@ impl GrammarCursor<'_> {
                 self.comma_after_pointee(row.written)?;
                 let mut result = self.operand()?.ty.id;
                 while self.eat_comma_before_operand() {
-                    let lanes = self.operand()?.ty.id.lanes();
-                    result = result.with_lanes(result.lanes().or(lanes));
+                    let index = self.operand()?.ty.id;
+                    result = match index.kind() {
+                        // It may stand for a vector.
+                        TypeKind::Named | TypeKind::Unknown => Type::UNKNOWN,
+                        _ => result.with_lanes(result.lanes().or(index.lanes())),
+                    };
                 }
                 implied(if result.kind() == TypeKind::Pointer { result } else { Type::UNKNOWN })
             }
@@ -350,6 +354,8 @@ impl GrammarCursor<'_> {
                 row.result.id = self.address_space()?;
             } else if opcode == Opcode::Alloca && self.at_type() {
                 self.operand()?;
+            } else if self.at_type() || self.at_value() {
+                return Err(self.missing(Missing::Nothing));
             } else {
                 row.result.id = if opcode == Opcode::Alloca { Type::UNKNOWN } else { row.result.id };
                 return Err(self.unclear(WordPlace::Keyword("align addrspace")));
@@ -387,6 +393,7 @@ impl GrammarCursor<'_> {
                 self.missing_before_operand(Missing::Comma)
             }
             _ if self.at_type() => self.missing(if self.starts_line() { Missing::Opcode } else { Missing::Comma }),
+            _ if self.at_value() => self.missing(Missing::Nothing),
             _ => self.unclear(WordPlace::Keyword("align")),
         }
     }

@@ -55,7 +55,7 @@ impl GrammarCursor<'_> {
         match self.byte() {
             b'(' => self.skip_brackets()?,
             b'=' if self.op.is_none() && self.eat(b'=') => self.unsigned().map(drop)?,
-            b'0'..=b'9' if matches!(word, "align" | "cc") => self.unsigned().map(drop)?,
+            b'0'..=b'9' | b'u' if matches!(word, "align" | "cc") => self.unsigned().map(drop)?,
             _ => {}
         }
         Ok(true)
@@ -78,7 +78,7 @@ impl GrammarCursor<'_> {
                         return Ok(());
                     }
                 }
-                b',' | b':' | b'|' | b'*' => self.take_to(self.at + 1),
+                b',' | b':' | b'=' | b'|' | b'*' => self.take_to(self.at + 1),
                 b'"' => self.string().map(drop)?,
                 b'!' => self.node_name(Role::Use)?,
                 b'%' if !self.in_metadata => self.name(NameKind::Type, Role::Use).map(drop)?,

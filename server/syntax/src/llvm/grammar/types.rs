@@ -54,7 +54,9 @@ impl GrammarCursor<'_> {
                         self.take_to(self.at + word.len());
                         if word == "target" { self.nested(|cursor| cursor.target_parameters(id)) } else { Ok(id) }
                     }
-                    _ if self.at_value() => Err(self.missing(Missing::Type)),
+                    _ if self.at_value() || matches!(self.byte(), b',' | b')' | b']' | b'>' | b'}') => {
+                        Err(self.missing(Missing::Type))
+                    }
                     _ => Err(self.unclear(WordPlace::Type)),
                 }
             }
@@ -76,7 +78,10 @@ impl GrammarCursor<'_> {
         if is_scalable {
             self.expect_word("x")?;
         }
-        let length = self.unsigned().map_err(|_| self.unclear(WordPlace::Keyword("vscale")))?;
+        let length = self.unsigned().map_err(|_| match self.at_word("x") {
+            true => self.missing(Missing::Length),
+            false => self.unclear(WordPlace::Keyword("vscale")),
+        })?;
         if !self.eat_word("x") {
             return Err(self.missing_before_operand(Missing::Times));
         }
@@ -94,7 +99,10 @@ impl GrammarCursor<'_> {
         self.expect(b'(')?;
         self.list(b')', |cursor| {
             id = id.with(match cursor.byte() {
-                b'"' => Type::compound(TypeKind::Target, &cursor.text[cursor.string()?]),
+                b'"' => {
+                    let name = names::bare(&cursor.text[cursor.string()?], Language::Llvm);
+                    Type::compound(TypeKind::Target, name)
+                }
                 b'0'..=b'9' => Type::compound(TypeKind::Target, cursor.unsigned()?),
                 _ => cursor.ty()?.id,
             });
@@ -108,11 +116,14 @@ impl GrammarCursor<'_> {
         let (mut whole, mut result) = (base, None);
         loop {
             let before = whole;
-            whole.id = if self.eat(b'*') {
+            whole.id = if self.byte() == b'*' {
+                self.star_after(before)?;
                 Type::PTR
             } else if self.eat_word("addrspace") {
                 let pointer = self.address_space()?;
-                if !self.eat(b'*') && &self.text[before.span] != "ptr" {
+                if self.byte() == b'*' {
+                    self.star_after(before)?;
+                } else if &self.text[before.span] != "ptr" {
                     return Err(self.missing(Missing::Star));
                 }
                 pointer
@@ -133,6 +144,14 @@ impl GrammarCursor<'_> {
             };
             (whole.span, result) = (self.since(start), None);
         }
+    }
+
+    /// Takes the `*` of a typed pointer.
+    fn star_after(&mut self, pointee: WrittenType) -> Read<()> {
+        if matches!(&self.text[pointee.span], "void" | "label" | "ptr") {
+            return Err(self.missing(Missing::Pointee));
+        }
+        self.expect(b'*')
     }
 
     /// From the `(` of a function's type: that type, and whether it is variadic.
