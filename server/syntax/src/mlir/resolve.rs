@@ -5,8 +5,9 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
+use crate::language::Language;
 use crate::model::{BlockId, Clash, Name, NameId, NameKind, OpId, Origin, RegionId, Role, Value, ValueId};
-use crate::names;
+use crate::names::{self, Key};
 use crate::tree::Tree;
 
 const UNBOUND: u32 = Name::UNRESOLVED;
@@ -22,6 +23,8 @@ struct Resolver<'a> {
     scopes: Vec<Scope>,
     /// The slots of names that may be results of an op whose start we missed.
     maybe_defined: HashSet<u32>,
+    /// The names that headers define. A dialect may define more after them, as TFG does `%arg.ctl`.
+    parameters: HashSet<Key>,
 }
 
 struct Scope {
@@ -42,8 +45,8 @@ pub(super) fn item(tree: &mut Tree) {
     definitions.sort();
     let mut definitions = definitions.into_iter().peekable();
     let bindings = vec![UNBOUND; slot_count];
-    let (shadowed, scopes, maybe_defined) = Default::default();
-    let mut resolver = Resolver { tree, slots, bindings, shadowed, scopes, maybe_defined };
+    let (shadowed, scopes, maybe_defined, parameters) = Default::default();
+    let mut resolver = Resolver { tree, slots, bindings, shadowed, scopes, maybe_defined, parameters };
     let mut regions = resolver.tree.region_ids().peekable();
     for id in resolver.tree.name_ids() {
         let Name { span, kind, role, .. } = resolver.tree[id];
@@ -63,6 +66,10 @@ pub(super) fn item(tree: &mut Tree) {
             _ => resolver.value(id),
         }
     }
+}
+
+fn value_key(spelling: &str) -> Key {
+    names::key(spelling, NameKind::Value, Language::Mlir)
 }
 
 fn defining_region(tree: &Tree, value: &Value) -> Option<RegionId> {
@@ -186,11 +193,13 @@ impl Resolver<'_> {
     /// then reads as an uncertain use, and no later use of that name is surely undefined.
     #[cold]
     fn unbound(&mut self, id: NameId) {
+        let stem = self.tree.text[self.tree[id].span].rsplit_once('.').map(|(stem, _)| value_key(stem));
+        let is_derived = stem.is_some_and(|stem| self.parameters.contains(&stem));
         let (slot, name) = (self.slots[id.index()], &mut self.tree.names[id.index()]);
         if name.uncertain {
             self.maybe_defined.insert(slot);
         }
-        name.uncertain |= self.maybe_defined.contains(&slot);
+        name.uncertain |= is_derived || self.maybe_defined.contains(&slot);
     }
 
     fn is_defined_before(&self, value: ValueId, name: NameId) -> bool {
@@ -242,6 +251,7 @@ impl Resolver<'_> {
         if self.scopes.last().is_none_or(|scope| scope.region.is_some() || scope.end != end) {
             self.scopes.push(Scope { end, shadowed: self.shadowed.len(), region: None });
         }
+        self.parameters.insert(value_key(&self.tree.text[self.tree[id].span]));
         let target = self.tree.values.len() as u32;
         let name = &mut self.tree.names[id.index()];
         (name.role, name.target) = (Role::Definition, target);

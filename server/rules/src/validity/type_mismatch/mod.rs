@@ -21,8 +21,9 @@ pub static RULE: Rule = Rule {
 - that an alignment is a power of two.
 
 All pointers of one address space are one type, as they are since LLVM 15, so typed and opaque pointers are both valid.
-Nothing is said where a type is not known for certain, as after an unknown instruction. Which attributes suit a type,
-and which types an intrinsic may be declared with, is left to LLVM's verifier.
+Nothing is said where a type is not known for certain, as after an unknown instruction, nor of every mismatch in a type
+that takes over 4 KiB to write. Which attributes suit a type, and which types an intrinsic may be declared with, is left
+to LLVM's verifier.
 
 In MLIR it checks the number and the types of the values that `cf.br`, `cf.cond_br` and `cf.switch` pass to a block.
 Types that may be two spellings of one, such as an alias and its value, pass.

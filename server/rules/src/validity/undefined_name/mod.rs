@@ -189,6 +189,17 @@ pdl.pattern : benefit(1) {
     }
 
     #[test]
+    fn a_dialect_may_name_a_value_after_a_parameter() {
+        check_codes(
+            r#"
+tfg.func @f(%in: tensor<i32>) {
+  tfg.return(%in) [%in.ctl, «%out.ctl»] : tensor<i32>
+~ [undefined-name]
+}"#,
+        );
+    }
+
+    #[test]
     fn an_alias_ends_with_its_chunk() {
         check_codes(
             "
