@@ -1,4 +1,4 @@
-// The built .vsix in real VS Code. Starting it is slow, so the scenes share one window and run in order.
+// The built .vsix in real VS Code. Starting it is slow, so the scenes share one window, which is reset for each.
 
 import { after, before, test } from "node:test";
 import editing from "./scenes/editing.mjs";
@@ -8,7 +8,7 @@ import logs from "./scenes/logs.mjs";
 import marks from "./scenes/marks.mjs";
 import problems from "./scenes/problems.mjs";
 import split from "./scenes/split.mjs";
-import untrusted, { furnish } from "./scenes/untrusted.mjs";
+import untrusted, { furnish, trust } from "./scenes/untrusted.mjs";
 import { VsCode } from "./support/vscode.mjs";
 
 const code = new VsCode();
@@ -31,10 +31,11 @@ for (const [name, scene] of Object.entries({
 })) {
   test(name, async (t) => {
     try {
+      await code.reset();
+      if (!(name in untrusted)) await trust(code);
       await scene(code);
     } catch (error) {
       t.diagnostic(`The screen is saved in ${await code.screenshot(name)}`);
-      code.setUserSettings({});
       throw error;
     }
   });

@@ -2,10 +2,22 @@
 
 import assert from "node:assert/strict";
 import { functionText, LOOP } from "../support/functions.mjs";
+import { ONE_TRY } from "../support/vscode.mjs";
 import { equals, eventually, numbers, shows, textOf } from "../support/waiting.mjs";
 
 const MLIR = "func.func @spin() {\n  cf.br ^again\n^again:\n  cf.br ^again\n}\n";
+const bars = (code) => code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]");
 const suggestions = (code) => code.page.locator(".suggest-widget.visible");
+
+/** Nothing is suggested for what was typed before a server was ready, so the last letter is typed again. */
+function suggests(code, letter, pattern) {
+  let isFirst = true;
+  return eventually(async () => {
+    if (!isFirst) for (const key of ["Escape", "Backspace", letter]) await code.page.keyboard.press(key);
+    isFirst = false;
+    await suggestions(code).filter({ hasText: pattern }).waitFor(ONE_TRY);
+  });
+}
 
 /** Types a new file. A line that comes with a pattern gets its Enter while that is suggested. */
 async function typesAs(code, name, lines, expected) {
@@ -21,7 +33,7 @@ async function typesAs(code, name, lines, expected) {
   await code.page.keyboard.press("Backspace");
   for (const [line, suggested] of lines.map((line) => [line].flat())) {
     await code.page.keyboard.type(line);
-    if (suggested) await shows(suggestions(code), suggested);
+    if (suggested) await suggests(code, line.at(-1), suggested);
     await code.page.keyboard.press("Enter");
     await code.tokenize();
   }
@@ -31,10 +43,7 @@ async function typesAs(code, name, lines, expected) {
 
 export default {
   async "IR that is pasted into a new tab, or saved under any name, is recognised"(code) {
-    await code.closeAll();
-    await code.run("File: New Untitled Text File");
-    await code.editor("Untitled").click();
-    await code.paste(functionText(LOOP));
+    await code.openUntitled(functionText(LOOP));
     await shows(code.status, /LLVM IR/);
     await code.lens("1 cycle").waitFor();
     await code.page.keyboard.press("Control+A");
@@ -69,7 +78,7 @@ export default {
     await code.goToLine(code.lineOf("irreducible.ll", "run:"));
     await code.squiggles.first().waitFor();
     await shows(code.status, /depth 2: %for\.body › %\S+ \(irreducible\)/);
-    await code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]").first().waitFor();
+    await bars(code).first().waitFor();
 
     await code.goToLine(code.lineOf("irreducible.ll", "br i1 %fresh"));
     await code.page.keyboard.press("End");
@@ -84,12 +93,13 @@ export default {
 
   async "the settings offer each rule's code, and say what it is"(code) {
     code.write(".vscode/settings.json", '{"cyclens.rules": {\n\n}}');
-    await code.closeAll();
     await code.run("Preferences: Open Workspace Settings (JSON)");
-    await shows(code.editor("settings.json").locator(".view-lines"), /cyclens/);
+    await shows(code.editor("settings.json").locator(".view-lines"), /cyclens\.rules/);
+    await code.hasFocus(code.editor("settings.json"));
+    await code.page.keyboard.press("Control+Home");
     await code.page.keyboard.press("ArrowDown");
     await code.page.keyboard.type('"endless');
-    await shows(suggestions(code), /endless-cycle/);
+    await suggests(code, "s", /endless-cycle/);
     await code.page.keyboard.press("Control+Space");
     await shows(code.page.locator(".suggest-details"), /No edge leaves.* By default: info/);
     await code.page.keyboard.press("Control+Space");
@@ -101,10 +111,11 @@ export default {
     await code.open("irreducible.ll");
     await code.goToLine(code.lineOf("irreducible.ll", "run:"));
     await code.squiggles.first().waitFor();
-    code.setUserSettings({ "cyclens.rules": { "irreducible-cycle": "error" }, "cyclens.nestingBars": false });
+    await bars(code).first().waitFor();
+    await code.setUserSettings({ "cyclens.rules": { "irreducible-cycle": "error" }, "cyclens.nestingBars": false });
     await code.page.locator(".squiggly-error").first().waitFor();
-    await numbers(code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]"), 0);
-    code.setUserSettings({});
+    await numbers(bars(code), 0);
+    await code.setUserSettings({});
     await code.squiggles.first().waitFor();
   },
 };

@@ -4,11 +4,15 @@ import assert from "node:assert/strict";
 import { functionText, IRREDUCIBLE } from "../support/functions.mjs";
 import { equals, eventually, numbers, shows, textOf } from "../support/waiting.mjs";
 
+async function openExample(code) {
+  await code.open("irreducible.ll");
+  await code.lens("2 cycles").click();
+  await shows(code.view.locator("nav"), /Irreducible: entries/);
+}
+
 export default {
   async "the lens opens the graph, where a click moves the cursor and the cursor marks a block"(code) {
-    await code.open("irreducible.ll");
-    await code.lens("2 cycles").click();
-    await shows(code.view.locator("nav"), /Irreducible: entries/);
+    await openExample(code);
     assert.deepEqual((await code.view.locator(".box.entry .label").allTextContents()).sort(), ["%run", "%while.cond"]);
     assert.equal(await code.view.locator("#content .frame").count(), 2);
     assert.equal(await code.view.locator("#content .edge.back").count(), 2);
@@ -19,20 +23,26 @@ export default {
   },
 
   async "a cycle folds and unfolds, and the picture is saved with its title and legend"(code) {
+    await openExample(code);
     await code.box("▾ irreducible").click();
     await numbers(code.box("%while.cond").and(code.view.locator(".block")), 0);
     await code.view.locator(".box.folded").click();
     await numbers(code.view.locator(".box.entry"), 2);
 
     await code.view.getByText("Export SVG").click();
-    await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    await eventually(async () =>
+      assert.match(await code.quickInput.locator(".quick-input-box input").inputValue(), /unpack\.svg$/),
+    );
+    await code.quickInput.getByRole("button", { name: "OK" }).click();
     const file =
       /^<svg [^]*>@unpack<[^]*>irreducible\.ll: 6 blocks[^]*fill="rgb[^]*>%while\.cond<[^]*>back edge<\/text><\/svg>$/;
     await eventually(() => assert.match(code.read("unpack.svg"), file));
   },
 
   async "the graph keeps its pan and zoom through typing, and follows a paste over the whole file"(code) {
+    await openExample(code);
     await code.goToLine(code.lineOf("irreducible.ll", "br i1 %fresh"));
+    await code.view.locator(".box.current", { hasText: "%for.body" }).waitFor();
     await code.view.getByTitle("Zoom out").click();
     await code.view.locator("#canvas").press("ArrowLeft");
     const place = () => code.box("%for.body").locator(".face").boundingBox();
@@ -41,6 +51,7 @@ export default {
     await code.page.keyboard.press("End");
     for (let left = "run".length; left > 0; left--) await code.page.keyboard.press("Backspace");
     await code.page.keyboard.type("for.end");
+    await shows(code.editor("irreducible.ll"), /label %while\.cond, label %for\.end/);
     await numbers(code.view.locator("#content .frame.reducible"), 2);
     await eventually(async () => {
       const later = await place();

@@ -2,47 +2,53 @@
 
 import assert from "node:assert/strict";
 import { llvmTool } from "../support/programs.mjs";
-import { lacks, numbers, PATIENCE, shows } from "../support/waiting.mjs";
+import { numbers, PATIENCE, shows } from "../support/waiting.mjs";
 
 const RING = "func.func @f() {\n  cf.br ^a\n^a:\n  cf.br ^b\n^b:\n  cf.br ^a\n}\n";
 
 const input = (code) => code.page.locator(".quick-input-box input");
 
+/** Gives the command on its RUN line. */
+async function openRing(code, name) {
+  const command = `${llvmTool("mlir-opt", 19)} --canonicalize %s`;
+  await code.open(name, `// RUN: ${command} | FileCheck %s\n${RING}`);
+  await code.lens("Find out why it hangs").waitFor();
+  return command;
+}
+
 export default {
   async "a RUN line's lens shows its command, and the search ends with marks and a report"(code) {
-    const command = `${llvmTool("mlir-opt", 19)} --canonicalize %s`;
-    await code.open("hangs.mlir", `// RUN: ${command} | FileCheck %s\n${RING}`);
+    const command = await openRing(code, "hangs.mlir");
     await code.lens("Find out why it hangs").click();
-    await shows(code.page.locator(".quick-input-widget"), /with no shell/);
+    await shows(code.quickInput, /with no shell/);
     assert.equal(await input(code).inputValue(), command);
     await input(code).press("Enter");
     await code.toasts.getByRole("button", { name: "Open Reproducer" }).waitFor({ timeout: 10 * PATIENCE });
     await shows(code.view.locator("body"), /canonicalize/);
-    await code.run("View: Focus Problems");
+    await code.showProblems("hangs.mlir");
     await shows(code.problems, /hangs on f, and needs this line/);
-    await code.run("View: Toggle Panel Visibility");
-    await code.run("Notifications: Clear All Notifications");
   },
 
   async "the command asks for a command line, can be cancelled, and names a missing tool"(code) {
-    await code.goToLine(1);
+    // This search cannot end by itself.
+    await code.setUserSettings({ "cyclens.hang.timeout": 3600 });
+    const command = await openRing(code, "cancelled.mlir");
     await code.run("Cyclens: Find Out Why It Hangs");
-    await shows(code.page.locator(".quick-input-widget"), /with no shell/);
+    await shows(code.quickInput, /with no shell/);
+    await input(code).fill(command);
     await input(code).press("Enter");
     await shows(code.toasts, /Cyclens: \S/);
     await code.toasts.getByRole("button", { name: "Cancel" }).click();
     await numbers(code.toasts.locator(".notification-toast"), 0);
 
-    await code.goToLine(1);
     await code.run("Cyclens: Find Out Why It Hangs");
-    await shows(code.page.locator(".quick-input-widget"), /with no shell/);
+    await shows(code.quickInput, /with no shell/);
+    assert.equal(await input(code).inputValue(), command);
     await input(code).fill("no-such-opt %s");
     await input(code).press("Enter");
     await shows(
       code.toasts.locator(".notification-toast", { has: code.page.locator(".codicon-error") }),
       /no-such-opt/,
     );
-    await code.run("Notifications: Clear All Notifications");
-    await lacks(code.toasts, /no-such-opt/);
   },
 };

@@ -18,43 +18,55 @@ const bannerOf = (code, pass) => code.lineOf("passes.log", `; *** IR Dump After 
 const titleButton = (code, name) => code.page.locator(".editor-actions").getByRole("button", { name }).first();
 const side = (code, name) => code.page.locator(`.monaco-diff-editor .editor.${name} .view-lines`);
 
+async function openLogAndGraph(code, name) {
+  await code.open(name, LOG);
+  await code.lens("TailCallElimPass").waitFor();
+  await code.goToLine(code.lineOf(name, "define"));
+  await code.run("Cyclens: Show Cycle Graph");
+  await shows(code.view.locator("#dump"), /after SROAPass/);
+}
+
 export default {
   async "buttons, keys and a list step through every function's changes, and the graph follows"(code) {
-    await code.open("passes.log", LOG);
-    await code.lens("TailCallElimPass").waitFor();
-    await code.run("Cyclens: Show Cycle Graph");
+    await openLogAndGraph(code, "passes.log");
     await titleButton(code, "Go to Next Change").click();
     await code.reaches(bannerOf(code, "TailCallElimPass"));
     await shows(code.view.locator("body"), /after TailCallElimPass\s+@first[^]*1 cycle/);
 
+    await code.hasFocus(code.editor("passes.log"));
     await code.page.keyboard.press("Alt+PageDown");
     await code.reaches(bannerOf(code, "JumpThreadingPass"));
     await shows(code.view.locator("body"), /after JumpThreadingPass\s+@second[^]*Irreducible/);
 
     await titleButton(code, "List Changes").click();
-    await code.pick("only", "Step through only @second");
+    await code.choose("only", "Step through only @second");
+    await code.hasFocus(code.editor("passes.log"));
     await code.page.keyboard.press("Alt+PageDown");
     await shows(code.status, /no next change of @second/);
     await code.page.keyboard.press("Shift+Alt+P");
-    await code.page.locator(".quick-input-list").getByText("Step through all functions").click();
+    await code.choose("all", "Step through all functions");
     await titleButton(code, "List Changes").click();
-    await code.pick("GVN", "GVNPass: @first loses a cycle");
+    await code.choose("GVN", "GVNPass: @first loses a cycle");
     await code.reaches(bannerOf(code, "GVNPass"));
     await code.view.getByTitle("Go to the previous change").click();
     await shows(code.view.locator("#dump"), /after JumpThreadingPass/);
   },
 
   async "a lens opens the diff, which steps on, outlasts a click in the graph, and comes back on reload"(code) {
+    await openLogAndGraph(code, "diffs.log");
+    await code.goToLine(code.lineOf("diffs.log", "; *** IR Dump After JumpThreadingPass"));
     await code.lens("gains an irreducible cycle").click();
     await shows(side(code, "modified"), SECOND_ENTRY);
+    await shows(side(code, "original"), /After SROAPass on second/);
     assert.doesNotMatch(await textOf(side(code, "original")), SECOND_ENTRY);
 
+    await code.hasFocus(code.editor("after.ll"));
     await code.page.keyboard.press("Alt+PageUp");
     await code.tab("TailCallElimPass: @first").waitFor();
     await numbers(code.tab("JumpThreadingPass"), 0);
     await shows(code.view.locator("#dump"), /after TailCallElimPass/);
-    await code.box("%b2").click();
-    await code.view.locator(".box.current", { hasText: "%b2" }).waitFor();
+    await code.box("%b3").click();
+    await code.view.locator(".box.current", { hasText: "%b3" }).waitFor();
     await code.view.getByTitle("Go to the next change").click();
     await shows(side(code, "modified"), SECOND_ENTRY);
     await shows(code.view.locator("#dump"), /after JumpThreadingPass/);

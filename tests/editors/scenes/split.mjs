@@ -1,9 +1,17 @@
 // Parts, and the split overview.
 
 import assert from "node:assert/strict";
-import { equals, numbers, shows, textOf } from "../support/waiting.mjs";
+import { ONE_TRY } from "../support/vscode.mjs";
+import { equals, eventually, numbers, shows, textOf } from "../support/waiting.mjs";
 
 const symbols = (code) => code.view.locator("#symbols .symbol").allTextContents();
+
+async function openOnHelper(code, name) {
+  await code.open(name, code.read("kernels.ll"));
+  await code.goToLine(code.lineOf(name, "define linkonce_odr spir_func float @clamp"));
+  await code.lens("copied into parts 0 and 2").click();
+  await shows(code.view.locator(".why"), /@reflect → @bounce → @clamp/);
+}
 
 export default {
   async "a kernel's lens opens its part, read-only and under its name, and the part follows edits"(code) {
@@ -19,18 +27,18 @@ export default {
     await code.page.keyboard.type("625");
     await shows(part, /%unit, 3\.0625/);
 
-    await part.locator(".view-line").first().click();
-    await code.page.keyboard.type("x");
-    await shows(code.page.locator(".monaco-editor-overlaymessage"), /read-only/);
+    // The message goes when the part is read again.
+    await eventually(async () => {
+      await part.locator(".view-line").first().click();
+      await code.page.keyboard.type("x");
+      await code.page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor(ONE_TRY);
+    });
   },
 
   async "a helper's lens opens the overview on it, which filters and switches category"(code) {
-    await code.open("copy.ll", code.read("kernels.ll"));
-    await code.goToLine(code.lineOf("copy.ll", "define linkonce_odr spir_func float @clamp"));
-    await code.lens("copied into parts 0 and 2").click();
+    await openOnHelper(code, "filtered.ll");
     await equals(() => symbols(code), ["@clamp"]);
     await shows(code.view.locator(".explained"), /part 0: reflect\s*part 2: tone_map/);
-    await shows(code.view.locator(".why"), /@reflect → @bounce → @clamp/);
 
     await code.view.getByLabel("Filter by name").fill("");
     await code.view.getByLabel("Filter by part").selectOption("fade");
@@ -40,12 +48,13 @@ export default {
   },
 
   async "the overview works when its source is closed, and comes back with its part on reload"(code) {
+    await openOnHelper(code, "copy.ll");
+    await code.view.getByLabel("Filter by name").fill("");
     await code
       .tab(/^copy\.ll/)
       .getByRole("button", { name: /^Close/ })
       .click();
-    await code.view.locator("#by").selectOption("kernel");
-    await numbers(code.view.locator("#parts tbody tr"), 3);
+    await numbers(code.editor("copy.ll"), 0);
     await code.view.locator("#by").selectOption("module-id");
     await code.view.locator("#parts tr", { hasText: "lighting.cpp" }).locator(".part").click();
     const part = code.editor("part for module-id=lighting.cpp.ll").locator(".view-lines");
@@ -56,20 +65,20 @@ export default {
     await code.tab("Split of copy.ll").click();
     await shows(code.view.locator("#parts"), /lighting\.cpp/);
 
-    code.write("copy.ll", code.read("copy.ll").replace("lighting.cpp", "shading.cpp"));
-    await shows(code.view.locator("#parts"), /shading\.cpp/);
+    // A window that has just loaded may not watch the file yet.
+    await eventually(async () => {
+      code.write("copy.ll", code.read("kernels.ll").replace("lighting.cpp", "shading.cpp"));
+      await code.view.locator("#parts", { hasText: "shading.cpp" }).waitFor(ONE_TRY);
+    });
   },
 
   async "the overview says when its source is gone"(code) {
-    await code.closeAll();
-    await code.run("File: New Untitled Text File");
-    await code.editor("Untitled").click();
-    await code.paste(code.read("kernels.ll"));
+    await code.openUntitled(code.read("kernels.ll"));
     await shows(code.status, /LLVM IR/);
     await code.run("Cyclens: Show Split Overview");
     await numbers(code.view.locator("#parts tbody tr"), 3);
     await code.tab("Untitled").first().click({ button: "middle" });
     await code.page.getByRole("button", { name: "Don't Save" }).click();
-    await shows(code.view.locator("body > .notice"), /Untitled-1 was closed without being saved/);
+    await shows(code.view.locator("body > .notice"), /Untitled-\d was closed without being saved/);
   },
 };

@@ -16,16 +16,31 @@ import { eventually, PATIENCE, shows } from "./waiting.mjs";
  */
 const SETTINGS = { "files.autoSave": "off", "chat.disableAIFeatures": true, "cyclens.hang.timeout": 1 };
 
+const CLEARING = [
+  "workbench.action.closeQuickOpen",
+  "workbench.action.closePanel",
+  "workbench.action.closeAuxiliaryBar",
+  "notifications.clearAll",
+];
+
 const KEYS = [
   { key: "f4", command: "editor.action.forceRetokenize" },
   // The usual chord runs out of time on a busy machine.
   { key: "f6", command: "editor.action.showHover" },
+  { key: "f7", command: "workbench.action.closeAllGroups" },
+  { key: "f8", command: "runCommands", args: { commands: CLEARING } },
+  { key: "f9", command: "workbench.action.focusFirstEditorGroup" },
 ];
+
+/** How long one try may take, where a step that came too early is tried again. */
+export const ONE_TRY = { timeout: 3000 };
 
 export class VsCode {
   home = mkdtempSync(join(tmpdir(), "cyclens-vscode-"));
   /** The open folder, a git repository that starts as a copy of examples/. */
   folder = join(this.home, "work");
+  isTrusted = false;
+  #settings = { text: "{}", version: 0 };
 
   constructor() {
     cpSync(join(ROOT, "examples"), this.folder, { recursive: true });
@@ -34,7 +49,7 @@ export class VsCode {
     mkdirSync(join(this.home, "data/Machine"));
     writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify(SETTINGS));
     writeFileSync(join(this.home, "data/User/keybindings.json"), JSON.stringify(KEYS));
-    this.setUserSettings({});
+    writeFileSync(join(this.home, "data/Machine/settings.json"), this.#settings.text);
     const git = ["-C", this.folder, "-c", "user.name=test", "-c", "user.email=test@localhost"];
     const env = { PATH: process.env.PATH, HOME: this.home };
     for (const step of ["init -q", "add .", "commit -qm start"])
@@ -91,7 +106,6 @@ export class VsCode {
     this.page.setDefaultTimeout(PATIENCE);
     await this.page.goto(`${address}/?folder=${encodeURIComponent(this.folder)}`, { waitUntil: "commit" });
     await this.page.getByRole("button", { name: /don't trust/ }).click({ timeout: 3 * PATIENCE });
-    await this.run("View: Hide Secondary Side Bar");
   }
 
   async trust() {
@@ -103,6 +117,20 @@ export class VsCode {
       .click();
     await this.page.locator(".statusbar-item[id*=scm]").first().waitFor();
     await this.page.getByRole("button", { name: /^Close Modal Editor/ }).click();
+    this.isTrusted = true;
+  }
+
+  /** Leaves no editor, panel, notification or setting of an earlier scene. */
+  async reset() {
+    await this.page.mouse.move(0, 0);
+    await this.page.keyboard.press("Escape");
+    await this.closeAll();
+    await this.setUserSettings({});
+    await eventually(async () => {
+      await this.#press("F8");
+      const clutter = ".quick-input-widget, .part.panel, .part.auxiliarybar, .notification-toast";
+      assert.equal(await this.page.locator(clutter).filter({ visible: true }).count(), 0);
+    });
   }
 
   async reload() {
@@ -138,27 +166,59 @@ export class VsCode {
   /** The number of the first line that starts so, after its indentation. */
   lineOf(name, start) {
     const lines = this.read(name).split("\n");
-    return 1 + lines.findIndex((line) => line.trimStart().startsWith(start));
+    const index = lines.findIndex((line) => line.trimStart().startsWith(start));
+    assert.ok(index >= 0, `no line of ${name} starts with ${start}`);
+    return 1 + index;
   }
 
-  /** The user's settings for this machine: the file that code-server watches. */
-  setUserSettings(settings) {
-    writeFileSync(join(this.home, "data/Machine/settings.json"), JSON.stringify(settings));
-  }
-
-  /** Types into the quick input, and picks the row that holds `wanted`. */
-  async pick(text, wanted) {
-    const input = this.page.locator(".quick-input-box input");
+  /** Sets the user's settings for this machine. They bring a title for the window, which shows when they apply. */
+  async setUserSettings(settings) {
+    const text = JSON.stringify(settings);
+    if (text === this.#settings.text) return;
+    this.#settings = { text, version: this.#settings.version + 1 };
+    const title = `settings #${this.#settings.version}.`;
+    // A window that has just loaded may not watch the file yet.
     await eventually(async () => {
-      // A click that ran out of time may still have got through.
-      if (await this.page.locator(".monaco-dialog-box").isVisible()) return;
-      if (!(await input.isVisible())) await this.page.locator(".command-center-center").click({ timeout: 3000 });
-      await input.fill(text, { timeout: 3000 });
-      await this.page
-        .locator(".quick-input-list .monaco-list-row", { hasText: wanted })
-        .first()
-        .click({ timeout: 5000 });
+      const file = JSON.stringify({ ...settings, "window.title": title });
+      writeFileSync(join(this.home, "data/Machine/settings.json"), file);
+      await this.page.locator(".command-center", { hasText: title }).waitFor(ONE_TRY);
     });
+  }
+
+  /** A webview would pass the key on in its own time. */
+  async #press(key) {
+    await this.page.locator("iframe").evaluateAll((frames) => frames.forEach((frame) => frame.blur()));
+    await this.page.keyboard.press(key);
+  }
+
+  /** Finds and clicks the row in one go, so that a failed try has done nothing and no command runs twice. */
+  async #takeRow(text, wanted) {
+    const input = this.quickInput.locator(".quick-input-box input");
+    if ((await input.inputValue(ONE_TRY)) !== text) await input.fill(text, ONE_TRY);
+    const isTaken = await this.quickInput.evaluate((widget, wanted) => {
+      const rows = widget.checkVisibility() ? [...widget.querySelectorAll(".monaco-list-row")] : [];
+      const row = rows.find(({ textContent }) => textContent.includes(wanted));
+      row?.click();
+      return row !== undefined;
+    }, wanted);
+    assert.ok(isTaken, `no row holds ${wanted}`);
+  }
+
+  async #quickOpen(text, wanted) {
+    if (!(await this.quickInput.isVisible())) await this.#press("Control+P");
+    await this.#takeRow(text, wanted);
+  }
+
+  /** Types into Quick Open, and picks the row that holds `wanted`. Whatever takes the focus meanwhile closes it. */
+  pick(text, wanted) {
+    return eventually(() => this.#quickOpen(text, wanted));
+  }
+
+  /** The same in a list that the extension is about to show. */
+  async choose(text, wanted) {
+    await this.quickInput.waitFor();
+    await eventually(() => this.#takeRow(text, wanted));
+    await this.quickInput.waitFor({ state: "hidden" });
   }
 
   run(command) {
@@ -166,14 +226,23 @@ export class VsCode {
   }
 
   /** Unsaved edits are dropped. */
-  async closeAll() {
-    await this.page.keyboard.press("Escape");
-    await this.run("View: Close All Editor Groups");
-    await eventually(async () => {
+  closeAll() {
+    return eventually(async () => {
       const discard = this.page.getByRole("button", { name: "Don't Save" });
-      if (await discard.isVisible()) await discard.click();
-      assert.equal(await this.page.locator(".tabs-container .tab").count(), 0);
+      if (await discard.isVisible()) await discard.click(ONE_TRY);
+      else await this.#press("F7");
+      assert.equal(await this.page.locator(".tabs-container .tab, .editor-instance, .monaco-dialog-box").count(), 0);
     });
+  }
+
+  /** The panel draws only the rows that fit, and VS Code may keep an earlier scene's file open for minutes. */
+  async showProblems(filter) {
+    await this.run("View: Focus Problems");
+    await this.filterPanel(filter);
+  }
+
+  filterPanel(filter) {
+    return this.page.locator(".part.panel .viewpane-filter input:visible").fill(filter);
   }
 
   /** VS Code indents nothing while its tokenizer is behind, as it is when a program types. */
@@ -191,14 +260,25 @@ export class VsCode {
     await this.closeAll();
     if (text !== undefined) this.write(name, text);
     await this.pick(join(this.folder, name), name);
-    await this.editor(name).locator(".view-line").first().waitFor();
+    await this.hasFocus(this.editor(name));
     // VS Code remembers where each file was left.
     await this.page.keyboard.press("Control+Home");
   }
 
-  async goToLine(line, column = 1) {
-    await this.run("View: Focus First Editor Group");
-    await this.pick(`:${line}:${column}`, `line ${line}`);
+  async openUntitled(text) {
+    await this.run("File: New Untitled Text File");
+    await this.hasFocus(this.editor("Untitled"));
+    await this.paste(text);
+  }
+
+  /** In the first group's editor, which gets the focus. */
+  goToLine(line, column = 1) {
+    return eventually(async () => {
+      if (!(await this.quickInput.isVisible())) await this.#press("F9");
+      await this.#quickOpen(`:${line}:${column}`, `line ${line}`);
+      await this.hasFocus(this.page.locator(".editor-group-container").first().locator(".monaco-editor"), ONE_TRY);
+      await this.status.getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor(ONE_TRY);
+    });
   }
 
   /** The server's hover at the cursor. It is asked for again if something closes it. */
@@ -207,7 +287,7 @@ export class VsCode {
       const hover = this.page.locator(".monaco-hover:visible .markdown-hover");
       await this.page.mouse.move(0, 0);
       await this.page.keyboard.press("F6");
-      await hover.first().waitFor({ timeout: 3000 });
+      await hover.first().waitFor(ONE_TRY);
       await check(hover);
       await this.page.keyboard.press("Escape");
     });
@@ -225,6 +305,10 @@ export class VsCode {
     return this.page.locator(".tabs-container .tab", { hasText: text });
   }
 
+  get quickInput() {
+    return this.page.locator(".quick-input-widget");
+  }
+
   get status() {
     return this.page.locator(".statusbar");
   }
@@ -239,6 +323,11 @@ export class VsCode {
 
   get squiggles() {
     return this.page.locator(".squiggly-warning");
+  }
+
+  /** Keys go to an editor only from then on. */
+  hasFocus(editor, options) {
+    return editor.and(this.page.locator(".focused")).waitFor(options);
   }
 
   /** Waits for the cursor. */
