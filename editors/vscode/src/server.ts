@@ -124,7 +124,7 @@ export class Server implements vscode.Disposable {
   }
 
   private createClient(command: string): LanguageClient {
-    const client = new LanguageClient(
+    const client: LanguageClient = new LanguageClient(
       "cyclens",
       "Cyclens",
       { command, args: ["lsp"] },
@@ -156,9 +156,10 @@ export class Server implements vscode.Disposable {
             (await next(query, token))?.filter(({ location }) => !isCopy(location.uri)),
           workspace: {
             didChangeConfiguration: async (sections, next) => {
-              // A new path is stopping this server, and the client would show the failed message as an error.
-              if (this.program !== command) return;
-              await next(sections);
+              // Trust or a new path changes the settings and stops this server at once. The next one reads them anew.
+              await next(sections).catch((error: unknown) => {
+                if (client.isRunning()) throw error;
+              });
               this.changed.fire(undefined);
             },
           },

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { functionText, LOOP } from "../support/functions.mjs";
 import { llvmTool } from "../support/programs.mjs";
 import { ONE_TRY } from "../support/vscode.mjs";
-import { eventually, numbers, shows } from "../support/waiting.mjs";
+import { eventually, numbers, shows, textOf } from "../support/waiting.mjs";
 
 export function furnish(code) {
   // The scenes fail if either of these takes effect.
@@ -52,5 +52,6 @@ export default {
     assert.equal(await code.lens("why it hangs").count(), 0);
     await trust(code);
     await numbers(code.lens("why it hangs"), 1);
+    assert.doesNotMatch(await textOf(code.toasts), /failed|cannot start/);
   },
 };
