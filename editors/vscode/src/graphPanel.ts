@@ -65,7 +65,11 @@ export class GraphPanel implements vscode.Disposable {
 
   private follow(editor: vscode.TextEditor | undefined): void {
     if (!this.panel.isOpen || !editor || editor !== vscode.window.activeTextEditor || !isIr(editor.document)) return;
-    this.cursor = { uri: editor.document.uri, position: cursorOf(editor) };
+    this.moveTo(editor.document.uri, cursorOf(editor));
+  }
+
+  private moveTo(uri: vscode.Uri, position: Position): void {
+    this.cursor = { uri, position };
     const current = this.nodeAtCursor();
     if (current === undefined) this.refresher.request();
     else this.panel.send({ type: "cursor", current });
@@ -125,6 +129,8 @@ export class GraphPanel implements vscode.Disposable {
         if (!node) return;
         // The source opens where the focus is, and must not cover the graph.
         await reveal((await load(uri)).uri, node.range);
+        // A side of a diff does not take the focus, so its cursor is not followed.
+        this.moveTo(uri, node.range.start);
         if (message.type === "reveal") return;
         await vscode.commands.executeCommand("cyclens.showSource", uri.toString(), node.source);
       }

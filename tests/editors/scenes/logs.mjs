@@ -65,8 +65,12 @@ export default {
     await code.tab("TailCallElimPass: @first").waitFor();
     await numbers(code.tab("JumpThreadingPass"), 0);
     await shows(code.view.locator("#dump"), /after TailCallElimPass/);
-    await code.box("%b3").click();
-    await code.view.locator(".box.current", { hasText: "%b3" }).waitFor();
+    // By the second click the graph has the focus.
+    for (const block of ["%b3", "%b1"]) {
+      await code.box(block).click();
+      await code.view.locator(".box.current", { hasText: block }).waitFor();
+      await code.page.locator(".editor-group-container.active .tab", { hasText: "Cycles of" }).waitFor();
+    }
     await code.view.getByTitle("Go to the next change").click();
     await shows(side(code, "modified"), SECOND_ENTRY);
     await shows(code.view.locator("#dump"), /after JumpThreadingPass/);
