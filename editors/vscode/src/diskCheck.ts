@@ -73,7 +73,7 @@ export class DiskCheck implements vscode.Disposable {
     };
     const refresher = new Refresher(
       async () => {
-        const title = `Checking ${baseName(uri)}`;
+        const title = `Checking ${withoutLinks(baseName(uri))}`;
         if (isWatched) await vscode.window.withProgress({ location, title, cancellable: true }, check);
       },
       (message) => {

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
 import { DiskCheck } from "./diskCheck";
 import { cursorOf, isIr } from "./documents";
-import { complain } from "./errors";
+import { guarded } from "./errors";
 import { GraphPanel } from "./graphPanel";
 import { Hangs } from "./hangs";
 import { Nesting } from "./nesting";
@@ -51,8 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showLog: () => server.log.show(),
   };
   for (const [name, action] of Object.entries(commands)) {
-    // The palette would show an error in a modal dialog.
-    const run = (uri?: vscode.Uri): Promise<unknown> => Promise.resolve(action(uri)).catch(complain);
+    const run = (uri?: vscode.Uri): Promise<void> => guarded(() => action(uri));
     context.subscriptions.push(vscode.commands.registerCommand(`cyclens.${name}`, run));
   }
 }

@@ -15,7 +15,7 @@ import {
 } from "vscode-languageclient/node";
 import { withoutLinks } from "../shared/words";
 import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES } from "./documents";
-import { messageOf } from "./errors";
+import { guarded, messageOf } from "./errors";
 import { FIND_HANG } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
@@ -136,7 +136,7 @@ export class Server implements vscode.Disposable {
         middleware: {
           executeCommand: (name, args, next) => {
             const override = this.overrides[name];
-            return override ? override(...(args as never[])) : (next(name, args) as unknown);
+            return override ? guarded(() => override(...(args as never[]))) : (next(name, args) as unknown);
           },
           provideCodeLenses: async (document, token, next) =>
             (await next(document, token))?.filter(
@@ -172,14 +172,14 @@ export class Server implements vscode.Disposable {
     return client;
   }
 
-  async reportFailure(error: unknown): Promise<void> {
+  private async reportFailure(error: unknown): Promise<void> {
     const isMissing = error instanceof Error && "code" in error && error.code === "ENOENT";
     const cause = isMissing ? "there is no such program" : messageOf(error);
     const message =
       `Cyclens cannot start its server, ${this.program}: ${cause}. ` +
       "Correct the setting cyclens.server.path, or clear it and install the package built for this platform.";
     this.log.appendLine(message);
-    if (await vscode.window.showErrorMessage(message, "Open Setting")) {
+    if (await vscode.window.showErrorMessage(withoutLinks(message), "Open Setting")) {
       await vscode.commands.executeCommand("workbench.action.openSettings", "cyclens.server.path");
     }
   }

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Direction } from "../shared/messages";
 import type { PassChange } from "../shared/protocol";
-import { shorten, withoutIcons } from "../shared/words";
+import { shorten, withoutIcons, withoutLinks } from "../shared/words";
 import { baseName, identify, isIr, reveal } from "./documents";
 import type { LogPlace, PassDiffs } from "./passDiffs";
 import { load, startsAsLog } from "./recognition";
@@ -66,7 +66,9 @@ export class Stepping implements vscode.Disposable {
     if (!from) return;
     const { log, changes, line } = from;
     if (changes.length === 0) {
-      void vscode.window.showInformationMessage(`No pass in ${baseName(log)} changes a function's cycles.`);
+      void vscode.window.showInformationMessage(
+        `No pass in ${withoutLinks(baseName(log))} changes a function's cycles.`,
+      );
       return;
     }
     const choices = changes.map((change): Choice => ({
