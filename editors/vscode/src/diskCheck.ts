@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { count, withoutLinks } from "../shared/words";
 import { checkFile, MAX_FINDINGS, type Report } from "./checkCommand";
-import { baseName, isOpen, watchFile } from "./documents";
+import { baseName, isOpen, isSame, watchFile } from "./documents";
 import { complain } from "./errors";
 import { Refresher } from "./refresher";
 import type { Server } from "./server";
@@ -27,7 +27,11 @@ export class DiskCheck implements vscode.Disposable {
     this.subscriptions = [
       this.problems,
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-        for (const uri of closed.flatMap((tab) => fileOf(tab) ?? [])) this.forget(uri);
+        for (const uri of closed.flatMap((tab) => fileOf(tab) ?? [])) {
+          if (hasTab(uri)) continue;
+          this.forget(uri);
+          this.offered.delete(uri.path);
+        }
         void this.offer();
       }),
       vscode.workspace.onDidChangeConfiguration((event) => {
@@ -123,6 +127,10 @@ export class DiskCheck implements vscode.Disposable {
 /** A file over the limit has a tab, but no editor or document that an extension can see. */
 function fileOf(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   return tab?.input instanceof vscode.TabInputText && tab.input.uri.scheme === "file" ? tab.input.uri : undefined;
+}
+
+function hasTab(uri: vscode.Uri): boolean {
+  return vscode.window.tabGroups.all.some(({ tabs }) => tabs.some((tab) => isSame(uri, fileOf(tab))));
 }
 
 function activeFile(): vscode.Uri | undefined {

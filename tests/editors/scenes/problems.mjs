@@ -43,6 +43,13 @@ export default {
     await shows(code.problems, /huge\.ll[^]*undefined-name[^]*Ln 1, Col 20/);
     await code.problems.locator(".monaco-list-row", { hasText: "@absent" }).locator(".marker-icon.warning").waitFor();
 
+    await code.closeAll();
+    await lacks(code.problems, /huge\.ll/);
+    await code.pick(join(code.folder, "huge.ll"), "huge.ll");
+    await code.toasts.getByRole("button", { name: "Check from Disk" }).click();
+    await shows(code.problems, /huge\.ll[^]*undefined-name/);
+    await code.run("View: Move Editor into Next Group");
+
     code.write("huge.ll", code.read("irreducible.ll"));
     await shows(code.problems, IRREDUCIBLE);
     await lacks(code.problems, /undefined-name/);
