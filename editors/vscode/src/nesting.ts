@@ -27,7 +27,7 @@ export class Nesting implements vscode.Disposable {
     this.status.command = "cyclens.openGraph";
     const refresher = new Refresher(
       () => this.refresh(),
-      () => this.status.hide(),
+      () => this.clear(),
     );
     const events: vscode.Event<unknown>[] = [
       server.onDidChange,
@@ -53,6 +53,11 @@ export class Nesting implements vscode.Disposable {
     const editor = vscode.window.activeTextEditor;
     const line = editor?.selection.active.line ?? 0;
     this.showPath(editor && isIr(editor.document) ? (await this.spans(editor, line, line)).at(0) : undefined);
+  }
+
+  private clear(): void {
+    this.status.hide();
+    for (const editor of vscode.window.visibleTextEditors) this.drawBars(editor, []);
   }
 
   private async spans({ document }: vscode.TextEditor, first: number, last: number): Promise<NestingSpan[]> {

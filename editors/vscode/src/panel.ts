@@ -5,6 +5,7 @@ export interface PanelOwner<Incoming, State> {
   receive(message: Incoming): unknown;
   /** Takes back what it last asked the panel to remember, after the window was reloaded. */
   restore(state: State): void;
+  closed?(): void;
 }
 
 /** A webview beside the editor, which runs one bundled script and can load nothing else. */
@@ -80,6 +81,9 @@ export class Panel<Outgoing, Incoming, State> {
         <body><script nonce="${nonce}" src="${file("js")}"></script></body>
       </html>`;
     webview.onDidReceiveMessage((message: Incoming) => this.owner.receive(message));
-    panel.onDidDispose(() => (this.panel = undefined));
+    panel.onDidDispose(() => {
+      this.panel = undefined;
+      this.owner.closed?.();
+    });
   }
 }

@@ -39,6 +39,7 @@ export class SplitPanel implements vscode.Disposable {
     this.panel = new Panel(extension, "split", {
       receive: (message) => this.receive(message).catch((error: unknown) => this.notify(messageOf(error))),
       restore: ({ source, by }) => this.take(vscode.Uri.parse(source), by),
+      closed: () => void this.watcher?.dispose(),
     });
     this.subscriptions = [
       this.panel,

@@ -6,7 +6,6 @@ import { ONE_TRY } from "../support/vscode.mjs";
 import { equals, eventually, numbers, shows, textOf } from "../support/waiting.mjs";
 
 const MLIR = "func.func @spin() {\n  cf.br ^again\n^again:\n  cf.br ^again\n}\n";
-const bars = (code) => code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]");
 const suggestions = (code) => code.page.locator(".suggest-widget.visible");
 
 /** Nothing is suggested for what was typed before a server was ready, so the last letter is typed again. */
@@ -78,7 +77,7 @@ export default {
     await code.goToLine(code.lineOf("irreducible.ll", "run:"));
     await code.squiggles.first().waitFor();
     await shows(code.status, /depth 2: %for\.body › %\S+ \(irreducible\)/);
-    await bars(code).first().waitFor();
+    await code.bars.first().waitFor();
 
     await code.goToLine(code.lineOf("irreducible.ll", "br i1 %fresh"));
     await code.page.keyboard.press("End");
@@ -111,10 +110,10 @@ export default {
     await code.open("irreducible.ll");
     await code.goToLine(code.lineOf("irreducible.ll", "run:"));
     await code.squiggles.first().waitFor();
-    await bars(code).first().waitFor();
+    await code.bars.first().waitFor();
     await code.setUserSettings({ "cyclens.rules": { "irreducible-cycle": "error" }, "cyclens.nestingBars": false });
     await code.page.locator(".squiggly-error").first().waitFor();
-    await numbers(bars(code), 0);
+    await numbers(code.bars, 0);
     await code.setUserSettings({});
     await code.squiggles.first().waitFor();
   },

@@ -80,9 +80,11 @@ export default {
     await code.open("irreducible.ll");
     await code.goToLine(code.lineOf("irreducible.ll", "run:"));
     await code.squiggles.first().waitFor();
+    await code.bars.first().waitFor();
     await code.setUserSettings({ "cyclens.server.path": join(code.home, "absent") });
     await shows(code.toasts, /cannot start its server, \S+absent: there is no such program/);
     await numbers(code.squiggles, 0);
+    await numbers(code.bars, 0);
     assert.doesNotMatch(await textOf(code.toasts), /failed/);
     await code.setUserSettings({});
     await code.squiggles.first().waitFor();

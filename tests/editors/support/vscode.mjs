@@ -321,6 +321,10 @@ export class VsCode {
     return this.page.locator(".markers-panel");
   }
 
+  get bars() {
+    return this.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]");
+  }
+
   get squiggles() {
     return this.page.locator(".squiggly-warning");
   }
