@@ -33,6 +33,7 @@ export default {
     await numbers(code.view.locator(".frame + .divergent"), 1);
     assert.match(await code.box("depth 1").locator("title").textContent(), /divergent exit/);
     await shows(code.view.locator("footer"), /divergent/);
+    await shows(code.editor("scan.ll"), /latch, exiting\s*divergent exit/);
   },
 
   async "with debug info the graph has source lines, and goes to them"(code) {
