@@ -2,21 +2,9 @@
 
 import assert from "node:assert/strict";
 import { functionText, LOOP } from "../support/functions.mjs";
-import { ONE_TRY } from "../support/vscode.mjs";
 import { equals, eventually, numbers, shows, textOf } from "../support/waiting.mjs";
 
 const MLIR = "func.func @spin() {\n  cf.br ^again\n^again:\n  cf.br ^again\n}\n";
-const suggestions = (code) => code.page.locator(".suggest-widget.visible");
-
-/** Nothing is suggested for what was typed before a server was ready, so the last letter is typed again. */
-function suggests(code, letter, pattern) {
-  let isFirst = true;
-  return eventually(async () => {
-    if (!isFirst) for (const key of ["Escape", "Backspace", letter]) await code.page.keyboard.press(key);
-    isFirst = false;
-    await suggestions(code).filter({ hasText: pattern }).waitFor(ONE_TRY);
-  });
-}
 
 /** Types a new file. A line that comes with a pattern gets its Enter while that is suggested. */
 async function typesAs(code, name, lines, expected) {
@@ -32,7 +20,7 @@ async function typesAs(code, name, lines, expected) {
   await code.page.keyboard.press("Backspace");
   for (const [line, suggested] of lines.map((line) => [line].flat())) {
     await code.page.keyboard.type(line);
-    if (suggested) await suggests(code, line.at(-1), suggested);
+    if (suggested) await code.suggests(suggested);
     await code.page.keyboard.press("Enter");
     await code.tokenize();
   }
@@ -98,7 +86,7 @@ export default {
     await code.page.keyboard.press("Control+Home");
     await code.page.keyboard.press("ArrowDown");
     await code.page.keyboard.type('"endless');
-    await suggests(code, "s", /endless-cycle/);
+    await code.suggests(/endless-cycle/);
     await code.page.keyboard.press("Control+Space");
     await shows(code.page.locator(".suggest-details"), /No edge leaves.* By default: info/);
     await code.page.keyboard.press("Control+Space");

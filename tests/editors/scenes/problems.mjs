@@ -48,7 +48,10 @@ export default {
     await code.pick(join(code.folder, "huge.ll"), "huge.ll");
     await code.toasts.getByRole("button", { name: "Check from Disk" }).click();
     await shows(code.problems, /huge\.ll[^]*undefined-name/);
-    await code.run("View: Move Editor into Next Group");
+    await code.run("View: Split Editor Right");
+    await numbers(code.tab("huge.ll"), 2);
+    await code.tab("huge.ll").last().click({ button: "middle" });
+    await numbers(code.tab("huge.ll"), 1);
 
     code.write("huge.ll", code.read("irreducible.ll"));
     await shows(code.problems, IRREDUCIBLE);

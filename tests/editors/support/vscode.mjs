@@ -10,11 +10,17 @@ import { chromium } from "playwright-core";
 import { cyclens, fromCondaForge, fromPath, ROOT } from "./programs.mjs";
 import { eventually, PATIENCE, shows } from "./waiting.mjs";
 
-/**
- * All else is VS Code's default. The first is the desktop's default, the second keeps it from looking for a network,
- * and the third spares a minute of watching a compiler hang.
- */
-const SETTINGS = { "files.autoSave": "off", "chat.disableAIFeatures": true, "cyclens.hang.timeout": 1 };
+/** All else is VS Code's default. */
+const SETTINGS = {
+  // The desktop's default.
+  "files.autoSave": "off",
+  // It would look for a network.
+  "chat.disableAIFeatures": true,
+  // The tooltip of the button that was clicked last could cover the next one.
+  "workbench.hover.delay": 3_600_000,
+  // Spares a minute of watching a compiler hang.
+  "cyclens.hang.timeout": 1,
+};
 
 const CLEARING = [
   "workbench.action.closeQuickOpen",
@@ -24,6 +30,7 @@ const CLEARING = [
 ];
 
 const KEYS = [
+  { key: "f3", command: "runCommands", args: { commands: ["hideSuggestWidget", "editor.action.triggerSuggest"] } },
   { key: "f4", command: "editor.action.forceRetokenize" },
   // The usual chord runs out of time on a busy machine.
   { key: "f6", command: "editor.action.showHover" },
@@ -248,6 +255,17 @@ export class VsCode {
   /** VS Code indents nothing while its tokenizer is behind, as it is when a program types. */
   tokenize() {
     return this.page.keyboard.press("F4");
+  }
+
+  /** Waits for a suggestion. What was typed before its server was ready gets none, so they are asked for again. */
+  suggests(pattern) {
+    const list = this.page.locator(".suggest-widget.visible", { hasText: pattern });
+    return eventually(() =>
+      list.waitFor(ONE_TRY).catch(async (error) => {
+        await this.page.keyboard.press("F3");
+        throw error;
+      }),
+    );
   }
 
   async paste(text) {
