@@ -10,6 +10,7 @@ const NOTATIONS: Record<string, { extension: string; comment: string }> = {
 };
 
 export const LANGUAGES = Object.keys(NOTATIONS);
+export const PART_SCHEME = "cyclens-part";
 
 export function isIr(document: vscode.TextDocument): boolean {
   return LANGUAGES.includes(document.languageId);

@@ -9,7 +9,7 @@ import { Nesting } from "./nesting";
 import { Parts } from "./parts";
 import { PassDiffs } from "./passDiffs";
 import { load, recogniseDocuments } from "./recognition";
-import { FIND_HANG } from "./requests";
+import { FIND_HANG, SHOW_PART, SHOW_SPLIT } from "./requests";
 import { Server } from "./server";
 import { SplitPanel } from "./splitPanel";
 import { Stepping } from "./stepping";
@@ -32,8 +32,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const parse = (uri: string): vscode.Uri => vscode.Uri.parse(uri);
   server.overrides = {
     "cyclens.showGraph": (uri: string, position: Position) => graph.show(parse(uri), position),
-    "cyclens.showPart": (uri: string, category: string) => parts.show(parse(uri), category),
-    "cyclens.showSplit": (uri: string, symbol?: string) => split.show(parse(uri), symbol),
+    [SHOW_PART]: (uri: string, category: string) => parts.show(parse(uri), category),
+    [SHOW_SPLIT]: (uri: string, symbol?: string) => split.show(parse(uri), symbol),
     "cyclens.showPassDiff": (source: string, position: Position, name: string) =>
       diffs.show({ source: parse(source).toString(), position, function: name }),
     [FIND_HANG]: async (uri: string, command: string) => hangs.find(await load(parse(uri)), command),

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { listed, shorten } from "../shared/words";
 import { DerivedFiles } from "./derivedFiles";
-import { baseName, identify, notationOf } from "./documents";
+import { baseName, identify, notationOf, PART_SCHEME } from "./documents";
 import { load } from "./recognition";
 import { PART } from "./requests";
 import type { Server } from "./server";
@@ -22,7 +22,7 @@ export class Parts implements vscode.Disposable {
   private readonly files: DerivedFiles<Address>;
 
   constructor(private readonly server: Server) {
-    this.files = new DerivedFiles("cyclens-part", server, (source, address) => this.text(source, address));
+    this.files = new DerivedFiles(PART_SCHEME, server, (source, address) => this.text(source, address));
   }
 
   async show(source: vscode.Uri, category: string, by?: string, viewColumn = vscode.ViewColumn.Beside): Promise<void> {

@@ -29,5 +29,7 @@ export const HANG = new RequestType<In & { command: string }, HangOutcome, void>
 export const CHANGES = new RequestType<In, PassChange[] | null, void>("cyclens/changes");
 export const PASS_DIFF = new RequestType<At & { function: string }, PassDiff | null, void>("cyclens/passDiff");
 
+export const SHOW_PART = "cyclens.showPart";
+export const SHOW_SPLIT = "cyclens.showSplit";
 /** The one command of a lens that runs a program. */
 export const FIND_HANG = "cyclens.findHang";

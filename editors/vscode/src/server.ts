@@ -14,9 +14,9 @@ import {
   type RequestType,
 } from "vscode-languageclient/node";
 import { withoutLinks } from "../shared/words";
-import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES } from "./documents";
+import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES, PART_SCHEME } from "./documents";
 import { guarded, messageOf } from "./errors";
-import { FIND_HANG } from "./requests";
+import { FIND_HANG, SHOW_PART, SHOW_SPLIT } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
 export type Overrides = Partial<Record<string, (...args: never[]) => unknown>>;
@@ -139,9 +139,7 @@ export class Server implements vscode.Disposable {
             return override ? guarded(() => override(...(args as never[]))) : (next(name, args) as unknown);
           },
           provideCodeLenses: async (document, token, next) =>
-            (await next(document, token))?.filter(
-              ({ command }) => vscode.workspace.isTrusted || command?.command !== FIND_HANG,
-            ),
+            (await next(document, token))?.filter(({ command }) => isOffered(command?.command, document.uri)),
           // Semantic tokens would paint over the grammars' finer colours, such as those of FileCheck lines.
           provideDocumentSemanticTokens: (document, token, next) =>
             isTooLargeForGrammar(document) ? next(document, token) : null,
@@ -183,4 +181,10 @@ export class Server implements vscode.Disposable {
       await vscode.commands.executeCommand("workbench.action.openSettings", "cyclens.server.path");
     }
   }
+}
+
+function isOffered(lensCommand: string | undefined, { scheme }: vscode.Uri): boolean {
+  if (lensCommand === FIND_HANG) return vscode.workspace.isTrusted;
+  // A part would be split again, and call itself part 0 whichever it is.
+  return scheme !== PART_SCHEME || (lensCommand !== SHOW_PART && lensCommand !== SHOW_SPLIT);
 }

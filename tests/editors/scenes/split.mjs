@@ -33,6 +33,12 @@ export default {
       await code.page.keyboard.type("x");
       await code.page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor(ONE_TRY);
     });
+
+    await code.goToLine(code.lineOf("kernels.ll", "define spir_kernel void @fade"));
+    await code.lens("part 1:").click();
+    const lenses = code.editor("part for @fade.ll").locator(".codelens-decoration");
+    await shows(lenses, /1 cycle/);
+    assert.doesNotMatch(await textOf(lenses), /part \d/);
   },
 
   async "a helper's lens opens the overview on it, which filters and switches category"(code) {
