@@ -51,7 +51,7 @@ export class DiskCheck implements vscode.Disposable {
     const rest = report.total > MAX_FINDINGS ? `; the ${MAX_FINDINGS} most severe are listed` : "";
     const ignored = report.ignored.map((setting) => ` Ignored in the settings: ${setting}.`).join("");
     const summary = withoutLinks(`Cyclens: ${count(report.total, "finding")} in ${baseName(uri)}${rest}.${ignored}`);
-    void (ignored ? vscode.window.showWarningMessage(summary) : vscode.window.showInformationMessage(summary));
+    void (ignored ? warnOfSettings(summary) : vscode.window.showInformationMessage(summary));
     if (report.total > 0) await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
   }
 
@@ -121,6 +121,13 @@ export class DiskCheck implements vscode.Disposable {
     if (size <= SYNC_LIMIT) return void this.offered.delete(uri.path);
     const message = `${baseName(uri)} is over the 50 MB that VS Code shares with extensions. Cyclens can check it from disk.`;
     if (await vscode.window.showInformationMessage(withoutLinks(message), "Check from Disk")) await this.check(uri);
+  }
+}
+
+/** Without a button, VS Code would cut the message to one line. */
+async function warnOfSettings(message: string): Promise<void> {
+  if (await vscode.window.showWarningMessage(message, "Open Settings")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", "cyclens");
   }
 }
 
