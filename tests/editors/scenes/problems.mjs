@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { ONE_TRY } from "../support/vscode.mjs";
-import { eventually, lacks, numbers, shows, textOf } from "../support/waiting.mjs";
+import { eventually, lacks, numbers, ONE_TRY, shows, textOf } from "../support/waiting.mjs";
 
 /** The finding of examples/irreducible.ll. */
 const IRREDUCIBLE = /2 entries, %run and %while\.cond/;
@@ -25,8 +24,7 @@ export default {
     });
     await code.run("Git: Open Changes");
     const declaration = code.page.locator(".editor.original .view-line", { hasText: /declare/ });
-    await declaration.getByText("@emit").click();
-    await code.hover(async (hover) => assert.match(await textOf(hover), /@emit/));
+    await code.hover(async (hover) => assert.match(await textOf(hover), /@emit/), declaration.getByText("@emit"));
     await code.showProblems("%while.cond");
     await shows(code.problems, IRREDUCIBLE);
     assert.equal((await textOf(code.problems)).split(IRREDUCIBLE).length - 1, 1);

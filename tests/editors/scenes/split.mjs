@@ -1,8 +1,7 @@
 // Parts, and the split overview.
 
 import assert from "node:assert/strict";
-import { ONE_TRY } from "../support/vscode.mjs";
-import { equals, eventually, numbers, shows, textOf } from "../support/waiting.mjs";
+import { equals, eventually, numbers, ONE_TRY, shows, textOf } from "../support/waiting.mjs";
 
 const symbols = (code) => code.view.locator("#symbols .symbol").allTextContents();
 

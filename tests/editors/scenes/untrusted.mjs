@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { functionText, LOOP } from "../support/functions.mjs";
 import { llvmTool } from "../support/programs.mjs";
-import { ONE_TRY } from "../support/vscode.mjs";
-import { eventually, numbers, shows, textOf } from "../support/waiting.mjs";
+import { eventually, numbers, ONE_TRY, shows, textOf } from "../support/waiting.mjs";
 
 export function furnish(code) {
   // The scenes fail if either of these takes effect.

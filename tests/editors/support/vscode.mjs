@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { cyclens, fromCondaForge, fromPath, ROOT } from "./programs.mjs";
-import { eventually, PATIENCE, shows } from "./waiting.mjs";
+import { eventually, ONE_TRY, PATIENCE } from "./waiting.mjs";
 
 /** All else is VS Code's default. */
 const SETTINGS = {
@@ -22,25 +22,27 @@ const SETTINGS = {
   "cyclens.hang.timeout": 1,
 };
 
-const CLEARING = [
-  "workbench.action.closeQuickOpen",
-  "workbench.action.closePanel",
-  "workbench.action.closeAuxiliaryBar",
-  "notifications.clearAll",
-];
+const CLOSE_LIST = "workbench.action.closeQuickOpen";
 
-const KEYS = [
-  { key: "f3", command: "runCommands", args: { commands: ["hideSuggestWidget", "editor.action.triggerSuggest"] } },
-  { key: "f4", command: "editor.action.forceRetokenize" },
+/** The commands of the keys that the tests press. */
+const KEYS = {
+  F2: [CLOSE_LIST, "workbench.action.quickOpen"],
+  F3: ["hideSuggestWidget", "editor.action.triggerSuggest"],
+  F4: ["editor.action.forceRetokenize"],
   // The usual chord runs out of time on a busy machine.
-  { key: "f6", command: "editor.action.showHover" },
-  { key: "f7", command: "workbench.action.closeAllGroups" },
-  { key: "f8", command: "runCommands", args: { commands: CLEARING } },
-  { key: "f9", command: "workbench.action.focusFirstEditorGroup" },
-];
+  F6: ["editor.action.showHover"],
+  F7: ["workbench.action.closeAllGroups"],
+  F8: [CLOSE_LIST, "workbench.action.closePanel", "workbench.action.closeAuxiliaryBar", "notifications.clearAll"],
+  F9: [CLOSE_LIST, "workbench.action.focusFirstEditorGroup"],
+};
 
-/** How long one try may take, where a step that came too early is tried again. */
-export const ONE_TRY = { timeout: 3000 };
+/** Unlike typing, this cannot land elsewhere if the focus moves. */
+function setValue(input, text) {
+  return input.evaluate((element, value) => {
+    element.value = value;
+    element.dispatchEvent(new Event("input", { bubbles: true }));
+  }, text);
+}
 
 export class VsCode {
   home = mkdtempSync(join(tmpdir(), "cyclens-vscode-"));
@@ -55,7 +57,8 @@ export class VsCode {
     mkdirSync(join(this.folder, ".vscode"));
     mkdirSync(join(this.home, "data/Machine"));
     writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify(SETTINGS));
-    writeFileSync(join(this.home, "data/User/keybindings.json"), JSON.stringify(KEYS));
+    const keys = Object.entries(KEYS).map(([key, commands]) => ({ key, command: "runCommands", args: { commands } }));
+    writeFileSync(join(this.home, "data/User/keybindings.json"), JSON.stringify(keys));
     writeFileSync(join(this.home, "data/Machine/settings.json"), this.#settings.text);
     const git = ["-C", this.folder, "-c", "user.name=test", "-c", "user.email=test@localhost"];
     const env = { PATH: process.env.PATH, HOME: this.home };
@@ -198,10 +201,20 @@ export class VsCode {
     await this.page.keyboard.press(key);
   }
 
+  #waitOrPress(awaited, key) {
+    return eventually(() =>
+      awaited.waitFor(ONE_TRY).catch(async (error) => {
+        await this.#press(key);
+        throw error;
+      }),
+    );
+  }
+
   /** Finds and clicks the row in one go, so that a failed try has done nothing and no command runs twice. */
   async #takeRow(text, wanted) {
-    const input = this.quickInput.locator(".quick-input-box input");
-    if ((await input.inputValue(ONE_TRY)) !== text) await input.fill(text, ONE_TRY);
+    await this.quickInput.waitFor(ONE_TRY);
+    await setValue(this.quickInput.locator(".quick-input-box input"), text);
+    await this.quickInput.locator(".monaco-list-row", { hasText: wanted }).first().waitFor(ONE_TRY);
     const isTaken = await this.quickInput.evaluate((widget, wanted) => {
       const rows = widget.checkVisibility() ? [...widget.querySelectorAll(".monaco-list-row")] : [];
       const row = rows.find(({ textContent }) => textContent.includes(wanted));
@@ -212,7 +225,7 @@ export class VsCode {
   }
 
   async #quickOpen(text, wanted) {
-    if (!(await this.quickInput.isVisible())) await this.#press("Control+P");
+    await this.#press("F2");
     await this.#takeRow(text, wanted);
   }
 
@@ -223,7 +236,6 @@ export class VsCode {
 
   /** The same in a list that the extension is about to show. */
   async choose(text, wanted) {
-    await this.quickInput.waitFor();
     await eventually(() => this.#takeRow(text, wanted));
     await this.quickInput.waitFor({ state: "hidden" });
   }
@@ -249,7 +261,7 @@ export class VsCode {
   }
 
   filterPanel(filter) {
-    return this.page.locator(".part.panel .viewpane-filter input:visible").fill(filter);
+    return setValue(this.page.locator(".part.panel .viewpane-filter input:visible"), filter);
   }
 
   /** VS Code indents nothing while its tokenizer is behind, as it is when a program types. */
@@ -259,13 +271,7 @@ export class VsCode {
 
   /** Waits for a suggestion. What was typed before its server was ready gets none, so they are asked for again. */
   suggests(pattern) {
-    const list = this.page.locator(".suggest-widget.visible", { hasText: pattern });
-    return eventually(() =>
-      list.waitFor(ONE_TRY).catch(async (error) => {
-        await this.page.keyboard.press("F3");
-        throw error;
-      }),
-    );
+    return this.#waitOrPress(this.page.locator(".suggest-widget.visible", { hasText: pattern }), "F3");
   }
 
   async paste(text) {
@@ -292,16 +298,17 @@ export class VsCode {
   /** In the first group's editor, which gets the focus. */
   goToLine(line, column = 1) {
     return eventually(async () => {
-      if (!(await this.quickInput.isVisible())) await this.#press("F9");
+      await this.#press("F9");
       await this.#quickOpen(`:${line}:${column}`, `line ${line}`);
       await this.hasFocus(this.page.locator(".editor-group-container").first().locator(".monaco-editor"), ONE_TRY);
       await this.status.getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor(ONE_TRY);
     });
   }
 
-  /** The server's hover at the cursor. It is asked for again if something closes it. */
-  hover(check) {
+  /** The server's hover at the cursor, or at a word to click. It is asked for again if something closes it. */
+  hover(check, word) {
     return eventually(async () => {
+      await word?.click(ONE_TRY);
       const hover = this.page.locator(".monaco-hover:visible .markdown-hover");
       await this.page.mouse.move(0, 0);
       await this.page.keyboard.press("F6");
@@ -352,9 +359,9 @@ export class VsCode {
     return editor.and(this.page.locator(".focused")).waitFor(options);
   }
 
-  /** Waits for the cursor. */
+  /** Waits for the cursor. VS Code may learn late of a click in a view, and then hides the editor's status. */
   reaches(line) {
-    return shows(this.status, new RegExp(`Ln ${line}, `));
+    return this.#waitOrPress(this.status.getByText(`Ln ${line}, `), "F9");
   }
 
   /** A box of the graph. */

@@ -6,6 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** Only a failing test uses this up. */
 export const PATIENCE = 60_000;
 
+/** How long one try may take, where a step that came too early is tried again. */
+export const ONE_TRY = { timeout: 4000 };
+
 /** Retries until `probe` stops throwing, and gives its result. */
 export async function eventually(probe) {
   const deadline = Date.now() + PATIENCE;
