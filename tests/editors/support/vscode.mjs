@@ -89,7 +89,7 @@ export class VsCode {
     const node = fromCondaForge("code-server", "bin/node");
     const entry = fromCondaForge("code-server", "share/code-server/out/node/entry.js");
     const args = [entry, "--user-data-dir", join(this.home, "data"), "--extensions-dir", join(this.home, "extensions")];
-    const env = { PATH: process.env.PATH, HOME: this.home, EXTENSIONS_GALLERY: "{}" };
+    const env = { PATH: process.env.PATH, HOME: this.home, TMPDIR: this.home, EXTENSIONS_GALLERY: "{}" };
     execFileSync(node, [...args, "--install-extension", vsix], { env });
     const flags = [
       "--bind-addr=127.0.0.1:0",
