@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { count, withoutLinks } from "../shared/words";
 import { checkFile, MAX_FINDINGS, type Report } from "./checkCommand";
-import { baseName, isOpen, watchFile } from "./documents";
+import { baseName, isOpen, isSame, watchFile } from "./documents";
 import { complain } from "./errors";
 import { Refresher } from "./refresher";
 import type { Server } from "./server";
@@ -27,7 +27,11 @@ export class DiskCheck implements vscode.Disposable {
     this.subscriptions = [
       this.problems,
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-        for (const uri of closed.flatMap((tab) => fileOf(tab) ?? [])) this.forget(uri);
+        for (const uri of closed.flatMap((tab) => fileOf(tab) ?? [])) {
+          if (hasTab(uri)) continue;
+          this.forget(uri);
+          this.offered.delete(uri.path);
+        }
         void this.offer();
       }),
       vscode.workspace.onDidChangeConfiguration((event) => {
@@ -47,7 +51,7 @@ export class DiskCheck implements vscode.Disposable {
     const rest = report.total > MAX_FINDINGS ? `; the ${MAX_FINDINGS} most severe are listed` : "";
     const ignored = report.ignored.map((setting) => ` Ignored in the settings: ${setting}.`).join("");
     const summary = withoutLinks(`Cyclens: ${count(report.total, "finding")} in ${baseName(uri)}${rest}.${ignored}`);
-    void (ignored ? vscode.window.showWarningMessage(summary) : vscode.window.showInformationMessage(summary));
+    void (ignored ? warnOfSettings(summary) : vscode.window.showInformationMessage(summary));
     if (report.total > 0) await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
   }
 
@@ -73,7 +77,7 @@ export class DiskCheck implements vscode.Disposable {
     };
     const refresher = new Refresher(
       async () => {
-        const title = `Checking ${baseName(uri)}`;
+        const title = `Checking ${withoutLinks(baseName(uri))}`;
         if (isWatched) await vscode.window.withProgress({ location, title, cancellable: true }, check);
       },
       (message) => {
@@ -120,9 +124,20 @@ export class DiskCheck implements vscode.Disposable {
   }
 }
 
+/** Without a button, VS Code would cut the message to one line. */
+async function warnOfSettings(message: string): Promise<void> {
+  if (await vscode.window.showWarningMessage(message, "Open Settings")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", "cyclens");
+  }
+}
+
 /** A file over the limit has a tab, but no editor or document that an extension can see. */
 function fileOf(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   return tab?.input instanceof vscode.TabInputText && tab.input.uri.scheme === "file" ? tab.input.uri : undefined;
+}
+
+function hasTab(uri: vscode.Uri): boolean {
+  return vscode.window.tabGroups.all.some(({ tabs }) => tabs.some((tab) => isSame(uri, fileOf(tab))));
 }
 
 function activeFile(): vscode.Uri | undefined {

@@ -2,14 +2,14 @@ import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
 import { DiskCheck } from "./diskCheck";
 import { cursorOf, isIr } from "./documents";
-import { complain } from "./errors";
+import { guarded } from "./errors";
 import { GraphPanel } from "./graphPanel";
 import { Hangs } from "./hangs";
 import { Nesting } from "./nesting";
 import { Parts } from "./parts";
 import { PassDiffs } from "./passDiffs";
 import { load, recogniseDocuments } from "./recognition";
-import { FIND_HANG } from "./requests";
+import { FIND_HANG, SHOW_PART, SHOW_SPLIT } from "./requests";
 import { Server } from "./server";
 import { SplitPanel } from "./splitPanel";
 import { Stepping } from "./stepping";
@@ -32,8 +32,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const parse = (uri: string): vscode.Uri => vscode.Uri.parse(uri);
   server.overrides = {
     "cyclens.showGraph": (uri: string, position: Position) => graph.show(parse(uri), position),
-    "cyclens.showPart": (uri: string, category: string) => parts.show(parse(uri), category),
-    "cyclens.showSplit": (uri: string, symbol?: string) => split.show(parse(uri), symbol),
+    [SHOW_PART]: (uri: string, category: string) => parts.show(parse(uri), category),
+    [SHOW_SPLIT]: (uri: string, symbol?: string) => split.show(parse(uri), symbol),
     "cyclens.showPassDiff": (source: string, position: Position, name: string) =>
       diffs.show({ source: parse(source).toString(), position, function: name }),
     [FIND_HANG]: async (uri: string, command: string) => hangs.find(await load(parse(uri)), command),
@@ -51,8 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showLog: () => server.log.show(),
   };
   for (const [name, action] of Object.entries(commands)) {
-    // The palette would show an error in a modal dialog.
-    const run = (uri?: vscode.Uri): Promise<unknown> => Promise.resolve(action(uri)).catch(complain);
+    const run = (uri?: vscode.Uri): Promise<void> => guarded(() => action(uri));
     context.subscriptions.push(vscode.commands.registerCommand(`cyclens.${name}`, run));
   }
 }

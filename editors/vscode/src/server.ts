@@ -14,9 +14,9 @@ import {
   type RequestType,
 } from "vscode-languageclient/node";
 import { withoutLinks } from "../shared/words";
-import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES } from "./documents";
-import { messageOf } from "./errors";
-import { FIND_HANG } from "./requests";
+import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES, PART_SCHEME } from "./documents";
+import { guarded, messageOf } from "./errors";
+import { FIND_HANG, SHOW_PART, SHOW_SPLIT } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
 export type Overrides = Partial<Record<string, (...args: never[]) => unknown>>;
@@ -124,7 +124,7 @@ export class Server implements vscode.Disposable {
   }
 
   private createClient(command: string): LanguageClient {
-    const client = new LanguageClient(
+    const client: LanguageClient = new LanguageClient(
       "cyclens",
       "Cyclens",
       { command, args: ["lsp"] },
@@ -136,12 +136,10 @@ export class Server implements vscode.Disposable {
         middleware: {
           executeCommand: (name, args, next) => {
             const override = this.overrides[name];
-            return override ? override(...(args as never[])) : (next(name, args) as unknown);
+            return override ? guarded(() => override(...(args as never[]))) : (next(name, args) as unknown);
           },
           provideCodeLenses: async (document, token, next) =>
-            (await next(document, token))?.filter(
-              ({ command }) => vscode.workspace.isTrusted || command?.command !== FIND_HANG,
-            ),
+            (await next(document, token))?.filter(({ command }) => isOffered(command?.command, document.uri)),
           // Semantic tokens would paint over the grammars' finer colours, such as those of FileCheck lines.
           provideDocumentSemanticTokens: (document, token, next) =>
             isTooLargeForGrammar(document) ? next(document, token) : null,
@@ -156,9 +154,10 @@ export class Server implements vscode.Disposable {
             (await next(query, token))?.filter(({ location }) => !isCopy(location.uri)),
           workspace: {
             didChangeConfiguration: async (sections, next) => {
-              // A new path is stopping this server, and the client would show the failed message as an error.
-              if (this.program !== command) return;
-              await next(sections);
+              // Trust or a new path changes the settings and stops this server at once. The next one reads them anew.
+              await next(sections).catch((error: unknown) => {
+                if (client.isRunning()) throw error;
+              });
               this.changed.fire(undefined);
             },
           },
@@ -171,15 +170,21 @@ export class Server implements vscode.Disposable {
     return client;
   }
 
-  async reportFailure(error: unknown): Promise<void> {
+  private async reportFailure(error: unknown): Promise<void> {
     const isMissing = error instanceof Error && "code" in error && error.code === "ENOENT";
     const cause = isMissing ? "there is no such program" : messageOf(error);
     const message =
       `Cyclens cannot start its server, ${this.program}: ${cause}. ` +
       "Correct the setting cyclens.server.path, or clear it and install the package built for this platform.";
     this.log.appendLine(message);
-    if (await vscode.window.showErrorMessage(message, "Open Setting")) {
+    if (await vscode.window.showErrorMessage(withoutLinks(message), "Open Setting")) {
       await vscode.commands.executeCommand("workbench.action.openSettings", "cyclens.server.path");
     }
   }
+}
+
+function isOffered(lensCommand: string | undefined, { scheme }: vscode.Uri): boolean {
+  if (lensCommand === FIND_HANG) return vscode.workspace.isTrusted;
+  // A part would be split again, and call itself part 0 whichever it is.
+  return scheme !== PART_SCHEME || (lensCommand !== SHOW_PART && lensCommand !== SHOW_SPLIT);
 }

@@ -8,24 +8,48 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { cyclens, fromCondaForge, fromPath, ROOT } from "./programs.mjs";
-import { eventually, PATIENCE, shows } from "./waiting.mjs";
+import { eventually, ONE_TRY, PATIENCE } from "./waiting.mjs";
 
-/**
- * All else is VS Code's default. The first is the desktop's default, the second keeps it from looking for a network,
- * and the third spares a minute of watching a compiler hang.
- */
-const SETTINGS = { "files.autoSave": "off", "chat.disableAIFeatures": true, "cyclens.hang.timeout": 1 };
+/** All else is VS Code's default. */
+const SETTINGS = {
+  // The desktop's default.
+  "files.autoSave": "off",
+  // It would look for a network.
+  "chat.disableAIFeatures": true,
+  // The tooltip of the button that was clicked last could cover the next one.
+  "workbench.hover.delay": 3_600_000,
+  // Spares a minute of watching a compiler hang.
+  "cyclens.hang.timeout": 1,
+};
 
-const KEYS = [
-  { key: "f4", command: "editor.action.forceRetokenize" },
+const CLOSE_LIST = "workbench.action.closeQuickOpen";
+
+/** The commands of the keys that the tests press. */
+const KEYS = {
+  F2: [CLOSE_LIST, "workbench.action.quickOpen"],
+  F3: ["hideSuggestWidget", "editor.action.triggerSuggest"],
+  F4: ["editor.action.forceRetokenize"],
   // The usual chord runs out of time on a busy machine.
-  { key: "f6", command: "editor.action.showHover" },
-];
+  F6: ["editor.action.showHover"],
+  F7: ["workbench.action.closeAllGroups"],
+  F8: [CLOSE_LIST, "workbench.action.closePanel", "workbench.action.closeAuxiliaryBar", "notifications.clearAll"],
+  F9: [CLOSE_LIST, "workbench.action.focusFirstEditorGroup"],
+};
+
+/** Unlike typing, this cannot land elsewhere if the focus moves. */
+function setValue(input, text) {
+  return input.evaluate((element, value) => {
+    element.value = value;
+    element.dispatchEvent(new Event("input", { bubbles: true }));
+  }, text);
+}
 
 export class VsCode {
   home = mkdtempSync(join(tmpdir(), "cyclens-vscode-"));
   /** The open folder, a git repository that starts as a copy of examples/. */
   folder = join(this.home, "work");
+  isTrusted = false;
+  #settings = { text: "{}", version: 0 };
 
   constructor() {
     cpSync(join(ROOT, "examples"), this.folder, { recursive: true });
@@ -33,8 +57,9 @@ export class VsCode {
     mkdirSync(join(this.folder, ".vscode"));
     mkdirSync(join(this.home, "data/Machine"));
     writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify(SETTINGS));
-    writeFileSync(join(this.home, "data/User/keybindings.json"), JSON.stringify(KEYS));
-    this.setUserSettings({});
+    const keys = Object.entries(KEYS).map(([key, commands]) => ({ key, command: "runCommands", args: { commands } }));
+    writeFileSync(join(this.home, "data/User/keybindings.json"), JSON.stringify(keys));
+    writeFileSync(join(this.home, "data/Machine/settings.json"), this.#settings.text);
     const git = ["-C", this.folder, "-c", "user.name=test", "-c", "user.email=test@localhost"];
     const env = { PATH: process.env.PATH, HOME: this.home };
     for (const step of ["init -q", "add .", "commit -qm start"])
@@ -64,7 +89,7 @@ export class VsCode {
     const node = fromCondaForge("code-server", "bin/node");
     const entry = fromCondaForge("code-server", "share/code-server/out/node/entry.js");
     const args = [entry, "--user-data-dir", join(this.home, "data"), "--extensions-dir", join(this.home, "extensions")];
-    const env = { PATH: process.env.PATH, HOME: this.home, EXTENSIONS_GALLERY: "{}" };
+    const env = { PATH: process.env.PATH, HOME: this.home, TMPDIR: this.home, EXTENSIONS_GALLERY: "{}" };
     execFileSync(node, [...args, "--install-extension", vsix], { env });
     const flags = [
       "--bind-addr=127.0.0.1:0",
@@ -91,7 +116,6 @@ export class VsCode {
     this.page.setDefaultTimeout(PATIENCE);
     await this.page.goto(`${address}/?folder=${encodeURIComponent(this.folder)}`, { waitUntil: "commit" });
     await this.page.getByRole("button", { name: /don't trust/ }).click({ timeout: 3 * PATIENCE });
-    await this.run("View: Hide Secondary Side Bar");
   }
 
   async trust() {
@@ -103,6 +127,20 @@ export class VsCode {
       .click();
     await this.page.locator(".statusbar-item[id*=scm]").first().waitFor();
     await this.page.getByRole("button", { name: /^Close Modal Editor/ }).click();
+    this.isTrusted = true;
+  }
+
+  /** Leaves no editor, panel, notification or setting of an earlier scene. */
+  async reset() {
+    await this.page.mouse.move(0, 0);
+    await this.page.keyboard.press("Escape");
+    await this.closeAll();
+    await this.setUserSettings({});
+    await eventually(async () => {
+      await this.#press("F8");
+      const clutter = ".quick-input-widget, .part.panel, .part.auxiliarybar, .notification-toast";
+      assert.equal(await this.page.locator(clutter).filter({ visible: true }).count(), 0);
+    });
   }
 
   async reload() {
@@ -138,27 +176,68 @@ export class VsCode {
   /** The number of the first line that starts so, after its indentation. */
   lineOf(name, start) {
     const lines = this.read(name).split("\n");
-    return 1 + lines.findIndex((line) => line.trimStart().startsWith(start));
+    const index = lines.findIndex((line) => line.trimStart().startsWith(start));
+    assert.ok(index >= 0, `no line of ${name} starts with ${start}`);
+    return 1 + index;
   }
 
-  /** The user's settings for this machine: the file that code-server watches. */
-  setUserSettings(settings) {
-    writeFileSync(join(this.home, "data/Machine/settings.json"), JSON.stringify(settings));
-  }
-
-  /** Types into the quick input, and picks the row that holds `wanted`. */
-  async pick(text, wanted) {
-    const input = this.page.locator(".quick-input-box input");
+  /** Sets the user's settings for this machine. They bring a title for the window, which shows when they apply. */
+  async setUserSettings(settings) {
+    const text = JSON.stringify(settings);
+    if (text === this.#settings.text) return;
+    this.#settings = { text, version: this.#settings.version + 1 };
+    const title = `settings #${this.#settings.version}.`;
+    // A window that has just loaded may not watch the file yet.
     await eventually(async () => {
-      // A click that ran out of time may still have got through.
-      if (await this.page.locator(".monaco-dialog-box").isVisible()) return;
-      if (!(await input.isVisible())) await this.page.locator(".command-center-center").click({ timeout: 3000 });
-      await input.fill(text, { timeout: 3000 });
-      await this.page
-        .locator(".quick-input-list .monaco-list-row", { hasText: wanted })
-        .first()
-        .click({ timeout: 5000 });
+      const file = JSON.stringify({ ...settings, "window.title": title });
+      writeFileSync(join(this.home, "data/Machine/settings.json"), file);
+      await this.page.locator(".command-center", { hasText: title }).waitFor(ONE_TRY);
     });
+  }
+
+  /** A webview would pass the key on in its own time. */
+  async #press(key) {
+    await this.page.locator("iframe").evaluateAll((frames) => frames.forEach((frame) => frame.blur()));
+    await this.page.keyboard.press(key);
+  }
+
+  #waitOrPress(awaited, key) {
+    return eventually(() =>
+      awaited.waitFor(ONE_TRY).catch(async (error) => {
+        await this.#press(key);
+        throw error;
+      }),
+    );
+  }
+
+  /** Finds and clicks the row in one go, so that a failed try has done nothing and no command runs twice. */
+  async #takeRow(text, wanted) {
+    await this.quickInput.waitFor(ONE_TRY);
+    await setValue(this.quickInput.locator(".quick-input-box input"), text);
+    await this.quickInput.locator(".monaco-list-row", { hasText: wanted }).first().waitFor(ONE_TRY);
+    const isTaken = await this.quickInput.evaluate((widget, wanted) => {
+      const rows = widget.checkVisibility() ? [...widget.querySelectorAll(".monaco-list-row")] : [];
+      const row = rows.find(({ textContent }) => textContent.includes(wanted));
+      row?.click();
+      return row !== undefined;
+    }, wanted);
+    assert.ok(isTaken, `no row holds ${wanted}`);
+  }
+
+  async #quickOpen(text, wanted) {
+    await this.#press("F2");
+    await this.#takeRow(text, wanted);
+  }
+
+  /** Types into Quick Open, and picks the row that holds `wanted`. Whatever takes the focus meanwhile closes it. */
+  pick(text, wanted) {
+    return eventually(() => this.#quickOpen(text, wanted));
+  }
+
+  /** The same in a list that the extension is about to show. */
+  async choose(text, wanted) {
+    await eventually(() => this.#takeRow(text, wanted));
+    await this.quickInput.waitFor({ state: "hidden" });
   }
 
   run(command) {
@@ -166,19 +245,33 @@ export class VsCode {
   }
 
   /** Unsaved edits are dropped. */
-  async closeAll() {
-    await this.page.keyboard.press("Escape");
-    await this.run("View: Close All Editor Groups");
-    await eventually(async () => {
+  closeAll() {
+    return eventually(async () => {
       const discard = this.page.getByRole("button", { name: "Don't Save" });
-      if (await discard.isVisible()) await discard.click();
-      assert.equal(await this.page.locator(".tabs-container .tab").count(), 0);
+      if (await discard.isVisible()) await discard.click(ONE_TRY);
+      else await this.#press("F7");
+      assert.equal(await this.page.locator(".tabs-container .tab, .editor-instance, .monaco-dialog-box").count(), 0);
     });
+  }
+
+  /** The panel draws only the rows that fit, and VS Code may keep an earlier scene's file open for minutes. */
+  async showProblems(filter) {
+    await this.run("View: Focus Problems");
+    await this.filterPanel(filter);
+  }
+
+  filterPanel(filter) {
+    return setValue(this.page.locator(".part.panel .viewpane-filter input:visible"), filter);
   }
 
   /** VS Code indents nothing while its tokenizer is behind, as it is when a program types. */
   tokenize() {
     return this.page.keyboard.press("F4");
+  }
+
+  /** Waits for a suggestion. What was typed before its server was ready gets none, so they are asked for again. */
+  suggests(pattern) {
+    return this.#waitOrPress(this.page.locator(".suggest-widget.visible", { hasText: pattern }), "F3");
   }
 
   async paste(text) {
@@ -191,23 +284,35 @@ export class VsCode {
     await this.closeAll();
     if (text !== undefined) this.write(name, text);
     await this.pick(join(this.folder, name), name);
-    await this.editor(name).locator(".view-line").first().waitFor();
+    await this.hasFocus(this.editor(name));
     // VS Code remembers where each file was left.
     await this.page.keyboard.press("Control+Home");
   }
 
-  async goToLine(line, column = 1) {
-    await this.run("View: Focus First Editor Group");
-    await this.pick(`:${line}:${column}`, `line ${line}`);
+  async openUntitled(text) {
+    await this.run("File: New Untitled Text File");
+    await this.hasFocus(this.editor("Untitled"));
+    await this.paste(text);
   }
 
-  /** The server's hover at the cursor. It is asked for again if something closes it. */
-  hover(check) {
+  /** In the first group's editor, which gets the focus. */
+  goToLine(line, column = 1) {
     return eventually(async () => {
+      await this.#press("F9");
+      await this.#quickOpen(`:${line}:${column}`, `line ${line}`);
+      await this.hasFocus(this.page.locator(".editor-group-container").first().locator(".monaco-editor"), ONE_TRY);
+      await this.status.getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor(ONE_TRY);
+    });
+  }
+
+  /** The server's hover at the cursor, or at a word to click. It is asked for again if something closes it. */
+  hover(check, word) {
+    return eventually(async () => {
+      await word?.click(ONE_TRY);
       const hover = this.page.locator(".monaco-hover:visible .markdown-hover");
       await this.page.mouse.move(0, 0);
       await this.page.keyboard.press("F6");
-      await hover.first().waitFor({ timeout: 3000 });
+      await hover.first().waitFor(ONE_TRY);
       await check(hover);
       await this.page.keyboard.press("Escape");
     });
@@ -225,6 +330,10 @@ export class VsCode {
     return this.page.locator(".tabs-container .tab", { hasText: text });
   }
 
+  get quickInput() {
+    return this.page.locator(".quick-input-widget");
+  }
+
   get status() {
     return this.page.locator(".statusbar");
   }
@@ -237,13 +346,22 @@ export class VsCode {
     return this.page.locator(".markers-panel");
   }
 
+  get bars() {
+    return this.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]");
+  }
+
   get squiggles() {
     return this.page.locator(".squiggly-warning");
   }
 
-  /** Waits for the cursor. */
+  /** Keys go to an editor only from then on. */
+  hasFocus(editor, options) {
+    return editor.and(this.page.locator(".focused")).waitFor(options);
+  }
+
+  /** Waits for the cursor. VS Code may learn late of a click in a view, and then hides the editor's status. */
   reaches(line) {
-    return shows(this.status, new RegExp(`Ln ${line}, `));
+    return this.#waitOrPress(this.status.getByText(`Ln ${line}, `), "F9");
   }
 
   /** A box of the graph. */
