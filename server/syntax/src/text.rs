@@ -72,9 +72,10 @@ impl Text {
         Text { buffer: self.buffer.clone(), span: Span::new(base + range.start, base + range.end) }
     }
 
-    /// A copy that does not keep the rest of the buffer alive.
+    /// The same text, keeping little else of its buffer alive.
     pub fn detached(&self) -> Text {
-        Text::from(self.to_string())
+        let is_most_of_buffer = self.buffer.capacity() - self.len() <= self.len() / 8;
+        if is_most_of_buffer { self.clone() } else { Text::from(self.to_string()) }
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Builder {
     pub tree: Tree,
     /// The blocks of the regions that are open, outermost first.
     open_blocks: Vec<BlockId>,
+    /// How many ops the text would hold if it were all one item.
+    likely_ops: usize,
 }
 
 /// A region that is being read.
@@ -56,22 +58,31 @@ impl Builder {
             llvm: Default::default(),
             region_blocks: Vec::new(),
         };
-        Builder { tree, open_blocks: Vec::new() }
+        Builder { tree, open_blocks: Vec::new(), likely_ops: 0 }
     }
 
-    /// Makes room for a typical item, since growing the tables costs a tenth of the reading. Gives its count of ops.
-    pub fn reserve(&mut self, text_len: usize) -> usize {
-        const BYTES_PER_OP: usize = 40;
-        let ops = (text_len / BYTES_PER_OP).min(1024);
-        self.tree.ops.reserve(ops);
-        self.tree.values.reserve(ops);
-        self.tree.names.reserve(3 * ops);
-        self.tree.blocks.reserve(ops / 4);
-        ops
+    /// Makes room for more ops in few, large steps, since growing the tables costs a tenth of the reading.
+    fn reserve(&mut self, most: usize) {
+        let tree = &mut self.tree;
+        if tree.ops.capacity() >= tree.ops.len() + OPS_PER_CHECKPOINT {
+            return;
+        }
+        let ops = self.likely_ops.saturating_sub(tree.ops.len()).min(most);
+        tree.ops.reserve(ops);
+        tree.values.reserve(ops);
+        tree.names.reserve(3 * ops);
+        tree.blocks.reserve(ops / 4);
+        if tree.language.has_llvm_globals() {
+            tree.llvm.details.reserve(ops);
+            tree.llvm.operands.reserve(2 * ops);
+        }
     }
 
     /// Takes the boundary that the text starts with, if any, and gives a lexer for what follows it.
     pub fn start<'a>(&mut self, text: &'a str) -> Lexer<'a> {
+        const BYTES_PER_OP: usize = 40;
+        self.likely_ops = text.len() / BYTES_PER_OP;
+        self.reserve(OPS_PER_CHECKPOINT);
         let mut lexer = Lexer::new(text);
         lexer.skip_space();
         let start = lexer.position;
@@ -138,6 +149,7 @@ impl Builder {
         let block = region.block.unwrap_or_else(|| self.open_block(region, span, None));
         let id = OpId::new(self.tree.ops.len());
         if (id.index() + 1).is_multiple_of(OPS_PER_CHECKPOINT) {
+            self.reserve(8 * id.index());
             checkpoint();
         }
         let names = IdRange::<NameId>::empty_at(self.tree.names.len());

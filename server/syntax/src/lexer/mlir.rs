@@ -32,8 +32,8 @@ impl Lexer<'_> {
         let at = self.position;
         let Some(&first) = self.text.as_bytes().get(at) else { return self.token(TokenKind::End, at, indent) };
         let (kind, end) = match first {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, self.run_end(at + 1, WORD)),
-            b'0'..=b'9' => (TokenKind::Number, self.run_end(at + 1, WORD)),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, self.mlir_word_end(at)),
+            b'0'..=b'9' => (TokenKind::Number, self.mlir_word_end(at)),
             b'%' => self.suffix(TokenKind::Percent),
             b'^' => self.suffix(TokenKind::Caret),
             b'#' | b';' if self.byte(at + 1) == b'-' && self.at_boundary(indent, Language::Mlir) => {
@@ -43,7 +43,7 @@ impl Lexer<'_> {
             b'!' => self.suffix(TokenKind::Bang),
             b'@' => match self.byte(at + 1) {
                 b'"' => self.quoted(at + 1, TokenKind::At),
-                byte if WORD.contains(byte) => (TokenKind::At, self.run_end(at + 1, WORD)),
+                byte if WORD.contains(byte) => (TokenKind::At, self.mlir_word_end(at)),
                 _ => (TokenKind::Invalid, at + 1),
             },
             b'"' => self.quoted(at, TokenKind::String),
@@ -75,11 +75,34 @@ impl Lexer<'_> {
         }
     }
 
-    /// Whether ` = dialect.op` comes next, as it does after nearly every result that MLIR prints.
-    #[inline]
-    pub(crate) fn at_equals_and_dotted_word(&self) -> bool {
-        matches!(self.text.as_bytes()[self.position..], [b' ', b'=', b' ', b'a'..=b'z', ..])
-            && self.byte(self.run_end(self.position + 3, ByteSet::alphanumeric_and(b"_"))) == b'.'
+    #[inline(always)]
+    pub(crate) fn byte_after_space(&self, offset: usize) -> u8 {
+        self.byte(offset + usize::from(self.byte(offset) == b' '))
+    }
+
+    /// Whether `dialect.` stands there.
+    #[inline(always)]
+    pub(crate) fn has_dialect_at(&self, offset: usize) -> bool {
+        self.byte(offset).is_ascii_lowercase()
+            && self.byte(self.run_end(offset, ByteSet::alphanumeric_and(b"_"))) == b'.'
+    }
+
+    /// Of a word or a number.
+    #[inline(always)]
+    pub(crate) fn mlir_word_end(&self, start: usize) -> usize {
+        self.run_end(start + 1, WORD)
+    }
+
+    /// Of the name after a `%`, `^`, `#` or `!`, if there is one.
+    #[inline(always)]
+    pub(crate) fn mlir_name_end(&self, sigil: usize) -> Option<usize> {
+        let name = sigil + 1;
+        let end = if self.byte(name).is_ascii_digit() {
+            self.run_end(name, ByteSet::DIGITS)
+        } else {
+            self.run_end(name, SUFFIX)
+        };
+        (end > name).then_some(end)
     }
 
     /// Skips the keys, numbers and punctuation of a dictionary, which name nothing.
@@ -90,12 +113,7 @@ impl Lexer<'_> {
 
     #[inline(always)]
     fn suffix(&self, kind: TokenKind) -> (TokenKind, usize) {
-        let name = self.position + 1;
-        match self.byte(name) {
-            b'0'..=b'9' => (kind, self.run_end(name, ByteSet::DIGITS)),
-            byte if SUFFIX.contains(byte) => (kind, self.run_end(name, SUFFIX)),
-            _ => (TokenKind::Invalid, name),
-        }
+        self.mlir_name_end(self.position).map_or((TokenKind::Invalid, self.position + 1), |end| (kind, end))
     }
 
     fn quoted(&self, quote: usize, kind: TokenKind) -> (TokenKind, usize) {

@@ -12,9 +12,6 @@ use crate::tree::Tree;
 pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
     let mut out = Builder::new(Language::Llvm);
     let lexer = Lexer { holds_until, ..out.start(text) };
-    let ops = out.reserve(text.len());
-    out.tree.llvm.details.reserve(ops);
-    out.tree.llvm.operands.reserve(2 * ops);
     let start = lexer.position;
     let mut root = out.open_region(None, start as u32);
     let token = Token { span: Span::new(start, start), ..Token::START };

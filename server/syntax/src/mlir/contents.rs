@@ -1,7 +1,7 @@
 //! What an op holds: its results and name, and the names and brackets among its tokens.
 
 use super::lines;
-use super::parser::{Bracket, Parser};
+use super::parser::{Bracket, OpenOp, Parser};
 use crate::builder::{bad_token_message, closer_of, unclosed_message};
 use crate::lexer::{TokenKind, compares};
 use crate::model::{MAX_NESTING, NameKind, OpId, Origin, Role};
@@ -28,12 +28,18 @@ impl Parser<'_> {
                 return self.op_token();
             }
         };
+        self.name_op(op, name);
+        self.advance_in_op();
+    }
+
+    /// The current token is the name.
+    #[inline(always)]
+    pub fn name_op(&mut self, mut op: OpenOp, name: Span) {
         self.out.op_mut(op.id).name = name;
         op.is_generic = self.token.kind == TokenKind::String;
         op.is_at_keywords = !op.is_generic && !op.has_results;
         op.wants_callee = lines::is_call_op(&self.lexer.text[name]);
         self.op = Some(op);
-        self.advance();
     }
 
     /// Reads `%a, %b:2 =`, and tells whether the `=` is there.
@@ -115,18 +121,7 @@ impl Parser<'_> {
             }
             _ => {}
         }
-        self.advance();
-    }
-
-    /// A third of all tokens begin nothing and name nothing, and need none of the questions that the rest are asked.
-    #[inline(always)]
-    pub fn skip_punctuation(&mut self) {
-        use TokenKind::*;
-        if self.op.as_ref().is_some_and(|op| op.opaque_from.is_none() && !op.is_at_keywords) {
-            while matches!(self.token.kind, Comma | Colon | Equals | Arrow | Number | Operator) {
-                self.advance();
-            }
-        }
+        self.advance_in_op();
     }
 
     fn keyword(&mut self) {
@@ -171,7 +166,7 @@ impl Parser<'_> {
         if self.token.kind == TokenKind::OpenBrace && !op.may_define_symbol() {
             self.lexer.skip_plain_text();
         }
-        self.advance();
+        self.advance_in_op();
     }
 
     fn close_bracket(&mut self) {

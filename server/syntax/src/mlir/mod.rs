@@ -8,6 +8,7 @@ mod contents;
 mod lines;
 mod ops;
 mod parser;
+mod plain;
 mod reader;
 mod regions;
 mod resolve;

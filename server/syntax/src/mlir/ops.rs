@@ -10,8 +10,13 @@ use crate::text::Span;
 
 impl Parser<'_> {
     pub fn open_op(&mut self) -> OpenOp {
+        self.open_op_at(self.token.span.start)
+    }
+
+    #[inline(always)]
+    pub fn open_op_at(&mut self, start: u32) -> OpenOp {
         OpenOp {
-            id: self.out.open_op(&mut self.region, self.token.span.start, Opcode::Dialect),
+            id: self.out.open_op(&mut self.region, start, Opcode::Dialect),
             indent: self.line_indent,
             brackets: self.brackets.len(),
             angles: 0,

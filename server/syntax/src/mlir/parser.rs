@@ -32,6 +32,8 @@ pub(super) struct Parser<'a> {
     pub containers: Vec<u32>,
     /// A top-level function is complete.
     pub has_function: bool,
+    /// False only to test that the path changes nothing.
+    pub takes_short_path: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -9,9 +9,12 @@ use crate::text::{Span, Text};
 use crate::tree::Tree;
 
 pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
+    read(text, holds_until, true)
+}
+
+pub(super) fn read(text: &Text, holds_until: usize, takes_short_path: bool) -> Tree {
     let mut out = Builder::new(Language::Mlir);
     let lexer = Lexer { holds_until, ..out.start(text) };
-    out.reserve(text.len());
     let start = lexer.position;
     let region = out.open_region(None, start as u32);
     let token = Token { span: Span::new(start, start), ..Token::START };
@@ -30,6 +33,7 @@ pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
         operands_until: 0,
         containers: Vec::new(),
         has_function: false,
+        takes_short_path,
     };
     parser.advance();
     while parser.token.kind != TokenKind::End {
@@ -51,10 +55,7 @@ impl Parser<'_> {
             return self.stop_here();
         }
         match start {
-            Start::Nothing => {
-                self.op_token();
-                self.skip_punctuation();
-            }
+            Start::Nothing => self.op_token(),
             Start::Op { is_sure } => {
                 let may_continue = !is_sure && self.op.is_some();
                 self.end_op();

@@ -41,7 +41,12 @@ const CLAUSES: [&str; 16] = [
 /// The ops with results that a function's body may write without their `func.`.
 const FUNC_OPS: [&str; 3] = ["call", "call_indirect", "constant"];
 
-fn wants_more(previous: TokenKind) -> bool {
+/// False for a word that surely begins no op in the middle of a line.
+pub(super) fn may_name_an_op(word: &str) -> bool {
+    word.bytes().any(|byte| byte == b'.') || matches!(word, "return" | "module" | "call")
+}
+
+pub(super) fn wants_more(previous: TokenKind) -> bool {
     matches!(previous, Comma | Equals | Colon | Arrow | Less | Operator | OpenParen | OpenSquare)
 }
 
@@ -147,9 +152,6 @@ impl Parser<'_> {
     fn at_results(&mut self, needs_dialect: bool) -> bool {
         if self.token.span.start < self.operands_until {
             return false;
-        }
-        if self.lexer.at_equals_and_dotted_word() {
-            return true;
         }
         let mut tokens = self.ahead();
         let name = self.name_after_results(&mut tokens);
