@@ -102,6 +102,10 @@ impl RecentCode {
         recent.push_front((item.clone(), code.clone()));
     }
 
+    pub fn forget(&self, item: &Arc<Item>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|(kept, _)| !Arc::ptr_eq(kept, item));
+    }
+
     /// An item that only this list holds has been edited away.
     pub fn forget_edited(&self) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|(kept, _)| Arc::strong_count(kept) > 1);

@@ -94,7 +94,10 @@ impl Reader<'_> {
             let first = reaching.max(splices.last().map_or(0, |splice| splice.old.end));
             let old_start = if first < old.len() { old.get(first).1 } else { old.text_len() };
             let mut position = changes[..passed].last().map_or(old_start, |earlier| earlier.to_new(old_start));
-            let damaged_end = old.at(change.old.end).map_or(0, |(_, start, item)| start + item.text.len());
+            let damaged = old.at(change.old.end);
+            // Its memory is then free for the new code, which would otherwise fault in fresh pages.
+            damaged.inspect(|(.., item)| recent.forget(item));
+            let damaged_end = damaged.map_or(0, |(_, start, item)| start + item.text.len());
             let likely_end = change.to_new(damaged_end.max(change.old.end));
             let (mut new, must_pass) = (Vec::new(), passed + 1);
             let end = loop {

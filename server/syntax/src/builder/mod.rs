@@ -149,7 +149,7 @@ impl Builder {
         let block = region.block.unwrap_or_else(|| self.open_block(region, span, None));
         let id = OpId::new(self.tree.ops.len());
         if (id.index() + 1).is_multiple_of(OPS_PER_CHECKPOINT) {
-            self.reserve(8 * id.index());
+            self.reserve(32 * id.index());
             checkpoint();
         }
         let names = IdRange::<NameId>::empty_at(self.tree.names.len());

@@ -6,6 +6,7 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::language::Language;
+use crate::lexer::leading_number;
 use crate::model::{BlockId, Clash, Name, NameId, NameKind, OpId, Origin, RegionId, Role, Value, ValueId};
 use crate::names::{self, Key};
 use crate::tree::Tree;
@@ -81,27 +82,26 @@ fn defining_region(tree: &Tree, value: &Value) -> Option<RegionId> {
 }
 
 fn assign_slots(tree: &Tree) -> (Vec<u32>, usize) {
-    let text = &*tree.text;
+    let bytes = tree.text.as_bytes();
     // Compiler output names nearly every value and block by a number, which can give its slot with no hashing.
     let (values, blocks) = (tree.values.len(), tree.blocks.len());
     let numbered = values + blocks;
-    let mut others: HashMap<&str, u32> = HashMap::new();
+    let mut others: HashMap<&[u8], u32> = HashMap::new();
     let slots = tree.names.iter().map(|name| {
         if !matches!(name.kind, NameKind::Value | NameKind::Block) {
             return UNBOUND;
         }
-        let spelling = &text[name.span];
-        let (digits, slots) = match name.kind {
-            NameKind::Value => (spelling.strip_prefix('%'), 0..values),
-            _ => (spelling.strip_prefix("^bb"), values..numbered),
+        let (prefix, slots) = match bytes[name.span.range()] {
+            [b'%', b'0'] | [b'%', b'1'..=b'9', ..] => (1, 0..values),
+            [b'^', b'b', b'b', b'1'..=b'9', ..] => (3, values..numbered),
+            _ => (0, 0..0),
         };
-        let number =
-            digits.filter(|digits| matches!(digits.as_bytes(), [b'0'] | [b'1'..=b'9', ..])).and_then(names::number);
-        let slot = number.map(|number| slots.start + number as usize).filter(|slot| slots.contains(slot));
-        slot.map(|slot| slot as u32).unwrap_or_else(|| {
-            let next = (numbered + others.len()) as u32;
-            *others.entry(spelling).or_insert(next)
-        })
+        let (number, end) = leading_number(bytes, name.span.start as usize + prefix);
+        if end == name.span.end as usize && number < slots.len() as u64 {
+            return slots.start as u32 + number as u32;
+        }
+        let next = (numbered + others.len()) as u32;
+        *others.entry(&bytes[name.span.range()]).or_insert(next)
     });
     (slots.collect(), numbered + others.len())
 }
