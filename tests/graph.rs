@@ -209,6 +209,15 @@ fn outside_any_function_the_server_gives_the_named_one_or_the_nearest() {
 }
 
 #[test]
+fn before_the_first_banner_of_a_log_the_server_gives_its_first_function() {
+    let mut client = Client::start();
+    let log = "clang: warning: x\n; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n  ret void\n}\n";
+    let uri = client.open("a.ll", log);
+    let params = json!({"textDocument": {"uri": uri}, "position": client.at(&uri, "clang"), "orElse": ""});
+    assert_eq!(client.request("cyclens/graph", params)["name"], "f");
+}
+
+#[test]
 fn ops_with_regions_are_no_blocks() {
     let graph = first_graph(&example("loops.mlir"), &[]);
     let count = |kind| list(&graph["nodes"]).iter().filter(|node| node["kind"] == kind).count();
