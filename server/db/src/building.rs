@@ -8,7 +8,7 @@ use ropey::Rope;
 use crate::cancel::{Cancelled, Control};
 use crate::checks::Checks;
 use crate::damage::Damage;
-use crate::item::Item;
+use crate::item::{Item, RecentCode};
 use crate::items::Splice;
 use crate::linking::Linker;
 use crate::reading::Reader;
@@ -24,13 +24,14 @@ impl Snapshot {
         checks: &Checks,
         control: &Control,
     ) -> Result<Snapshot, Cancelled> {
-        Builder { language, settings, checks, control }.read_whole(&text.into(), false)
+        let builder = Builder { language, settings, checks, control };
+        builder.link_whole(builder.reader(None).read_all(&text.into())?, Arc::default())
     }
 
     /// Links items that are read already.
     pub fn of_items(items: Vec<Arc<Item>>, language: Language, settings: Arc<Settings>, checks: &Checks) -> Snapshot {
         let builder = Builder { language, settings, checks, control: &Control::default() };
-        builder.link_whole(items).expect("nobody else holds the control")
+        builder.link_whole(items, Arc::default()).expect("nobody else holds the control")
     }
 }
 
@@ -43,19 +44,17 @@ pub(crate) struct Builder<'a> {
 
 impl Builder<'_> {
     pub fn read_for_editing(&self, rope: &Rope) -> Result<Snapshot, Cancelled> {
-        self.read_whole(&String::from(rope).into(), true)
+        let recent = Arc::new(RecentCode::default());
+        let items = self.reader(Some(&recent)).read_all(&String::from(rope).into())?;
+        self.link_whole(items, recent)
     }
 
     pub fn update(&self, base: &Snapshot, rope: &Rope, damage: &Damage) -> Result<Snapshot, Cancelled> {
-        self.splice(base, &self.reader(true).read_damaged(&base.items, damage, rope, &base.recent)?)
+        self.splice(base, &self.reader(Some(&base.recent)).read_damaged(&base.items, damage, rope, &base.recent)?)
     }
 
-    fn read_whole(&self, text: &Text, detaches: bool) -> Result<Snapshot, Cancelled> {
-        self.link_whole(self.reader(detaches).read_all(text)?)
-    }
-
-    fn link_whole(&self, items: Vec<Arc<Item>>) -> Result<Snapshot, Cancelled> {
-        self.splice(&self.empty(), &[Splice { old: 0..0, new: items }])
+    fn link_whole(&self, items: Vec<Arc<Item>>, recent: Arc<RecentCode>) -> Result<Snapshot, Cancelled> {
+        self.splice(&Snapshot { recent, ..self.empty() }, &[Splice { old: 0..0, new: items }])
     }
 
     fn splice(&self, base: &Snapshot, splices: &[Splice]) -> Result<Snapshot, Cancelled> {
@@ -65,9 +64,9 @@ impl Builder<'_> {
         Ok(next)
     }
 
-    fn reader(&self, detaches: bool) -> Reader<'_> {
+    fn reader<'a>(&'a self, recent: Option<&'a RecentCode>) -> Reader<'a> {
         let Builder { language, checks, control, .. } = *self;
-        Reader { language, loop_ops: &self.settings.loop_ops, check: checks.item, control, detaches }
+        Reader { language, loop_ops: &self.settings.loop_ops, check: checks.item, control, recent }
     }
 
     fn empty(&self) -> Snapshot {

@@ -13,15 +13,13 @@ pub(crate) struct Change {
     pub new: Range<usize>,
 }
 
-impl Change {
-    /// Where an offset of the old text, at or after this change and before the next, now is.
-    pub fn to_new(&self, old: usize) -> usize {
-        old - self.old.end + self.new.end
-    }
+/// Where an offset of the old text now is, given all the changes before it.
+pub(crate) fn to_new(before: &[Change], old: usize) -> usize {
+    before.last().map_or(old, |last| old - last.old.end + last.new.end)
+}
 
-    pub fn to_old(&self, new: usize) -> usize {
-        new - self.new.end + self.old.end
-    }
+pub(crate) fn to_old(before: &[Change], new: usize) -> usize {
+    before.last().map_or(new, |last| new - last.new.end + last.old.end)
 }
 
 impl Damage {
@@ -48,7 +46,6 @@ impl Damage {
         let touched = &changes[merged.clone()];
         let start = touched.first().map_or(range.start, |first| first.new.start.min(range.start));
         let end = touched.last().map_or(range.end, |last| last.new.end.max(range.end));
-        let to_old = |before: &[Change], new: usize| before.last().map_or(new, |change| change.to_old(new));
         let old = to_old(&changes[..merged.start], start)..to_old(&changes[..merged.end], end);
         let moved = |offset: usize| offset + length - range.len();
         for later in &mut changes[merged.end..] {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use cyclens_ir::LoopOps;
 use cyclens_ir::code::Code;
 use cyclens_syntax::checkpoints::checkpoint;
-use cyclens_syntax::{Language, Text, Tree, guess_item_start, read_item};
+use cyclens_syntax::{Earlier, Language, Text, Tree, guess_item_start, read_item, reread_item};
 use rayon::prelude::*;
 use ropey::Rope;
 
 use crate::cancel::{Cancelled, Control};
-use crate::damage::Damage;
+use crate::damage::{Damage, to_new, to_old};
 use crate::finding::Findings;
 use crate::item::{Item, RecentCode};
 use crate::items::{Items, Splice};
@@ -20,8 +20,8 @@ pub(crate) struct Reader<'a> {
     pub loop_ops: &'a LoopOps,
     pub check: fn(&Code, &mut Findings),
     pub control: &'a Control,
-    /// Items get their own copy of their text, so that a document's memory follows its edits.
-    pub detaches: bool,
+    /// Only for a text that will be edited. Its items get their own copy of their text, so that memory follows the edits.
+    pub recent: Option<&'a RecentCode>,
 }
 
 impl Reader<'_> {
@@ -29,7 +29,7 @@ impl Reader<'_> {
         self.control.run(|| {
             let mut tree = read();
             self.control.advance(tree.text.len());
-            if self.detaches {
+            if self.recent.is_some() {
                 tree.text = tree.text.detached();
             }
             let code = Code::new(tree, self.loop_ops);
@@ -39,7 +39,11 @@ impl Reader<'_> {
     }
 
     fn item_at(&self, text: &Text, start: usize) -> Result<Arc<Item>, Cancelled> {
-        Ok(self.item(|| read_item(&text.slice(start..text.len()), self.language))?.0)
+        let (item, code) = self.item(|| read_item(&text.slice(start..text.len()), self.language))?;
+        if let Some(recent) = self.recent {
+            recent.offer(&item, code);
+        }
+        Ok(item)
     }
 
     /// Reads shards from guessed boundaries at once. Where a guess was wrong, as inside an unknown op that holds
@@ -93,25 +97,31 @@ impl Reader<'_> {
             let reaching = old.first_reaching(change.old.start).map_or(0, |(index, ..)| index);
             let first = reaching.max(splices.last().map_or(0, |splice| splice.old.end));
             let old_start = if first < old.len() { old.get(first).1 } else { old.text_len() };
-            let mut position = changes[..passed].last().map_or(old_start, |earlier| earlier.to_new(old_start));
+            let mut position = to_new(&changes[..passed], old_start);
             let damaged = old.at(change.old.end);
-            // Its memory is then free for the new code, which would otherwise fault in fresh pages.
-            damaged.inspect(|(.., item)| recent.forget(item));
             let damaged_end = damaged.map_or(0, |(_, start, item)| start + item.text.len());
-            let likely_end = change.to_new(damaged_end.max(change.old.end));
+            let likely_end = to_new(&changes[..=passed], damaged_end.max(change.old.end));
             let (mut new, must_pass) = (Vec::new(), passed + 1);
             let end = loop {
                 if position == rope.len_bytes() {
                     passed = changes.len();
                     break old.len();
                 }
-                let (item, code) = self.item(|| window.read_item(position, likely_end, self.language))?;
+                let replaced = old.at(to_old(&changes[..passed], position));
+                let earlier = replaced.and_then(|(_, start, item)| {
+                    let end = start + item.text.len();
+                    let new_end = to_new(&changes[..changes.partition_point(|change| change.old.end <= end)], end);
+                    Some((recent.get(item)?, new_end as isize - (position + item.text.len()) as isize))
+                });
+                let earlier = earlier.as_ref().map(|(code, growth)| Earlier { tree: &code.tree, growth: *growth });
+                let (item, code) = self.item(|| window.read_item(position, likely_end, self.language, earlier))?;
+                replaced.inspect(|(.., item)| recent.forget(item));
                 let item = new.push_mut(item);
                 recent.keep(item, &Arc::new(code));
                 position += item.text.len();
                 passed += changes[passed..].partition_point(|change| change.new.end <= position);
                 if passed >= must_pass && changes.get(passed).is_none_or(|next| position <= next.new.start) {
-                    let old_position = changes[passed - 1].to_old(position);
+                    let old_position = to_old(&changes[..passed], position);
                     if let Some((index, ..)) = old.at(old_position).filter(|(_, start, _)| *start == old_position) {
                         break index;
                     }
@@ -132,14 +142,14 @@ struct Window<'a> {
 
 impl Window<'_> {
     /// Widens itself until the item no longer depends on where the window ends.
-    fn read_item(&mut self, position: usize, likely_end: usize, language: Language) -> Tree {
+    fn read_item(&mut self, position: usize, likely_end: usize, language: Language, earlier: Option<Earlier>) -> Tree {
         const MARGIN: usize = 2048;
         if self.start + self.text.len() <= position.max(likely_end.saturating_sub(1)) {
             self.fill(position, position.max(likely_end) + MARGIN);
         }
         loop {
             let rest = self.text.slice(position - self.start..self.text.len());
-            let tree = read_item(&rest, language);
+            let tree = reread_item(&rest, language, earlier);
             if tree.horizon <= rest.len() || position + rest.len() == self.rope.len_bytes() {
                 return tree;
             }

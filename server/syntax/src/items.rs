@@ -2,6 +2,7 @@
 
 mod closing;
 
+use crate::builder::reuse::Earlier;
 use crate::language::Language;
 use crate::llvm;
 use crate::mir;
@@ -14,12 +15,18 @@ use crate::tree::Tree;
 /// Reading that part alone gives the same tree. `language` is that of the whole text: a log of LLVM IR may hold
 /// machine functions, and a `.mir` file LLVM IR.
 pub fn read_item(text: &Text, language: Language) -> Tree {
+    reread_item(text, language, None)
+}
+
+/// Gives the same tree as [`read_item`], and sooner if much of the item is as it was.
+pub fn reread_item(text: &Text, language: Language, earlier: Option<Earlier>) -> Tree {
     /// Each attempt reads the item from its start.
     const MOST_ATTEMPTS: usize = 8;
+    let earlier = earlier.filter(|earlier| earlier.tree.language == language);
     let read = |holds_until| match language {
-        Language::Llvm => mir::dump::read_item(text).unwrap_or_else(|| llvm::read_item(text, holds_until)),
+        Language::Llvm => mir::dump::read_item(text).unwrap_or_else(|| llvm::read_item(text, holds_until, earlier)),
         Language::Mir => mir::read_item(text),
-        Language::Mlir => mlir::read_item(text, holds_until),
+        Language::Mlir => mlir::read_item(text, holds_until, earlier),
     };
     let (mut tree, mut holds_until) = (read(0), 0);
     for _ in 1..MOST_ATTEMPTS {

@@ -40,6 +40,10 @@ pub struct Tree {
     /// What the grammar found in LLVM instructions: see [`Tree::instruction`].
     pub llvm: crate::model::typed::Tables,
     pub(crate) region_blocks: Vec<BlockId>,
+    /// Where the next reading must not take ops over from this one.
+    pub(crate) ties: Vec<Span>,
+    /// The values after so many were found by resolving.
+    pub(crate) parsed_values: usize,
 }
 
 macro_rules! tables {
@@ -80,6 +84,11 @@ impl Index<Span> for Tree {
 }
 
 impl Tree {
+    /// Notes that what is read here depends on more than the text nearby, or bears on what is read later.
+    pub(crate) fn tie(&mut self, offset: u32) {
+        self.ties.push(Span { start: offset, end: offset });
+    }
+
     /// A region's own blocks, the entry first.
     #[inline]
     pub fn blocks_of(&self, region: RegionId) -> &[BlockId] {

@@ -3,6 +3,7 @@
 mod parts;
 
 pub mod checkpoints;
+pub mod reuse;
 
 use std::hash::BuildHasher;
 
@@ -57,6 +58,8 @@ impl Builder {
             low_numbers: Vec::new(),
             llvm: Default::default(),
             region_blocks: Vec::new(),
+            ties: Vec::new(),
+            parsed_values: 0,
         };
         Builder { tree, open_blocks: Vec::new(), likely_ops: 0 }
     }
@@ -207,13 +210,15 @@ impl Builder {
     /// Records an op's first error; what follows from it is noise.
     #[cold]
     pub fn error(&mut self, op: OpId, span: Span, message: impl Into<String>) {
+        self.tree.tie(span.start);
         if !std::mem::replace(&mut self.op_mut(op).damaged, true) {
             self.tree.errors.push(SyntaxError { span, message: message.into(), op });
         }
     }
 
     /// Ends the item before `stop`, the first token that is not its own. `last` is the end of its last token.
-    pub fn finish(self, text: &Text, lexer: &Lexer, last: u32, stop: Token) -> Tree {
+    pub fn finish(mut self, text: &Text, lexer: &Lexer, last: u32, stop: Token) -> Tree {
+        self.tree.ties.extend(Some(Span::new(0, lexer.holds_until)).filter(|held| !held.is_empty()));
         let (start, last) = (stop.span.start as usize, last as usize);
         let length = match stop.kind {
             TokenKind::End => text.len(),
@@ -227,6 +232,7 @@ impl Builder {
     /// Ends the item after `length` bytes.
     pub fn finish_at(mut self, text: &Text, length: usize, horizon: usize) -> Tree {
         self.tree.horizon = horizon;
+        self.tree.parsed_values = self.tree.values.len();
         self.tree.text = text.slice(0..length);
         self.tree.directives = directives::read(&self.tree.text, self.tree.language);
         self.assign_functions();

@@ -87,6 +87,8 @@ impl Parser<'_> {
                 let label =
                     self.out.name(Span { end: span.end - 1, ..span }, function, NameKind::Block, Role::Definition);
                 self.out.open_block(region, span, Some(label));
+            } else if let Some(next) = self.reuse.take_over(&mut self.out, region, self.grammar.at as u32) {
+                self.grammar.restart(next as usize);
             } else if self.exact_instruction(region, numbering).is_none() {
                 break;
             }
@@ -122,6 +124,7 @@ impl Parser<'_> {
         }
         if exact.result.is_none() && exact.has_unclear_result {
             *numbering = Numbering::Guessed;
+            self.out.tree.tie(start as u32);
         }
         if exact.opcode.is_terminator() {
             region.block = None;

@@ -37,6 +37,7 @@ impl Parser<'_> {
         loop {
             self.exact_code(function, &mut region, &mut numbering);
             self.op = function;
+            self.out.tree.tie(self.token.span.start);
             match self.token.kind {
                 TokenKind::CloseBrace => {
                     if self.out.tree.ops.len() == function.index() + 1 && region.block.is_none() {

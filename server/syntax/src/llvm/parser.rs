@@ -2,6 +2,7 @@
 
 use super::grammar::GrammarCursor;
 use super::words::{Word, classify};
+use crate::builder::reuse::Reuse;
 use crate::builder::{Builder, is_landmark};
 use crate::lexer::{Lexer, Token, TokenKind};
 use crate::model::{NameId, NameKind, OpId, Role};
@@ -15,6 +16,7 @@ pub(super) struct Parser<'a> {
     /// The token that ended the item, after which the stream gives only `End`.
     pub stop: Option<Token>,
     pub out: Builder,
+    pub reuse: Reuse<'a>,
     /// The op that names and errors belong to.
     pub op: OpId,
     pub brackets: Vec<Bracket>,

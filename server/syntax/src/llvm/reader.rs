@@ -3,13 +3,14 @@
 use super::grammar::GrammarCursor;
 use super::parser::Parser;
 use crate::builder::Builder;
+use crate::builder::reuse::{Earlier, Reuse};
 use crate::language::Language;
 use crate::lexer::{Lexer, Token, TokenKind};
 use crate::model::OpId;
 use crate::text::{Span, Text};
 use crate::tree::Tree;
 
-pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
+pub(crate) fn read_item(text: &Text, holds_until: usize, earlier: Option<Earlier>) -> Tree {
     let mut out = Builder::new(Language::Llvm);
     let lexer = Lexer { holds_until, ..out.start(text) };
     let start = lexer.position;
@@ -24,6 +25,7 @@ pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
         previous: token,
         stop: None,
         out,
+        reuse: Reuse::new(earlier, text, holds_until),
         op,
         brackets,
         has_type: false,

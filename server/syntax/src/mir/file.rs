@@ -60,7 +60,7 @@ fn ir(text: &Text) -> Tree {
         }
         false
     });
-    let mut tree = llvm::read_item(&text.slice(0..end), 0);
+    let mut tree = llvm::read_item(&text.slice(0..end), 0, None);
     tree.horizon = horizon(text, stop);
     tree
 }

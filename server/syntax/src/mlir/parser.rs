@@ -3,6 +3,7 @@
 use super::lines;
 use crate::banner::{end_of_snapshot, is_message};
 use crate::boundary::{BoundaryKind, boundary_kind};
+use crate::builder::reuse::Reuse;
 use crate::builder::{Builder, OpenRegion};
 use crate::language::Language;
 use crate::lexer::{Lexer, Token, TokenKind};
@@ -18,6 +19,7 @@ pub(super) struct Parser<'a> {
     /// The token that ended the item.
     pub stop: Option<Token>,
     pub out: Builder,
+    pub reuse: Reuse<'a>,
     pub region: OpenRegion,
     /// The op being read in the innermost region.
     pub op: Option<OpenOp>,

@@ -113,7 +113,8 @@ impl Parser<'_> {
     #[inline(always)]
     fn plain_start_of_op(&mut self) -> Option<()> {
         let (lexer, open) = (&self.lexer, self.op.as_ref()?);
-        if lexer.byte(lexer.position) != b'\n' || self.brackets.len() > open.brackets {
+        let is_due = lexer.position >= self.reuse.due as usize;
+        if lexer.byte(lexer.position) != b'\n' || self.brackets.len() > open.brackets || is_due {
             return None;
         }
         let line = lexer.position + 1;
@@ -187,6 +188,6 @@ fn the_short_path_reads_what_the_long_one_does() {
             text.extend([if piece.starts_with('\n') || random.u8(..4) == 0 { "" } else { " " }, piece]);
         }
         let text = (text + "\n}\n").into();
-        assert_eq!(super::reader::read(&text, 0, true), super::reader::read(&text, 0, false));
+        assert_eq!(super::reader::read(&text, 0, None, true), super::reader::read(&text, 0, None, false));
     }
 }

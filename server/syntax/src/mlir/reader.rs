@@ -3,16 +3,17 @@
 use super::parser::Parser;
 use super::shapes::Start;
 use crate::builder::Builder;
+use crate::builder::reuse::{Earlier, Reuse};
 use crate::language::Language;
 use crate::lexer::{Lexer, Token, TokenKind};
-use crate::text::{Span, Text};
+use crate::text::{Span, Text, line_start};
 use crate::tree::Tree;
 
-pub(crate) fn read_item(text: &Text, holds_until: usize) -> Tree {
-    read(text, holds_until, true)
+pub(crate) fn read_item(text: &Text, holds_until: usize, earlier: Option<Earlier>) -> Tree {
+    read(text, holds_until, earlier, true)
 }
 
-pub(super) fn read(text: &Text, holds_until: usize, takes_short_path: bool) -> Tree {
+pub(super) fn read(text: &Text, holds_until: usize, earlier: Option<Earlier>, takes_short_path: bool) -> Tree {
     let mut out = Builder::new(Language::Mlir);
     let lexer = Lexer { holds_until, ..out.start(text) };
     let start = lexer.position;
@@ -25,6 +26,7 @@ pub(super) fn read(text: &Text, holds_until: usize, takes_short_path: bool) -> T
         line_indent: 0,
         stop: None,
         out,
+        reuse: Reuse::new(earlier, text, holds_until),
         region,
         op: None,
         outer: Vec::new(),
@@ -59,7 +61,9 @@ impl Parser<'_> {
             Start::Op { is_sure } => {
                 let may_continue = !is_sure && self.op.is_some();
                 self.end_op();
-                self.begin_op(may_continue);
+                if may_continue || self.take_over().is_none() {
+                    self.begin_op(may_continue);
+                }
             }
             Start::Alias => {
                 self.end_op();
@@ -74,5 +78,14 @@ impl Parser<'_> {
                 self.close_region();
             }
         }
+    }
+
+    /// Skips the ops from here that the item had before an edit.
+    fn take_over(&mut self) -> Option<()> {
+        let start = Some(self.token).filter(|token| token.starts_line())?.span.start;
+        let next = self.reuse.take_over(&mut self.out, &mut self.region, start)?;
+        self.lexer.position = line_start(self.lexer.text, next as usize) - 1;
+        self.advance();
+        Some(())
     }
 }

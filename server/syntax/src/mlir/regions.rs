@@ -62,8 +62,9 @@ impl Parser<'_> {
             self.restart_root(span.start);
             return self.tail();
         };
-        if self.token.indent < op.indent && self.suspect_brace.is_none() && !self.outer.is_empty() {
-            self.suspect_brace = Some((op.id, self.opening_brace()));
+        if self.token.indent < op.indent && !self.outer.is_empty() {
+            self.out.tree.tie(self.token.span.start);
+            self.suspect_brace = self.suspect_brace.or(Some((op.id, self.opening_brace())));
         }
         if self.outer.is_empty() {
             self.suspect_brace = None;

@@ -199,7 +199,10 @@ impl Resolver<'_> {
         if name.uncertain {
             self.maybe_defined.insert(slot);
         }
-        name.uncertain |= is_derived || self.maybe_defined.contains(&slot);
+        if !name.uncertain && (is_derived || self.maybe_defined.contains(&slot)) {
+            name.uncertain = true;
+            self.tree.tie(self.tree[id].span.start);
+        }
     }
 
     fn is_defined_before(&self, value: ValueId, name: NameId) -> bool {

@@ -14,7 +14,7 @@ fn show(op: &str, view: impl Fn(Operation) -> String) -> String {
 }
 
 fn read(text: &str) -> Tree {
-    read_item(&Text::from(text.to_owned()), 0)
+    read_item(&Text::from(text.to_owned()), 0, None)
 }
 
 fn joined<T>(items: impl IntoIterator<Item = T>, show: impl Fn(T) -> String) -> String {
