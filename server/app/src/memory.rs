@@ -22,6 +22,15 @@ pub fn release() {
     }
 }
 
+/// As the last field of a large value, it releases that value's memory, on whichever thread drops it.
+pub struct ReleaseOnDrop;
+
+impl Drop for ReleaseOnDrop {
+    fn drop(&mut self) {
+        release();
+    }
+}
+
 /// For a buffer that is about to be filled. Page faults are otherwise most of the time that reading a file takes.
 pub fn prefer_huge_pages<Byte>(_buffer: &mut [Byte]) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

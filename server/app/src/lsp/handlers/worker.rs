@@ -18,11 +18,7 @@ const VERSIONS_PER_RELEASE: u32 = 200;
 
 pub fn spawn(server: Server, document: Arc<OpenDocument>, loading: Option<Loading>) {
     let (reporter, uri) = (server.clone(), document.uri.clone());
-    let work = move || {
-        run(&server, &document, loading);
-        drop(document);
-        memory::release();
-    };
+    let work = move || run(&server, &document, loading);
     if let Err(error) = std::thread::Builder::new().name("document".into()).spawn(work) {
         reporter.tell(MessageType::ERROR, format!("Cyclens cannot start a thread to check {uri}: {error}"));
     }

@@ -8,6 +8,8 @@ use cyclens_tools::verifier::Message;
 use dashmap::DashMap;
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
+use crate::memory::ReleaseOnDrop;
+
 /// No guard on the map ever leaves this type, so none can be held across an `.await`.
 #[derive(Default)]
 pub struct Documents(DashMap<Url, Arc<OpenDocument>>);
@@ -31,7 +33,8 @@ impl Documents {
             is_unpublished: true,
             is_closed: false,
         };
-        let document = Arc::new(OpenDocument { uri, state: Mutex::new(state), has_work: Condvar::new() });
+        let document =
+            Arc::new(OpenDocument { uri, state: Mutex::new(state), has_work: Condvar::new(), _memory: ReleaseOnDrop });
         if let Some(earlier) = self.0.insert(document.uri.clone(), document.clone()) {
             earlier.close();
         }
@@ -56,6 +59,7 @@ pub struct OpenDocument {
     pub uri: Url,
     state: Mutex<State>,
     has_work: Condvar,
+    _memory: ReleaseOnDrop,
 }
 
 struct State {
