@@ -1,7 +1,9 @@
 //! An item as a snapshot keeps it: its text, its summary and its own findings.
 
 use std::collections::VecDeque;
+use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread;
 
 use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
@@ -10,6 +12,9 @@ use cyclens_syntax::{Boundary, Language, Span, Text};
 use crate::cache::Cache;
 use crate::finding::{Finding, Findings};
 use crate::summary::Summary;
+
+/// An item of so many bytes takes milliseconds to read.
+const LARGE: usize = 256 << 10;
 
 /// A function, or a bounded run of other top-level lines. Spans are relative to it, so no edit elsewhere touches it.
 pub struct Item {
@@ -35,12 +40,14 @@ pub struct Item {
 impl Item {
     pub fn new(code: &Code, check: fn(&Code, &mut Findings)) -> Item {
         let tree = &code.tree;
-        let findings = Findings::collect(|findings| check(code, findings));
+        let (summarise, check) = (|| Summary::new(code), || Findings::collect(|findings| check(code, findings)));
+        let (summary, findings) =
+            if tree.text.len() < LARGE { (summarise(), check()) } else { side_by_side(summarise, check) };
         Item {
             text: tree.text.clone(),
             language: tree.language,
             boundary: tree.boundary,
-            summary: Summary::new(code),
+            summary,
             finding_clues: clues_for(code, &findings),
             findings: findings.into(),
             has_directives: !tree.directives.is_empty(),
@@ -69,6 +76,15 @@ impl Item {
     }
 }
 
+/// Only `second` runs on this thread, and so can be cancelled.
+fn side_by_side<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, &first);
+        let second = second();
+        (helper.map_or_else(|_| first(), |it| it.join().unwrap_or_else(|panic| resume_unwind(panic))), second)
+    })
+}
+
 /// Noted while the code is at hand, so that showing a finding's source does not read its item again.
 fn clues_for(code: &Code, findings: &[Finding]) -> Box<[(Span, Clues)]> {
     if findings.is_empty() || !clues::has_locations(&code.tree.text, code.tree.language) {
@@ -89,7 +105,6 @@ type Entries = VecDeque<(Arc<Item>, Arc<Code>)>;
 
 impl RecentCode {
     const MOST: usize = 8;
-    const LARGE: usize = 256 << 10;
     /// How much text the large items that stay may have in all.
     const ROOM: usize = 2 << 20;
 
@@ -111,7 +126,7 @@ impl RecentCode {
         recent.push_front((item.clone(), code.clone()));
         let (mut count, mut room) = (0, Self::ROOM);
         recent.retain(|(kept, _)| {
-            let stays = (Self::LARGE..=room).contains(&kept.text.len());
+            let stays = (LARGE..=room).contains(&kept.text.len());
             (count, room) = (count + 1, if stays { room - kept.text.len() } else { room });
             stays || count <= Self::MOST
         });
@@ -119,7 +134,7 @@ impl RecentCode {
 
     /// Keeps an item that nobody has used yet, if it is large and there is room.
     pub fn offer(&self, item: &Arc<Item>, code: Code) {
-        if item.text.len() >= Self::LARGE {
+        if item.text.len() >= LARGE {
             let mut recent = self.entries();
             if recent.iter().map(|(kept, _)| kept.text.len()).sum::<usize>() + item.text.len() <= Self::ROOM {
                 recent.push_back((item.clone(), Arc::new(code)));

@@ -61,8 +61,6 @@ const ITEM_CHECKS: &[ItemCheck] = &[
     missing_terminator::check,
     phi_mismatch::check,
     use_not_dominated::check,
-    type_mismatch::check,
-    unknown_word::check,
     self_reference::check,
     rewrite_loop::check,
     nonuniform_index::check,
@@ -80,6 +78,9 @@ const FLOW_CHECKS: &[FlowCheck] = &[
     canonicalize_loop::check,
     orphaned_loop::check,
 ];
+
+/// Checks that need the item's types. They come last, since another thread may still be working those out.
+const TYPED_CHECKS: &[ItemCheck] = &[syntax_error::check_entities, type_mismatch::check, unknown_word::check];
 
 /// The rules that read Machine IR. All others read only the IR beside it.
 pub static MACHINE_RULES: &[&Rule] = &[
@@ -116,9 +117,9 @@ pub fn find(code: &str) -> Option<&'static Rule> {
 }
 
 fn check_item(code: &Code, findings: &mut Findings) {
-    let (item_checks, flow_checks) = match code.tree.language {
-        Language::Llvm | Language::Mlir => (ITEM_CHECKS, FLOW_CHECKS),
-        Language::Mir => (MACHINE_ITEM_CHECKS, MACHINE_FLOW_CHECKS),
+    let (item_checks, flow_checks, typed_checks) = match code.tree.language {
+        Language::Llvm | Language::Mlir => (ITEM_CHECKS, FLOW_CHECKS, TYPED_CHECKS),
+        Language::Mir => (MACHINE_ITEM_CHECKS, MACHINE_FLOW_CHECKS, &[][..]),
     };
     for check in item_checks {
         checkpoint();
@@ -128,6 +129,7 @@ fn check_item(code: &Code, findings: &mut Findings) {
         checkpoint();
         flow_checks.iter().for_each(|check| check(code, flow, findings));
     }
+    typed_checks.iter().for_each(|check| check(code, findings));
 }
 
 fn check_names(module: Module, item: ItemRef, findings: &mut Findings<ItemSpan>) {

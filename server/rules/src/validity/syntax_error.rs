@@ -28,6 +28,10 @@ pub(crate) fn check(code: &Code, findings: &mut Findings) {
     for error in &code.tree.errors {
         findings.add(&RULE, error.span, error.message.as_str());
     }
+}
+
+/// Outside function bodies, only the check of types reads by the grammar.
+pub(crate) fn check_entities(code: &Code, findings: &mut Findings) {
     for (span, message) in &code.typing().syntax_errors {
         findings.add(&RULE, *span, message.as_str());
     }

@@ -5,8 +5,10 @@ use std::collections::hash_map::Entry;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::language::Language;
+use crate::lexer::leading_number;
 use crate::model::{BlockId, Clash, LowNumber, Name, NameId, NameKind, OpId, Origin, RegionId, Role, ValueId};
-use crate::names::{Key, key, number, number_key};
+use crate::names::{Key, key, number_key};
+use crate::text::Span;
 use crate::tree::Tree;
 
 /// Whether we know which instructions take a number.
@@ -76,9 +78,9 @@ impl Locals<'_> {
         if let (Some(name), Local::Block(block)) = (name, local) {
             tree.names[name.index()].target = block.index() as u32;
         }
-        let spelling = name.map(|name| &self.text[tree[name].span]).filter(|name| !matches!(*name, "%\"\"" | "\"\""));
-        let key = match spelling.map(|spelling| (spelling, number(spelling))) {
-            Some((spelling, None)) => key(spelling, NameKind::Value, Language::Llvm),
+        let is_named = |span: &Span| !matches!(&self.text.as_bytes()[span.range()], b"%\"\"" | b"\"\"");
+        let key = match name.map(|name| tree[name].span).filter(is_named).map(|span| (span, self.number(span))) {
+            Some((span, None)) => key(&self.text[span], NameKind::Value, Language::Llvm),
             written => {
                 let number = written.and_then(|(_, number)| number).unwrap_or(self.next_number);
                 match (name, local) {
@@ -102,6 +104,15 @@ impl Locals<'_> {
         self.others.push((key, local));
     }
 
+    /// The N of `%N` or of the label `N:`.
+    #[inline(always)]
+    fn number(&self, name: Span) -> Option<u32> {
+        let bytes = self.text.as_bytes();
+        let digits = name.start as usize + usize::from(bytes[name.start as usize] == b'%');
+        let (number, end) = leading_number(bytes, digits);
+        u32::try_from(number).ok().filter(|_| end == name.end as usize && end > digits)
+    }
+
     fn index_others(&self, tree: &mut Tree) -> HashMap<Key, Local> {
         let mut by_key = HashMap::with_capacity(self.others.len());
         for &(key, local) in &self.others {
@@ -121,12 +132,11 @@ impl Locals<'_> {
         if !is_local || matches!(name.role, Role::Definition | Role::Address) {
             return None;
         }
-        let spelling = &self.text[name.span];
-        let number = number(spelling);
+        let (span, number) = (name.span, self.number(name.span));
         name.uncertain |= number.is_some() && self.numbering == Numbering::Guessed;
         match number.and_then(|number| self.in_order.get(number as usize)) {
             Some(local) => local.link(name),
-            None => return Some((name, key(spelling, NameKind::Value, Language::Llvm))),
+            None => return Some((name, key(&self.text[span], NameKind::Value, Language::Llvm))),
         }
         None
     }
