@@ -30,6 +30,9 @@ pub struct Edge {
 impl Flow {
     /// The flow of each region of a tree: None for a root, and for a region with one block and no edge.
     pub fn of_regions(tree: &Tree) -> Vec<Option<Box<Flow>>> {
+        if !tree.has_code() {
+            return tree.region_ids().map(|_| None).collect();
+        }
         let mut edges: Vec<Vec<Edge>> = vec![Vec::new(); tree.regions.len()];
         let mut unknown_labels = Vec::new();
         for (index, name) in tree.names.iter().enumerate().filter(|(_, name)| name.role == Role::Successor) {

@@ -52,9 +52,8 @@ pub static RULES: &[&Rule] = &[
 type ItemCheck = fn(&Code, &mut Findings);
 type FlowCheck = fn(&Code, &Flow, &mut Findings);
 
-/// Checks that see a whole item, damaged ops and all.
+/// Checks that see all the code of an item, damaged ops too.
 const ITEM_CHECKS: &[ItemCheck] = &[
-    syntax_error::check,
     undefined_name::check_locals,
     duplicate_name::check_locals,
     misnumbered::check,
@@ -93,8 +92,7 @@ pub static MACHINE_RULES: &[&Rule] = &[
     &endless_cycle::RULE,
 ];
 
-const MACHINE_ITEM_CHECKS: &[ItemCheck] =
-    &[syntax_error::check, undefined_name::check_locals, duplicate_name::check_locals];
+const MACHINE_ITEM_CHECKS: &[ItemCheck] = &[undefined_name::check_locals, duplicate_name::check_locals];
 
 const MACHINE_FLOW_CHECKS: &[FlowCheck] =
     &[irreducible_cycle::check, unreachable_block::check, dead_edge_into_cycle::check, endless_cycle::check];
@@ -121,7 +119,8 @@ fn check_item(code: &Code, findings: &mut Findings) {
         Language::Llvm | Language::Mlir => (ITEM_CHECKS, FLOW_CHECKS, TYPED_CHECKS),
         Language::Mir => (MACHINE_ITEM_CHECKS, MACHINE_FLOW_CHECKS, &[][..]),
     };
-    for check in item_checks {
+    syntax_error::check(code, findings);
+    for check in item_checks.iter().filter(|_| code.tree.has_code()) {
         checkpoint();
         check(code, findings);
     }

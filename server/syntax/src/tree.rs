@@ -89,6 +89,14 @@ impl Tree {
         self.ties.push(Span { start: offset, end: offset });
     }
 
+    /// False for LLVM's globals, declarations and metadata, which can be most of a file.
+    pub fn has_code(&self) -> bool {
+        match self.language {
+            Language::Llvm => self.regions.len() > 1,
+            Language::Mlir | Language::Mir => true,
+        }
+    }
+
     /// A region's own blocks, the entry first.
     #[inline]
     pub fn blocks_of(&self, region: RegionId) -> &[BlockId] {

@@ -146,12 +146,12 @@ impl Summary {
         let node_count = tree.symbols.len() - index_of_symbol.iter().flatten().count();
         let (mut defined, mut scope_edges) = (Vec::with_capacity(node_count), Vec::with_capacity(2 * node_count));
         let mut used = Vec::with_capacity(tree.names.len() - node_count);
-        let mut scopes = hasher();
+        let (mut scopes, is_all_top_level) = (hasher(), !tree.has_code());
         for name in &tree.names {
             match (name.kind, name.node_number()) {
                 (_, Some(number)) => {
                     let node = NodeName { number, start: name.span.start };
-                    let definer = defined.last().filter(|_| tree.parent_op(name.op).is_none());
+                    let definer = defined.last().filter(|_| is_all_top_level || tree.parent_op(name.op).is_none());
                     match (name.role, definer) {
                         (Role::Scope | Role::InlinedAt, Some(&NodeName { number: from, .. })) => {
                             scope_edges.push((from, number))

@@ -51,7 +51,7 @@ impl Path {
 impl Resources {
     /// None, at the cost of one substring search, for an item that has nothing to do with resources.
     pub fn of(tree: &Tree) -> Option<Resources> {
-        if !tree.language.has_llvm_globals() || tree.regions.len() < 2 {
+        if !tree.language.has_llvm_globals() || !tree.has_code() {
             return None;
         }
         memchr::memmem::find(tree.text.as_bytes(), b".resource.")?;

@@ -73,7 +73,7 @@ impl Builder {
         let ops = self.likely_ops.saturating_sub(tree.ops.len()).min(most);
         tree.ops.reserve(ops);
         tree.values.reserve(ops);
-        tree.names.reserve(3 * ops);
+        tree.names.reserve(5 * ops);
         tree.blocks.reserve(ops / 4);
         if tree.language.has_llvm_globals() {
             tree.llvm.details.reserve(ops);

@@ -32,7 +32,6 @@ impl Parser<'_> {
         if self.token.kind == TokenKind::OpenBrace {
             self.advance();
         }
-        self.reserve_body();
         let mut numbering = Numbering::Exact;
         loop {
             self.exact_code(function, &mut region, &mut numbering);
@@ -62,14 +61,6 @@ impl Parser<'_> {
         }
         self.out.close_region(&region, self.previous.span.end);
         super::resolve::function(&mut self.out.tree, self.lexer.text, function, region.id, first_value, numbering);
-    }
-
-    fn reserve_body(&mut self) {
-        let (tree, ops) = (&mut self.out.tree, 128);
-        tree.blocks.reserve(ops / 4);
-        tree.values.reserve(ops);
-        tree.llvm.details.reserve(ops);
-        tree.llvm.operands.reserve(2 * ops);
     }
 
     fn instruction(&mut self, region: &mut OpenRegion, numbering: &mut Numbering) {

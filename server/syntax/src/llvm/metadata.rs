@@ -27,6 +27,8 @@ impl Parser<'_> {
         if self.token.kind != TokenKind::Bang || self.out.tree.regions.len() > 1 {
             return;
         }
+        const LIKELY_NODES: usize = 256;
+        self.out.tree.symbols.reserve(LIKELY_NODES);
         let text = self.lexer.text;
         let (mut head, mut read_to) = (node_head(text.as_bytes(), self.token.span.start as usize), None);
         while let Some((span, number)) = head {

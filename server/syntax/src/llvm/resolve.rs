@@ -80,7 +80,7 @@ impl Locals<'_> {
         }
         let is_named = |span: &Span| !matches!(&self.text.as_bytes()[span.range()], b"%\"\"" | b"\"\"");
         let key = match name.map(|name| tree[name].span).filter(is_named).map(|span| (span, self.number(span))) {
-            Some((span, None)) => key(&self.text[span], NameKind::Value, Language::Llvm),
+            Some((span, None)) => self.word_key(span),
             written => {
                 let number = written.and_then(|(_, number)| number).unwrap_or(self.next_number);
                 match (name, local) {
@@ -104,13 +104,28 @@ impl Locals<'_> {
         self.others.push((key, local));
     }
 
+    /// A label has no sigil.
+    #[inline(always)]
+    fn after_sigil(&self, name: Span) -> usize {
+        name.start as usize + usize::from(self.text.as_bytes()[name.start as usize] == b'%')
+    }
+
     /// The N of `%N` or of the label `N:`.
     #[inline(always)]
     fn number(&self, name: Span) -> Option<u32> {
-        let bytes = self.text.as_bytes();
-        let digits = name.start as usize + usize::from(bytes[name.start as usize] == b'%');
-        let (number, end) = leading_number(bytes, digits);
-        u32::try_from(number).ok().filter(|_| end == name.end as usize && end > digits)
+        let digits =
+            Some(self.after_sigil(name)).filter(|&at| self.text.as_bytes().get(at).is_some_and(u8::is_ascii_digit))?;
+        let (number, end) = leading_number(self.text.as_bytes(), digits);
+        u32::try_from(number).ok().filter(|_| end == name.end as usize)
+    }
+
+    /// Of a name that is no number.
+    #[inline(always)]
+    fn word_key(&self, name: Span) -> Key {
+        match &self.text.as_bytes()[self.after_sigil(name)..name.end as usize] {
+            [b'"', ..] => key(&self.text[name], NameKind::Value, Language::Llvm),
+            word => Key::of_bytes(word, NameKind::Value as u8),
+        }
     }
 
     fn index_others(&self, tree: &mut Tree) -> HashMap<Key, Local> {
@@ -136,7 +151,9 @@ impl Locals<'_> {
         name.uncertain |= number.is_some() && self.numbering == Numbering::Guessed;
         match number.and_then(|number| self.in_order.get(number as usize)) {
             Some(local) => local.link(name),
-            None => return Some((name, key(&self.text[span], NameKind::Value, Language::Llvm))),
+            None => {
+                return Some((name, number.map_or_else(|| self.word_key(span), |it| number_key(it, NameKind::Value))));
+            }
         }
         None
     }
