@@ -28,7 +28,9 @@ const EXPECTED: &str = "expected-error";
 
 pub(crate) fn read(text: &str, language: Language) -> Vec<Directive> {
     static MARKERS: LazyLock<[Finder; 2]> = LazyLock::new(|| [Finder::new(ALLOW), Finder::new(EXPECTED)]);
-    if MARKERS.iter().all(|marker| marker.find(text.as_bytes()).is_none()) {
+    // Metadata has no comment, which is several times quicker to see.
+    let first_comment = memchr::memchr3(b';', b'/', b'#', text.as_bytes()).unwrap_or(text.len());
+    if MARKERS.iter().all(|marker| marker.find(&text.as_bytes()[first_comment..]).is_none()) {
         return Vec::new();
     }
     let mut directives = Vec::new();

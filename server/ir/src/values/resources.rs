@@ -49,21 +49,22 @@ impl Path {
 }
 
 impl Resources {
-    /// None, at the cost of one substring search, for an item that has nothing to do with resources.
+    /// None, at the cost of a look at each callee, for an item that has nothing to do with resources.
     pub fn of(tree: &Tree) -> Option<Resources> {
         if !tree.language.has_llvm_globals() || !tree.has_code() {
             return None;
         }
-        memchr::memmem::find(tree.text.as_bytes(), b".resource.")?;
         let (mut handles, mut markers) = (Vec::new(), Vec::new());
         for op in tree.op_ids().filter(|&op| tree[op].opcode.is_call() && !tree[op].damaged) {
             let Some(callee) = tree.callee(op) else { continue };
             let name = tree[callee.span].trim_start_matches(['@', '"']).trim_end_matches('"');
-            let (target, intrinsic) = match name.splitn(5, '.').take(4).collect::<Vec<_>>()[..] {
-                ["llvm", "dx", "resource", intrinsic] => (Target::DirectX, intrinsic),
-                ["llvm", "spv", "resource", intrinsic] => (Target::SpirV, intrinsic),
+            let (target, rest) = match [name.strip_prefix("llvm.dx.resource."), name.strip_prefix("llvm.spv.resource.")]
+            {
+                [Some(rest), _] => (Target::DirectX, rest),
+                [_, Some(rest)] => (Target::SpirV, rest),
                 _ => continue,
             };
+            let intrinsic = rest.split('.').next().unwrap_or(rest);
             if intrinsic == "nonuniformindex" {
                 markers.extend(tree.results(op).map(|marker| (marker, target)));
             } else if let Some(call) = tree.instruction(op).and_then(|instruction| instruction.call()) {

@@ -135,14 +135,22 @@ impl<'a> GrammarCursor<'a> {
 
     /// Stops at a banner, which nothing can take.
     fn skip_trivia(&mut self) {
-        let bytes = self.text.as_bytes();
-        // As LLVM prints it, the next instruction is here.
-        if let Some([b'\n', b' ', b' ', b'%' | b'a'..=b'z', ..]) = bytes.get(self.at..) {
-            self.at += 3;
-            return;
+        // As LLVM prints it, the next instruction or debug record is here.
+        match self.text.as_bytes().get(self.at..) {
+            Some([b'\n', b' ', b' ', b'%' | b'a'..=b'z', ..]) => self.at += 3,
+            Some([b'\n', b' ', b' ', b' ', b' ', b'#', ..]) => self.at += 5,
+            _ => self.skip_any_trivia(),
         }
+    }
+
+    #[inline(never)]
+    fn skip_any_trivia(&mut self) {
+        const SPACES: &[u8] = b"        ";
+        let bytes = self.text.as_bytes();
         while let Some(&byte) = bytes.get(self.at) {
             match byte {
+                // A label's comment stands far to its right.
+                b' ' if bytes[self.at..].starts_with(SPACES) => self.at += SPACES.len(),
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
                 b';' if !self.starts_line()
                     || boundary_kind(line_head(self.text, self.at), Language::Llvm).is_none() =>
