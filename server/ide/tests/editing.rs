@@ -340,3 +340,23 @@ fn only_the_protocols_line_breaks_end_a_line() {
     let document = Document::new("a\u{2028}b\x0cc\u{85}d\re\r\nf\ng", None, Arc::default(), &CHECKS);
     assert_eq!(document.revision().rope.len_lines(), 4);
 }
+
+#[test]
+fn an_edit_in_a_large_function_finds_what_it_does_far_away() {
+    let code: String = (0..9000).map(|i| format!("  %value{} = add i32 %value{i}, 1\n", i + 1)).collect();
+    let text = format!("define i32 @f(i32 %value0) {{\n{code}  %last = add i32 %value4500, 1\n  ret i32 %last\n}}\n");
+    let mut document = Document::new(&text, Some(Language::Llvm), Arc::default(), &CHECKS);
+    let found = |document: &Document| {
+        let snapshot = document.revision().snapshot(&Control::default()).unwrap();
+        diagnostics::all(&snapshot).iter().map(|it| (it.rule.code, it.range.start)).collect::<Vec<_>>()
+    };
+    assert_eq!(found(&document), []);
+    let (old, new) = ("add i32 %value4499, 1", "zext i32 %value4499 to i64");
+    let at = text.find(old).unwrap();
+    document.edit(at..at + old.len(), new);
+    let edited = text.replacen(old, new, 1);
+    let uses = edited.match_indices("%value4500,").map(|(at, _)| ("type-mismatch", at));
+    assert_eq!(found(&document), uses.collect::<Vec<_>>());
+    document.edit(at..at + new.len(), old);
+    assert_eq!(found(&document), []);
+}

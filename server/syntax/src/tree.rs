@@ -40,8 +40,10 @@ pub struct Tree {
     /// What the grammar found in LLVM instructions: see [`Tree::instruction`].
     pub llvm: crate::model::typed::Tables,
     pub(crate) region_blocks: Vec<BlockId>,
-    /// Where the next reading must not take ops over from this one.
-    pub(crate) ties: Vec<Span>,
+    /// The offsets at which the next reading must not take ops over from this one.
+    pub(crate) ties: Vec<u32>,
+    /// Up to here no line could end the item, because of a bracket further on. So all before it is tied too.
+    pub(crate) held_until: usize,
     /// The values after so many were found by resolving.
     pub(crate) parsed_values: usize,
 }
@@ -86,7 +88,7 @@ impl Index<Span> for Tree {
 impl Tree {
     /// Notes that what is read here depends on more than the text nearby, or bears on what is read later.
     pub(crate) fn tie(&mut self, offset: u32) {
-        self.ties.push(Span { start: offset, end: offset });
+        self.ties.push(offset);
     }
 
     /// False for LLVM's globals, declarations and metadata, which can be most of a file.

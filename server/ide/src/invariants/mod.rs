@@ -9,7 +9,7 @@ use std::sync::Arc;
 use cyclens_db::{Control, Document, Snapshot};
 use cyclens_passes::{self, Direction, Splitter, Stream};
 use cyclens_rules::CHECKS;
-use cyclens_syntax::{Language, Text, read_item};
+use cyclens_syntax::{Language, Text, Tree, read_item};
 
 use crate::diagnostics;
 use crate::lenses::{Action, lenses};
@@ -22,9 +22,8 @@ pub fn reads_consistently(text: &str, language: Language) {
     assert_eq!(snapshot.items().map(|item| item.text.to_string()).collect::<String>(), text);
     let whole = Text::from(text.to_owned());
     for item in snapshot.items() {
-        let mut in_place = read_item(&whole.slice(item.start..text.len()), language);
-        let alone = read_item(&item.text, language);
-        in_place.horizon = alone.horizon;
+        let in_place = without_horizon(read_item(&whole.slice(item.start..text.len()), language));
+        let alone = without_horizon(read_item(&item.text, language));
         assert_eq!(in_place, alone, "in {text:?}");
         let spans = alone.names.iter().map(|name| name.span).chain(alone.ops.iter().flat_map(|op| [op.span, op.name]));
         for span in spans
@@ -66,6 +65,8 @@ pub fn edits_equal_fresh(text: &str, language: Language, edits: &[Edit]) {
                 edited.items().map(|item| &item.get().text).eq(fresh.items().map(|item| &item.get().text)),
                 "{text}"
             );
+            let tree = |of: &Snapshot| of.item_at(start).map(|item| without_horizon(item.code().tree.clone()));
+            assert!(tree(&edited) == tree(&fresh), "{text}");
             assert_eq!(diagnostics::all(&edited), diagnostics::all(&fresh), "{text}");
             assert_eq!(lenses(&edited), lenses(&fresh), "{text}");
             assert_eq!(editor_answers(&edited, &text, start), editor_answers(&fresh, &text, start), "{text}");
@@ -103,6 +104,12 @@ pub fn log_reads_in_any_pieces(text: &str, piece_bytes: usize) {
             assert!(change.is_none_or(|range| text.get(range).is_some()));
         }
     }
+}
+
+/// That alone depends on the text after the item.
+fn without_horizon(mut tree: Tree) -> Tree {
+    tree.horizon = 0;
+    tree
 }
 
 fn fresh(text: &str, language: Language) -> Snapshot {

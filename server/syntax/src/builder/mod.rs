@@ -59,6 +59,7 @@ impl Builder {
             llvm: Default::default(),
             region_blocks: Vec::new(),
             ties: Vec::new(),
+            held_until: 0,
             parsed_values: 0,
         };
         Builder { tree, open_blocks: Vec::new(), likely_ops: 0 }
@@ -218,7 +219,7 @@ impl Builder {
 
     /// Ends the item before `stop`, the first token that is not its own. `last` is the end of its last token.
     pub fn finish(mut self, text: &Text, lexer: &Lexer, last: u32, stop: Token) -> Tree {
-        self.tree.ties.extend(Some(Span::new(0, lexer.holds_until)).filter(|held| !held.is_empty()));
+        self.tree.held_until = lexer.holds_until;
         let (start, last) = (stop.span.start as usize, last as usize);
         let length = match stop.kind {
             TokenKind::End => text.len(),

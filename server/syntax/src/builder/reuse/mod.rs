@@ -37,8 +37,8 @@ struct Source<'a> {
     tree: &'a Tree,
     before_edit: Stretch,
     after_edit: Stretch,
-    /// By their ends.
-    ties: Vec<Span>,
+    /// Ascending.
+    ties: Vec<u32>,
 }
 
 /// A part of the earlier text that is in the new one too.
@@ -60,9 +60,9 @@ impl<'a> Reuse<'a> {
         let length = common_suffix(old, &new[..new_end]);
         let after_edit =
             Stretch { old: Span::new(old.len() - length, old.len()), new_start: (new_end - length) as u32 };
-        let symbols = tree.symbols.iter().map(|symbol| tree[symbol.name].span);
-        let mut ties: Vec<Span> = tree.ties.iter().copied().chain(symbols).collect();
-        ties.sort_unstable_by_key(|tie| (tie.end, tie.start));
+        let symbols = tree.symbols.iter().map(|symbol| tree[symbol.name].span.start);
+        let mut ties: Vec<u32> = tree.ties.iter().copied().chain(symbols).collect();
+        ties.sort_unstable();
         Reuse { due: holds_until as u32, source: Some(Source { tree, before_edit, after_edit, ties }) }
     }
 
@@ -85,12 +85,14 @@ impl<'a> Reuse<'a> {
 }
 
 impl Source<'_> {
-    /// Whether a region was opened before the edit, and so inside the same ops.
+    /// Whether a region of an op was opened before the edit, inside the same regions.
     fn has_same_region(&self, new: &Tree, region: RegionId) -> bool {
-        let (Some(old), new) = (self.tree.regions.get(region.index()), &new[region]) else { return false };
-        new.parent.is_some()
-            && (old.parent, old.span.start) == (new.parent, new.span.start)
-            && old.span.start < self.before_edit.old.end
+        let is_same = |region: RegionId| {
+            let old = self.tree.regions.get(region.index());
+            old.is_some_and(|old| (old.parent, old.span.start) == (new[region].parent, new[region].span.start))
+        };
+        let mut outwards = std::iter::successors(Some(region), |&region| Some(new.region_of(new[region].parent?)));
+        new[region].parent.is_some() && new[region].span.start < self.before_edit.old.end && outwards.all(is_same)
     }
 
     /// The longest run of a region's ops from the one that is now at `start`.
@@ -98,14 +100,17 @@ impl Source<'_> {
         let tree = self.tree;
         let stretch = if start < self.before_edit.old.end { self.before_edit } else { self.after_edit };
         let old_start = stretch.old.start + start.checked_sub(stretch.new_start)?;
+        if (old_start as usize) < tree.held_until {
+            return None;
+        }
         let first = tree.ops.partition_point(|op| op.span.start < old_start);
         // The op before it too, so that the start of its line is the same.
         let is_unchanged = tree.ops.get(first)?.span.start == old_start
             && stretch.old.start <= tree.ops[first.checked_sub(1)?].span.start;
         let first = Some(OpId::new(first)).filter(|&op| is_unchanged && self.is_seam(op, region))?;
 
-        let tie = self.ties.get(self.ties.partition_point(|tie| tie.end < old_start));
-        let limit = tie.map_or(u32::MAX, |tie| tie.start).min(stretch.old.end).saturating_sub(LONGEST_HEAD as u32);
+        let tie = self.ties.get(self.ties.partition_point(|&tie| tie < old_start));
+        let limit = tie.copied().unwrap_or(u32::MAX).min(stretch.old.end).saturating_sub(LONGEST_HEAD as u32);
         let known = tree.ops.partition_point(|op| op.span.start < limit).checked_sub(OPS_AHEAD)?;
         let last = known.min(tree[region].ops.end.index()).checked_sub(1).filter(|&last| last > first.index())?;
         let own_op = |op: OpId| tree.ancestors(op).find(|&op| tree.region_of(op) == region);

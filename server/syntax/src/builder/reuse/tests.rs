@@ -122,3 +122,11 @@ fn only_the_ops_near_an_edit_are_parsed() {
         assert!((1..150).contains(&parsed.count()));
     }
 }
+
+#[test]
+fn a_line_that_a_later_brace_kept_in_the_function_ends_it_once_the_brace_is_gone() {
+    let code = "  %0 = a.b\n".repeat(200);
+    let open = format!("func.func @f() {{\n{code}#a = 1\n{code}  %1 = a.b #\n");
+    let earlier = read_item(&format!("{open}}}\n").into(), Language::Mlir);
+    assert_eq!([earlier.ops.len(), reread(&earlier, -2, &open).ops.len()], [402, 201]);
+}
