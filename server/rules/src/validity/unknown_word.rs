@@ -118,6 +118,22 @@ attributes #0 = { «alwysinlne» }
     }
 
     #[test]
+    fn a_slip_in_an_attributes_type_is_reported() {
+        check(
+            &RULE,
+            "
+declare void @g(ptr sret(«duble»), ptr byval(fp256), ptr captures(none))
+~ LLVM has no word `duble`. Did you mean `double`?
+define void @f(ptr byref([4 x «flaot»]) %p) {
+~ LLVM has no word `flaot`. Did you mean `float`?
+  call void @g(ptr sret({ double, «hlaf» }) %p, ptr byval(<vscale x 2 x ptr addrspace(1)>) %p, ptr %p)
+~ LLVM has no word `hlaf`. Did you mean `half`?
+  ret void
+}",
+        );
+    }
+
+    #[test]
     fn a_word_of_a_later_version_passes() {
         check(
             &RULE,

@@ -124,6 +124,11 @@ pub fn is_fast_math_flag(word: &str) -> bool {
     FAST_MATH_FLAGS.split(' ').any(|known| known == word)
 }
 
+/// Whether an attribute's argument is a type.
+pub(super) fn takes_type(attribute: &str) -> bool {
+    matches!(attribute, "byref" | "byval" | "elementtype" | "inalloca" | "preallocated" | "sret")
+}
+
 pub(super) fn is_convention(word: &str) -> bool {
     let word = if word.starts_with("cc") { "cc" } else { word };
     CONVENTIONS.split_ascii_whitespace().any(|convention| convention == word)

@@ -1,7 +1,7 @@
 //! Flags, attributes and the other words that qualify what follows or precedes them. Unknown ones pass.
 
 use super::cursor::{GrammarCursor, GrammarFault, Read};
-use crate::llvm::vocabulary::{Keyword, keyword};
+use crate::llvm::vocabulary::{Keyword, keyword, takes_type};
 use crate::model::typed::WordPlace;
 use crate::model::{NameKind, Opcode, Role};
 use crate::text::Span;
@@ -53,12 +53,23 @@ impl GrammarCursor<'_> {
         }
         self.take_to(self.at + word.len());
         match self.byte() {
+            b'(' if takes_type(word) => self.type_argument()?,
             b'(' => self.skip_brackets()?,
             b'=' if self.op.is_none() && self.eat(b'=') => self.unsigned().map(drop)?,
             b'0'..=b'9' | b'u' if matches!(word, "align" | "cc") => self.unsigned().map(drop)?,
             _ => {}
         }
         Ok(true)
+    }
+
+    /// Takes the brackets of `sret(i32)`. The type is read only for its unknown words, so its faults spoil nothing.
+    fn type_argument(&mut self) -> Read<()> {
+        let start = self.at + 1;
+        self.skip_brackets()?;
+        let mut argument = GrammarCursor::new(self.text, Span::new(start, self.end));
+        _ = argument.ty();
+        self.unknown_words.append(&mut argument.unknown_words);
+        Ok(())
     }
 
     /// Takes a pair of round brackets whose grammar is their own, such as an attribute's or `!DIExpression`'s.
