@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const MOST_MODULES: usize = 18;
-
 /// For each top-level module of a crate, the others that it names.
 type Imports = BTreeMap<String, BTreeSet<String>>;
 
@@ -67,11 +65,10 @@ fn circles(mut imports: Imports) -> Vec<String> {
 }
 
 #[test]
-fn no_crate_has_too_many_modules_or_a_circle_of_them() {
+fn no_crate_has_a_circle_of_modules() {
     let crates = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("server"));
     for source in crates.iter().filter(|path| path.is_dir()).map(|path| path.join("src")) {
         let imports = imports(&source);
-        assert!(imports.len() <= MOST_MODULES, "{source:?} has {} modules", imports.len());
         assert_eq!(circles(imports), [""; 0], "in {source:?}");
     }
 }

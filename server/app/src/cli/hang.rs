@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use cyclens_tools::hang::{self, Progress, Report, Request};
-use cyclens_tools::runner::{Cancel, Interruption};
+use cyclens_debug::hang::{self, Progress, Report, Request};
+use cyclens_process::{Cancel, Interruption};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 

@@ -10,16 +10,14 @@ mod transport;
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
-use cyclens_tools::runner;
-
 pub fn serve() -> anyhow::Result<ExitCode> {
     crate::memory::configure();
-    runner::end_all_on_signal()?;
+    cyclens_process::end_all_on_signal()?;
     let (service, socket) = router::service();
     // Freeing large documents would only delay the exit.
     let mut service = ManuallyDrop::new(service);
     let exit_code = transport::serve(&mut service, socket, router::admit);
-    runner::end_all();
+    cyclens_process::end_all();
     service.inner().shown.remove_files();
     Ok(exit_code?)
 }

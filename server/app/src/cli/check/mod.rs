@@ -16,9 +16,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cyclens_db::{Control, Settings, Severity};
+use cyclens_debug::verifier::Verifiers;
 use cyclens_ide::diagnostics::most_severe;
 use cyclens_ir::wording;
-use cyclens_tools::verifier::Verifiers;
 use rayon::prelude::*;
 use report::{FileReport, Finding};
 

@@ -58,7 +58,7 @@ pub fn write<'a>(
 }
 
 fn all_rules() -> impl Iterator<Item = &'static Rule> {
-    RULES.iter().copied().chain([&cyclens_tools::verifier::RULE])
+    RULES.iter().copied().chain([&cyclens_debug::verifier::RULE])
 }
 
 fn rule(rule: &Rule) -> Value {

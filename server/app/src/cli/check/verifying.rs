@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use cyclens_db::Snapshot;
+use cyclens_debug::verifier::{self, Verifiers};
+use cyclens_process::Cancel;
 use cyclens_rules::Diagnostic;
-use cyclens_tools::runner::{self, Cancel};
-use cyclens_tools::verifier::{self, Verifiers};
 
 use crate::cli::input;
 
@@ -19,7 +19,7 @@ pub fn prepare(options: &[String]) -> Result<Verifiers> {
         verifiers.set(language, line).map_err(|problem| anyhow!("--verifier {option}: {problem}"))?;
     }
     if !verifiers.is_off() {
-        runner::end_all_on_signal()?;
+        cyclens_process::end_all_on_signal()?;
     }
     Ok(verifiers)
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use cyclens_db::Severity;
-use cyclens_tools::runner::{Cancel, Ending};
-use cyclens_tools::verifier::{self, Failure, Message, Verifiers};
+use cyclens_debug::verifier::{self, Failure, Message, Verifiers};
+use cyclens_process::{Cancel, Ending};
 use tokio::sync::Semaphore;
 use tower_lsp::lsp_types::{MessageType, Url};
 

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use cyclens_db::{Control, Document, Revision, Settings};
-use cyclens_tools::runner::Cancel;
-use cyclens_tools::verifier::Message;
+use cyclens_debug::verifier::Message;
+use cyclens_process::Cancel;
 use dashmap::DashMap;
 use tower_lsp::lsp_types::{Diagnostic, Url};
 

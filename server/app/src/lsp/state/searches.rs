@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cyclens_tools::runner::Cancel;
+use cyclens_process::Cancel;
 use tower_lsp::lsp_types::{ProgressToken, Url};
 
 pub struct HangSearch {

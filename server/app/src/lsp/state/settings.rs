@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cyclens_db::Settings;
-use cyclens_tools::verifier::Verifiers;
+use cyclens_debug::verifier::Verifiers;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 

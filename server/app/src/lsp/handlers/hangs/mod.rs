@@ -4,7 +4,7 @@ mod search;
 
 use std::sync::Arc;
 
-use cyclens_tools::runner::Cancel;
+use cyclens_process::Cancel;
 use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use cyclens_debug::command_line;
+use cyclens_debug::hang::{self, Report, Request};
 use cyclens_syntax::Language;
-use cyclens_tools::command_line;
-use cyclens_tools::hang::{self, Report, Request};
 use serde::Serialize;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Url};

@@ -1,0 +1,95 @@
+//! From the reduced text back to the user's input: its lines, its function, and the rule that marks them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use cyclens_db::debug_info::DebugInfo;
+use cyclens_db::{Control, Rule, Settings, Snapshot};
+use cyclens_ir::clues::Clues;
+use cyclens_rules::control_flow::{canonicalize_loop, dead_edge_into_cycle, orphaned_loop};
+use cyclens_rules::data_flow::{resource_index_cycle, rewrite_loop, self_reference};
+use cyclens_rules::globals::{cyclic_global, debug_scope_cycle, tangled_recursion};
+use cyclens_rules::{CHECKS, Diagnostic, Report};
+use cyclens_syntax::{Text, mlir};
+
+use super::subject::{LineOrigin, Subject};
+use cyclens_reduce::{Form, Ir, Module, needed_lines};
+
+/// The rules that foretell a hang or a crash.
+static HAZARDS: [&Rule; 9] = [
+    &canonicalize_loop::RULE,
+    &orphaned_loop::RULE,
+    &self_reference::RULE,
+    &rewrite_loop::RULE,
+    &tangled_recursion::RULE,
+    &debug_scope_cycle::RULE,
+    &cyclic_global::RULE,
+    &resource_index_cycle::RULE,
+    &dead_edge_into_cycle::RULE,
+];
+
+/// For each needed line of the reduced text, the line of the user's input that it came from.
+pub fn users_lines(subject: &Subject, reduced: &str, input: &Path) -> HashMap<u32, u32> {
+    let needed = needed_lines(reduced).into_iter();
+    match subject.lines {
+        LineOrigin::TheirOwn => needed.map(|line| (line, line)).collect(),
+        LineOrigin::Unknown => HashMap::new(),
+        LineOrigin::DebugInfo => {
+            let Some(snapshot) = read(&subject.text, Ir::Llvm) else { return HashMap::new() };
+            let starts: Vec<usize> =
+                [0].into_iter().chain(subject.text.match_indices('\n').map(|it| it.0 + 1)).collect();
+            let source = |line: u32| {
+                let start = *starts.get(line as usize - 1)?;
+                let indent = subject.text[start..].find(|c| c != ' ')?;
+                source_line(&snapshot, start + indent, input)
+            };
+            needed.filter_map(|line| Some((line, source(line)?))).collect()
+        }
+    }
+}
+
+/// Where the op at an offset comes from, if that is the input itself and not a header.
+fn source_line(snapshot: &Snapshot, offset: usize, input: &Path) -> Option<u32> {
+    let item = snapshot.item_at(offset)?;
+    let tree = &item.code().tree;
+    let location = DebugInfo::new(item).of(&Clues::of_op(tree, tree.op_at(item.offset(offset))?))?;
+    let own = location.frames().iter().find(|frame| Path::new(&*frame.path).file_name() == input.file_name());
+    own.map(|frame| frame.line)
+}
+
+fn read(text: &str, ir: Ir) -> Option<Snapshot> {
+    let settings = Arc::new(Settings::default());
+    Snapshot::read(Text::from(text.to_owned()), ir.language(), settings, &CHECKS, &Control::default()).ok()
+}
+
+/// The one function that still has a body.
+pub fn only_function(form: Form, reduced: &str) -> Option<String> {
+    let Form::Ir(ir) = form else { return None };
+    let module = Module::read(reduced, ir);
+    // Patterns and the like have names and bodies too.
+    let is_function = |op: &str| ir == Ir::Llvm || mlir::is_function_op(op);
+    let names: Vec<String> =
+        module.functions().filter(|(item, op, _)| is_function(item.tree.op_name(*op))).map(|it| it.2).take(2).collect();
+    <[String; 1]>::try_from(names).ok().map(|[name]| name)
+}
+
+/// A rule that marks a needed line of the input, and still marks the reduced text.
+pub fn rule(subject: &Subject, reduced: &str) -> Option<&'static str> {
+    let Form::Ir(ir) = subject.form else { return None };
+    let hazards = |text: &str| -> Option<Vec<Diagnostic>> {
+        let snapshot = read(text, ir)?;
+        let mut report = Report::new(&snapshot);
+        report.retain(|shown| HAZARDS.contains(&shown.rule));
+        Some(report.diagnostics())
+    };
+    let left = hazards(reduced).filter(|left| !left.is_empty() && subject.lines == LineOrigin::TheirOwn)?;
+    let needed: BTreeSet<u32> = needed_lines(reduced).into_iter().collect();
+    let breaks: Vec<usize> = subject.text.match_indices('\n').map(|(at, _)| at).collect();
+    let is_needed = |offset: usize| needed.contains(&(breaks.partition_point(|&at| at < offset) as u32 + 1));
+    let marks_it = |found: &&Diagnostic| {
+        let mut places = found.related.iter().map(|related| &related.range).chain([&found.range]);
+        left.iter().any(|it| it.rule == found.rule) && places.any(|range| is_needed(range.start))
+    };
+    hazards(&subject.text)?.iter().filter(marks_it).min_by_key(|found| found.severity).map(|found| found.rule.code)
+}
