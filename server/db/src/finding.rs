@@ -37,6 +37,8 @@ pub struct Rule {
     pub severity: Severity,
     /// Editors fade what it marks.
     pub is_faded: bool,
+    /// What it marks can make a tool hang or crash.
+    pub predicts_failure: bool,
     /// One sentence on what it finds.
     pub summary: &'static str,
     /// The rest of its page in the manual, in Markdown with no headings: what it breaks, an example, the fix.

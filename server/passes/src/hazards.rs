@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use cyclens_db::debug_info::{DebugInfo, SourceLocation};
 use cyclens_db::{Finding, ItemRef, Rule, Severity};
-use cyclens_rules::MACHINE_RULES;
+use cyclens_rules::reads_machine_ir;
 use cyclens_syntax::{Language, Span};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
@@ -110,7 +110,7 @@ pub(crate) fn carry_over(
     let likenesses: Vec<Likeness> = found.iter().map(Found::likeness).collect();
     let mut twins: Vec<Option<Hazard>> = vec![None; found.len()];
     // Instruction selection mends nothing by making a rule blind.
-    let is_checked = |hazard: &mut Hazard| !language.is_machine_level() || MACHINE_RULES.contains(&hazard.rule);
+    let is_checked = |hazard: &mut Hazard| !language.is_machine_level() || reads_machine_ir(hazard.rule);
     let mut old: Vec<Hazard> = hazards.extract_if(.., is_checked).collect();
     // Where nothing else tells them apart, the oldest is taken to be the one that stays.
     old.sort_by_key(|hazard| hazard.cause.dump().position);

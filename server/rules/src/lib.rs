@@ -20,7 +20,7 @@ pub mod validity;
 pub use diagnostic::{Diagnostic, Related};
 pub use fix::Fix;
 pub use quick_fixes::quick_fixes;
-pub use registry::{CHECKS, MACHINE_RULES, RULES, find};
+pub use registry::{CHECKS, RULES, find, reads_machine_ir};
 pub use report::{Report, Shown};
 pub use silence::is_meant_to_fail;
 pub use validity::misnumbered::fix::renumbering;

@@ -81,21 +81,16 @@ const FLOW_CHECKS: &[FlowCheck] = &[
 /// Checks that need the item's types. They come last, since another thread may still be working those out.
 const TYPED_CHECKS: &[ItemCheck] = &[syntax_error::check_entities, type_mismatch::check, unknown_word::check];
 
-/// The rules that read Machine IR. All others read only the IR beside it.
-pub static MACHINE_RULES: &[&Rule] = &[
-    &syntax_error::RULE,
-    &undefined_name::RULE,
-    &duplicate_name::RULE,
-    &irreducible_cycle::RULE,
-    &unreachable_block::RULE,
-    &dead_edge_into_cycle::RULE,
-    &endless_cycle::RULE,
+/// With that of syntax, the only checks that read Machine IR. All others read only the IR beside it.
+static MACHINE_ITEM_CHECKS: &[(&Rule, ItemCheck)] =
+    &[(&undefined_name::RULE, undefined_name::check_locals), (&duplicate_name::RULE, duplicate_name::check_locals)];
+
+static MACHINE_FLOW_CHECKS: &[(&Rule, FlowCheck)] = &[
+    (&irreducible_cycle::RULE, irreducible_cycle::check),
+    (&unreachable_block::RULE, unreachable_block::check),
+    (&dead_edge_into_cycle::RULE, dead_edge_into_cycle::check),
+    (&endless_cycle::RULE, endless_cycle::check),
 ];
-
-const MACHINE_ITEM_CHECKS: &[ItemCheck] = &[undefined_name::check_locals, duplicate_name::check_locals];
-
-const MACHINE_FLOW_CHECKS: &[FlowCheck] =
-    &[irreducible_cycle::check, unreachable_block::check, dead_edge_into_cycle::check, endless_cycle::check];
 
 const MODULE_CHECKS: &[ModuleCheck] = &[
     ModuleCheck { reads: Signature::Definitions, run: syntax_error::check_module_braces },
@@ -114,21 +109,39 @@ pub fn find(code: &str) -> Option<&'static Rule> {
     RULES.iter().copied().find(|rule| rule.code == code)
 }
 
+pub fn reads_machine_ir(rule: &Rule) -> bool {
+    let listed = MACHINE_ITEM_CHECKS.iter().map(|it| it.0).chain(MACHINE_FLOW_CHECKS.iter().map(|it| it.0));
+    listed.chain([&syntax_error::RULE]).any(|listed| listed == rule)
+}
+
 fn check_item(code: &Code, findings: &mut Findings) {
-    let (item_checks, flow_checks, typed_checks) = match code.tree.language {
-        Language::Llvm | Language::Mlir => (ITEM_CHECKS, FLOW_CHECKS, TYPED_CHECKS),
-        Language::Mir => (MACHINE_ITEM_CHECKS, MACHINE_FLOW_CHECKS, &[][..]),
-    };
     syntax_error::check(code, findings);
-    for check in item_checks.iter().filter(|_| code.tree.has_code()) {
+    match code.tree.language {
+        Language::Llvm | Language::Mlir => {
+            run_checks(code, findings, ITEM_CHECKS.iter(), FLOW_CHECKS.iter());
+            TYPED_CHECKS.iter().for_each(|check| check(code, findings));
+        }
+        Language::Mir => {
+            let flow_checks = MACHINE_FLOW_CHECKS.iter().map(|it| &it.1);
+            run_checks(code, findings, MACHINE_ITEM_CHECKS.iter().map(|it| &it.1), flow_checks);
+        }
+    }
+}
+
+fn run_checks<'a>(
+    code: &Code,
+    findings: &mut Findings,
+    item_checks: impl Iterator<Item = &'a ItemCheck>,
+    flow_checks: impl Iterator<Item = &'a FlowCheck> + Clone,
+) {
+    for check in item_checks.filter(|_| code.tree.has_code()) {
         checkpoint();
         check(code, findings);
     }
     for flow in code.flows().filter(|flow| flow.is_sound) {
         checkpoint();
-        flow_checks.iter().for_each(|check| check(code, flow, findings));
+        flow_checks.clone().for_each(|check| check(code, flow, findings));
     }
-    typed_checks.iter().for_each(|check| check(code, findings));
 }
 
 fn check_names(module: Module, item: ItemRef, findings: &mut Findings<ItemSpan>) {

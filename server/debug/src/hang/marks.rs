@@ -5,29 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cyclens_db::debug_info::DebugInfo;
-use cyclens_db::{Control, Rule, Settings, Snapshot};
+use cyclens_db::{Control, Settings, Snapshot};
 use cyclens_ir::clues::Clues;
-use cyclens_rules::control_flow::{canonicalize_loop, dead_edge_into_cycle, orphaned_loop};
-use cyclens_rules::data_flow::{resource_index_cycle, rewrite_loop, self_reference};
-use cyclens_rules::globals::{cyclic_global, debug_scope_cycle, tangled_recursion};
 use cyclens_rules::{CHECKS, Diagnostic, Report};
 use cyclens_syntax::{Text, mlir};
 
 use super::subject::{LineOrigin, Subject};
 use cyclens_reduce::{Form, Ir, Module, needed_lines};
-
-/// The rules that foretell a hang or a crash.
-static HAZARDS: [&Rule; 9] = [
-    &canonicalize_loop::RULE,
-    &orphaned_loop::RULE,
-    &self_reference::RULE,
-    &rewrite_loop::RULE,
-    &tangled_recursion::RULE,
-    &debug_scope_cycle::RULE,
-    &cyclic_global::RULE,
-    &resource_index_cycle::RULE,
-    &dead_edge_into_cycle::RULE,
-];
 
 /// For each needed line of the reduced text, the line of the user's input that it came from.
 pub fn users_lines(subject: &Subject, reduced: &str, input: &Path) -> HashMap<u32, u32> {
@@ -80,7 +64,7 @@ pub fn rule(subject: &Subject, reduced: &str) -> Option<&'static str> {
     let hazards = |text: &str| -> Option<Vec<Diagnostic>> {
         let snapshot = read(text, ir)?;
         let mut report = Report::new(&snapshot);
-        report.retain(|shown| HAZARDS.contains(&shown.rule));
+        report.retain(|shown| shown.rule.predicts_failure);
         Some(report.diagnostics())
     };
     let left = hazards(reduced).filter(|left| !left.is_empty() && subject.lines == LineOrigin::TheirOwn)?;

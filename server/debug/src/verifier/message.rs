@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
     code: "verifier",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "Your own verifier reports it.",
     documentation: "The message is that of the command given with `--verifier`, or in the setting `verifier`.",
 };

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     code: "dead-edge-into-cycle",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: true,
     summary: "An unreachable block branches into the middle of a cycle.",
     documentation: r#"The edge can never be taken, so the cycle keeps its entries and stays reducible. But a pass that walks the
 predecessors of a loop's blocks expects to stay inside the loop, and finds a block that is in no loop and that nothing

@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     code: "endless-cycle",
     severity: Severity::Info,
     is_faded: false,
+    predicts_failure: false,
     summary: "No edge leaves a cycle.",
     documentation: r#"Once control is inside, only a call that never returns gets it out. That is right for an event loop, and a slip
 anywhere else. If the cycle has no side effect and must make progress, as in C++, LLVM may treat reaching it as

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     code: "nonuniform-index",
     severity: Severity::Hint,
     is_faded: false,
+    predicts_failure: false,
     summary: "A `NonUniformResourceIndex` marker reaches the index of a resource handle.",
     documentation: r#"A handle is lowered as non-uniform if the result of `llvm.dx.resource.nonuniformindex` or
 `llvm.spv.resource.nonuniformindex` reaches its index through operands. One input of a phi is enough. The marker does

@@ -12,6 +12,7 @@ pub static RULE: Rule = Rule {
     code: "resource-index-cycle",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: true,
     summary: "The search for non-uniform resource indices runs into a cycle of values.",
     documentation: r#"Both HLSL back ends walk the values between a `nonuniformindex` marker and a handle without noting where they have been.
 

@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     code: "rewrite-loop",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: true,
     summary: "PDL patterns create, in a cycle, ops that they match again.",
     documentation: r#"The greedy driver applies patterns until none matches, so patterns that undo each other, or one that matches its own
 output, keep it going for ever: `mlir-opt --test-pdl-bytecode-pass` 19 and 22 hang.

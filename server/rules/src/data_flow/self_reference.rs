@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     code: "self-reference",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: true,
     summary: "A value depends on itself through no phi or block argument.",
     documentation: r#"The verifiers allow this in two places, and code that follows operands to their source does not expect it in either.
 

@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     code: "cyclic-global",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: true,
     summary: "Initializers, aliasees, personalities or prefix data name each other in a cycle.",
     documentation: r#"This is valid IR, and common: an empty circular list points at itself. But `llvm-split -split-by-category` 22 follows
 such references with no record of where it has been, and never finishes. So the finding is a warning in a module with a

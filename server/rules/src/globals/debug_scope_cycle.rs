@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     code: "debug-scope-cycle",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: true,
     summary: "A chain of `scope:` or `inlinedAt:` that a function's debug information leads to is a cycle.",
     documentation: r#"LLVM follows these chains to their end to find a location's function, and does not check that there is one. On a cycle
 of lexical blocks or of `inlinedAt:`, the verifier of LLVM 19 and 22 hangs, and with it `llvm-as`. A cycle that the

@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     code: "kernel-recursion",
     severity: Severity::Info,
     is_faded: false,
+    predicts_failure: false,
     summary: "A kernel reaches a cycle of calls.",
     documentation: r#"Recursion cannot be inlined away and has no fixed stack size. OpenCL C, SYCL and Vulkan's SPIR-V forbid it in device
 code; CUDA and HIP need a stack large enough at run time. Only direct calls count.

@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     code: "tangled-recursion",
     severity: Severity::Info,
     is_faded: false,
+    predicts_failure: true,
     summary: "Two cycles of `func.call` share a function.",
     documentation: r#"MLIR's inliner stops at a call that it has already expanded on the way there, which is enough for one cycle. Where two
 cycles meet, the ways through them multiply, and `mlir-opt --inline` 19 keeps growing the functions. MLIR 22 does not

@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     code: "convergence-token",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "LLVM's verifier would refuse a use or a definition of a convergence token.",
     documentation: r#"A token says which threads run a convergent call together. The verifier of LLVM 22 asks that:
 

@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     code: "divergent-barrier",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: false,
     summary: "Whether, or how often, a thread reaches a work-group barrier depends on a divergent branch.",
     documentation: r#"All threads of a work-group must reach the same barrier the same number of times. If some pass it by, or wait at a
 copy of it, the kernel may hang or run on with stale data. Calls that reach a barrier count too. On NVPTX, threads that

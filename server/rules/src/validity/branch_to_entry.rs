@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     code: "branch-to-entry",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "A branch targets the entry block.",
     documentation: r#"The entry block of a function or region may have no predecessor.
 

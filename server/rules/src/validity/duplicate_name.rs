@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     code: "duplicate-name",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "A value, block, global, type, comdat, alias or metadata node has two definitions.",
     documentation: r#"In LLVM IR, values and blocks share one namespace, and a function may not be both declared and defined. In MLIR the
 rule compares names within one region, and the functions, globals and modules of one module.

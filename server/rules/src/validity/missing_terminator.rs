@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     code: "missing-terminator",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "A block does not end in a terminator.",
     documentation: r#"Control never falls through from one block to the next. Only its dialect knows whether an MLIR op is a terminator, so
 there the rule reports just an empty block in a region of several.

@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     code: "phi-mismatch",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "A phi's entries are not its block's predecessors, or it is not at the top of its block.",
     documentation: r#"LLVM's verifier wants one entry for each edge into the block, so two if one branch goes there twice, and both with
 the same value.

@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     code: "syntax-error",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "The text cannot be read.",
     documentation: r#"An error costs at most its own function: an unclosed brace or quote ends at the next function, and the rest of the
 file is still read. Other rules keep quiet in the function that has the error.

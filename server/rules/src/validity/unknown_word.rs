@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     code: "unknown-word",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: false,
     summary: "No LLVM from 3.7 to 22 knows a word, and it is a slip away from one that fits there.",
     documentation: r#"This covers opcodes, flags, predicates, types, constants, attributes, linkage and calling conventions. A slip is one
 letter left out, added, changed or swapped with the next; in a word of ten letters or more, two.

@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     code: "use-not-dominated",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "A path from the entry reaches a use of a value without passing its definition.",
     documentation: r#"A phi uses each value at the end of the block that it comes from, and the result of an `invoke` exists only on its
 normal edge. Unreachable code is exempt. An MLIR region of one block may be a graph region, which has no order, so it

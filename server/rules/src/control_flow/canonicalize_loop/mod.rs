@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     code: "canonicalize-loop",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: true,
     summary: "Two or more blocks that are each only a `cf.br` form a ring, and a `cf` branch enters it.",
     documentation: r#"The canonicalizer redirects a branch past any block that only branches on. In a ring there is always one more such
 block, so `mlir-opt --canonicalize` 19 never returns, even if the ring is unreachable. MLIR 22 finishes. If the driver

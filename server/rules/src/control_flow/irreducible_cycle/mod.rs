@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
     code: "irreducible-cycle",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: false,
     summary: "A cycle has several entries.",
     documentation: r#"No block of such a cycle dominates the others, so it is not a natural loop. LLVM's `LoopInfo` does not list it, so no
 loop pass optimizes it, and targets with structured control flow (SPIR-V, DXIL, WebAssembly, AMDGPU) must restructure

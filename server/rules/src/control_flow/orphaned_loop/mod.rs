@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     code: "orphaned-loop",
     severity: Severity::Warning,
     is_faded: false,
+    predicts_failure: true,
     summary: "Folding a branch on a constant cuts a loop off, and leaves one of its values defined by itself.",
     documentation: r#"**In MLIR,** when the edge that a `cf` branch never takes is a loop's only way in, folding the branch leaves the header with one
 predecessor: its latch. If the latch is a separate block that ends in `cf.br`, the canonicalizer merges the two, and

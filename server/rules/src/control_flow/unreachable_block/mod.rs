@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     code: "unreachable-block",
     severity: Severity::Hint,
     is_faded: true,
+    predicts_failure: false,
     summary: "No path from the entry reaches a block.",
     documentation: r#"Such a block never runs. The verifier does not check dominance in it, so it may hold values that use themselves, on
 which passes can hang. Neighbouring blocks make one finding. A `blockaddress` is no edge.

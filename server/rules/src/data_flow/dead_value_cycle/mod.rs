@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
     code: "dead-value-cycle",
     severity: Severity::Hint,
     is_faded: true,
+    predicts_failure: false,
     summary: "Values without side effects feed only each other.",
     documentation: r#"Each of them has a use, so a pass that deletes unused values keeps them all: `opt -passes=dce` 22 leaves the example as
 it is, and `adce` removes the cycle. It is often a counter that a transformation has replaced, or a result that was

@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     code: "misnumbered",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "A numbered value or block has a number that is too low.",
     documentation: r#"Numbers must rise through an LLVM function, and an unnamed parameter, block or result takes the next one without
 showing it. LLVM 22 accepts gaps, so they are not reported, although older versions refuse them.

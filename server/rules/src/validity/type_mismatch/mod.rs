@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     code: "type-mismatch",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "LLVM would refuse an instruction or a constant for its types, or MLIR a `cf` branch for its arguments.",
     documentation: r#"In LLVM IR this checks:
 

@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
     code: "undefined-name",
     severity: Severity::Error,
     is_faded: false,
+    predicts_failure: false,
     summary: "A value, block, global, type, comdat, alias or metadata node has no definition.",
     documentation: r#"LLVM's and MLIR's parsers stop at the first such name; this rule reports them all.
 
