@@ -1,20 +1,28 @@
-//! Makes an input smaller for as long as a judge accepts it.
+//! Makes an input smaller for as long as an oracle accepts it.
 //!
 //! No edit adds or removes a line break, so a line of the result is the line of that number in the user's input.
 
 mod blocks;
+mod candidate;
+mod chunks;
 mod cuts;
 mod entities;
 mod form;
 mod lines;
+mod list;
 mod module;
 mod ops;
+mod oracle;
 mod search;
 #[cfg(test)]
 mod tests;
+mod trials;
 mod trimmings;
 mod values;
 
 pub use form::{Form, Ir};
 pub use module::Module;
-pub use search::{Judge, compact, needed_lines, reduce};
+pub use candidate::Candidate;
+pub use list::{Minimised, minimise};
+pub use oracle::{Oracle, Stop, Trial};
+pub use search::{Hints, Reduced, compact, needed_lines, reduce};

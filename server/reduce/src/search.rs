@@ -1,7 +1,6 @@
-//! Tries cuts, many at once and then fewer, until none is left that the judge accepts.
+//! Tries cuts, many at once and then fewer, until none is left that the oracle accepts.
 
-use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::Hash;
 
 use crate::cuts::{Cuts, apply};
 use crate::form::{Form, Ir};
@@ -13,10 +12,21 @@ const DEEPEST_GROUP: usize = 8;
 /// Cuts only shrink a text or leave it, but two that leave it could undo each other.
 const MOST_ROUNDS: usize = 12;
 
-pub trait Judge {
-    type Stop;
+/// Where the fault probably is. A wrong hint costs a trial.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    pub function: Option<String>,
+    /// Of the original, from 1.
+    pub lines: Vec<u32>,
+}
 
-    fn accepts(&mut self, text: &str) -> Result<bool, Self::Stop>;
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reduced {
+    /// The original, if nothing smaller was accepted.
+    pub best: Candidate,
+    /// False if the oracle stopped the search.
+    pub is_complete: bool,
+    pub runs: usize,
 }
 
 type Kind = fn(&Module) -> Cuts<'_>;
@@ -36,9 +46,28 @@ const KINDS: [Kind; 11] = [
     ops::parameters,
 ];
 
-/// The judge keeps the best text: it is the last that it accepted. `function` is likely to be all that matters.
-pub fn reduce<J: Judge>(text: &str, form: Form, function: Option<&str>, judge: &mut J) -> Result<(), J::Stop> {
-    let mut search = Search { text: text.to_owned(), judge, refused: HashSet::new(), hasher: RandomState::new() };
+/// Makes `text`, which the oracle is taken to accept, as small as it can.
+pub fn reduce(text: &str, form: Form, hints: &Hints, jobs: usize, oracle: &(impl Oracle + ?Sized)) -> Reduced {
+    let (best, trials) = (Candidate::original(text), Trials::new(oracle, jobs));
+    let mut search = Search { text: text.to_owned(), best, oracle, trials };
+    let is_complete = rounds(&mut search, form, hints.function.as_deref()).is_ok();
+    Reduced { best: search.best, is_complete, runs: search.trials.runs }
+}
+
+impl Proposal for Candidate {
+    type Candidate = str;
+
+    fn candidate(&self) -> &str {
+        &self.text
+    }
+
+    fn identity(&self) -> impl Hash {
+        &self.text
+    }
+}
+
+fn rounds<O: Oracle + ?Sized>(search: &mut Search<O>, form: Form, function: Option<&str>) -> Result<(), Stop> {
+    let text = &search.text.clone();
     if let (Form::Ir(ir), Some(function)) = (form, function) {
         search.choose(&entities::all_but(&Module::read(text, ir), function))?;
     }
@@ -59,15 +88,15 @@ pub fn reduce<J: Judge>(text: &str, form: Form, function: Option<&str>, judge: &
     Ok(())
 }
 
-struct Search<'a, J> {
+struct Search<'a, O: ?Sized> {
     text: String,
-    judge: &'a mut J,
-    refused: HashSet<u64>,
-    hasher: RandomState,
+    best: Candidate,
+    oracle: &'a O,
+    trials: Trials<'a, O>,
 }
 
-impl<J: Judge> Search<'_, J> {
-    fn round(&mut self, ir: Ir) -> Result<(), J::Stop> {
+impl<O: Oracle + ?Sized> Search<'_, O> {
+    fn round(&mut self, ir: Ir) -> Result<(), Stop> {
         let mut module = Module::read(&self.text, ir);
         for kind in KINDS.into_iter().chain([entities::everything as Kind, entities::module_braces]) {
             if self.choose(&kind(&module))? {
@@ -78,7 +107,7 @@ impl<J: Judge> Search<'_, J> {
     }
 
     /// Whether any of the cuts was made.
-    fn choose(&mut self, cuts: &Cuts) -> Result<bool, J::Stop> {
+    fn choose(&mut self, cuts: &Cuts) -> Result<bool, Stop> {
         let start = self.text.clone();
         let mut chosen = vec![false; cuts.count];
         let mut size = cuts.count;
@@ -102,21 +131,15 @@ impl<J: Judge> Search<'_, J> {
         Ok(self.text != start)
     }
 
-    fn offer(&mut self, text: String) -> Result<bool, J::Stop> {
-        if text == self.text {
-            return Ok(false);
-        }
-        let hash = self.hasher.hash_one(compact(&text));
-        if self.refused.contains(&hash) {
-            return Ok(false);
-        }
-        let is_accepted = self.judge.accepts(&text)?;
-        if is_accepted {
-            self.text = text;
-        } else {
-            self.refused.insert(hash);
-        }
-        Ok(is_accepted)
+    fn offer(&mut self, text: String) -> Result<bool, Stop> {
+        let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim_end().is_empty()).map(|it| it.0).collect();
+        let candidate = (text != self.text).then(|| Candidate { text: compact(&text), lines });
+        let Some(best) = self.trials.first_accepted(std::iter::once(candidate), |_| true) else {
+            return if self.trials.is_stopped { Err(Stop) } else { Ok(false) };
+        };
+        self.oracle.improved(&best);
+        (self.text, self.best) = (text, best);
+        Ok(true)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The judge here is no compiler: it wants a text that Cyclens finds no error in, and that still has some words.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use cyclens_db::{Control, Settings, Severity, Snapshot};
@@ -12,14 +11,10 @@ use super::*;
 struct Wants<'a> {
     words: &'a [&'a str],
     form: Form,
-    best: String,
 }
 
-impl Judge for Wants<'_> {
-    type Stop = Infallible;
-
-    fn accepts(&mut self, text: &str) -> Result<bool, Infallible> {
-        assert_eq!(text.matches('\n').count(), self.best.matches('\n').count(), "a line moved in:\n{text}");
+impl Oracle for Wants<'_> {
+    fn test(&self, text: &str, _: &Trial) -> Result<bool, Stop> {
         let is_sound = |ir: Ir| {
             let settings = Arc::new(Settings::default());
             let read =
@@ -28,17 +23,13 @@ impl Judge for Wants<'_> {
         };
         let has_words = self.words.iter().all(|word| text.contains(word));
         let accepts = has_words && if let Form::Ir(ir) = self.form { is_sound(ir) } else { true };
-        if accepts {
-            self.best = text.to_owned();
-        }
         Ok(accepts)
     }
 }
 
 fn reduced(text: &str, form: Form, words: &[&str]) -> (String, Vec<u32>) {
-    let mut judge = Wants { words, form, best: text.to_owned() };
-    let Ok(()) = reduce(text, form, None, &mut judge);
-    (compact(&judge.best), needed_lines(&judge.best))
+    let best = reduce(text, form, &Hints::default(), 2, &Wants { words, form }).best;
+    (best.text.clone(), best.needed_lines())
 }
 
 #[test]

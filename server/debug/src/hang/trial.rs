@@ -1,16 +1,17 @@
 //! Does a text still fail in the same way? Quickly while it is being reduced, and then beyond doubt.
 
 use std::cell::Cell;
+use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
 use super::culprit::Culprit;
 use super::lab::{Lab, Outcome, Run, Sample, Watch};
 use super::replay::{self, Round};
-use super::request::{Error, Result};
+use super::request::Result;
 use super::subject::Subject;
 use super::timeline::{Step, Timeline};
 use super::tool::Family;
-use cyclens_reduce::{Form, Judge};
+use cyclens_reduce::{Candidate, Form, Hints, Oracle, Stop, Trial};
 
 /// A pass that is sound takes a few milliseconds on a small input.
 const SHORTEST_STALL: Duration = Duration::from_millis(80);
@@ -122,11 +123,7 @@ impl Trials<'_> {
         for care in [1, 4, 16] {
             let start = history[history.len() - 1].clone();
             let mut referee = Referee { trials: self, subject, care, history: &mut history, accepted, round: None };
-            let is_complete =
-                match cyclens_reduce::reduce(&start, subject.form, self.culprit.function.as_deref(), &mut referee) {
-                    Err(Stop::Error(error)) => return Err(error),
-                    result => result.is_ok(),
-                };
+            let is_complete = referee.reduce(&start)?;
             let Some((index, run)) = self.last_certain(subject, &history)? else { return Ok(None) };
             let is_final = index + 1 == history.len();
             history.truncate(index + 1);
@@ -178,9 +175,24 @@ struct Referee<'a, 'b> {
     round: Option<Option<Round>>,
 }
 
-enum Stop {
-    OutOfTime,
-    Error(Error),
+/// The lab stays on its own thread, which answers the reducer's.
+struct Relay(Sender<Message>);
+
+enum Message {
+    Test(String, Sender<bool>),
+    Improved(String),
+}
+
+impl Oracle for Relay {
+    fn test(&self, candidate: &str, _: &Trial) -> std::result::Result<bool, Stop> {
+        let (reply, answer) = mpsc::channel();
+        _ = self.0.send(Message::Test(candidate.to_owned(), reply));
+        answer.recv().map_err(|_| Stop)
+    }
+
+    fn improved(&self, best: &Candidate) {
+        _ = self.0.send(Message::Improved(best.in_place()));
+    }
 }
 
 impl Referee<'_, '_> {
@@ -206,25 +218,31 @@ impl Referee<'_, '_> {
         let Some(Some(theirs)) = &self.round else { return Ok(true) };
         Ok(round_on(text)?.is_some_and(|round| round.is_part_of(theirs)))
     }
-}
 
-impl Judge for Referee<'_, '_> {
-    type Stop = Stop;
-
-    fn accepts(&mut self, text: &str) -> std::result::Result<bool, Stop> {
-        if self.trials.lab.spent() > self.trials.deadline {
-            return Err(Stop::OutOfTime);
-        }
-        let fails = self.fails_alike(text).map_err(Stop::Error)?;
-        if fails {
-            (self.accepted)(text).map_err(Stop::Error)?;
-            // Of large texts, only those that mark real progress are worth their memory.
-            if matches!(&self.history[..], [.., older, newest] if newest.len() > 1 << 20 && newest.len() > older.len() / 2)
-            {
-                self.history.pop();
+    /// Whether it ran to the end.
+    fn reduce(&mut self, text: &str) -> Result<bool> {
+        let (form, hints) = (self.subject.form, Hints { function: self.trials.culprit.function.clone(), lines: vec![] });
+        std::thread::scope(|scope| {
+            let (sender, messages) = mpsc::channel();
+            scope.spawn(move || cyclens_reduce::reduce(text, form, &hints, 1, &Relay(sender)));
+            for message in messages {
+                match message {
+                    Message::Test(..) if self.trials.lab.spent() > self.trials.deadline => return Ok(false),
+                    Message::Test(text, reply) => _ = reply.send(self.fails_alike(&text)?),
+                    Message::Improved(text) => self.keep(text)?,
+                }
             }
-            self.history.push(text.to_owned());
+            Ok(true)
+        })
+    }
+
+    fn keep(&mut self, text: String) -> Result<()> {
+        (self.accepted)(&text)?;
+        // Of large texts, only those that mark real progress are worth their memory.
+        if matches!(&self.history[..], [.., older, newest] if newest.len() > 1 << 20 && newest.len() > older.len() / 2) {
+            self.history.pop();
         }
-        Ok(fails)
+        self.history.push(text);
+        Ok(())
     }
 }
