@@ -20,9 +20,9 @@ mod trials;
 mod trimmings;
 mod values;
 
-pub use form::{Form, Ir};
-pub use module::Module;
 pub use candidate::Candidate;
+pub use form::{Form, Ir};
 pub use list::{Minimised, minimise};
+pub use module::Module;
 pub use oracle::{Oracle, Stop, Trial};
 pub use search::{Hints, Reduced, compact, needed_lines, reduce};

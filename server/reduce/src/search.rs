@@ -2,6 +2,10 @@
 
 use std::hash::Hash;
 
+use crate::candidate::Candidate;
+use crate::oracle::{Oracle, Stop};
+use crate::trials::{Proposal, Trials};
+
 use crate::cuts::{Cuts, apply};
 use crate::form::{Form, Ir};
 use crate::module::Module;

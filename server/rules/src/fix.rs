@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use cyclens_db::query::SnapshotQuery;
 use cyclens_db::{ItemRef, Severity, Snapshot};
+use cyclens_edit::Patch;
+use cyclens_edit::{Refusal, TextEdit};
 use cyclens_graph::Node;
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
 use cyclens_syntax::{Language, Opcode, Role, Span};
 
 use crate::diagnostic::Diagnostic;
-use crate::rewrite::edit::{Refusal, TextEdit};
-use crate::rewrite::patch::Patch;
 
 pub struct Fix<'a> {
     /// Unique among the fixes for a range.
@@ -74,9 +74,9 @@ impl<'a> Site<'a> {
     pub fn patch(&self, title: String, write: impl FnOnce(&mut Patch) + 'a) -> Fix<'a> {
         let (item, code) = (self.item, self.code.clone());
         let write = Box::new(move || {
-            let mut patch = Patch::new(item, &code.tree);
+            let mut patch = Patch::new(&code.tree, item.snapshot.settings.llvm_version);
             write(&mut patch);
-            patch.finish()
+            patch.finish(item)
         });
         Fix { title, diagnostic: Some(self.diagnostic.clone()), is_preferred: true, cost: item.text.len(), write }
     }

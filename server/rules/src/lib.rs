@@ -12,7 +12,6 @@ pub mod gpu;
 mod quick_fixes;
 mod registry;
 mod report;
-pub mod rewrite;
 mod silence;
 pub mod testing;
 pub mod validity;

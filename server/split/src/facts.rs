@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use cyclens_db::summary::Definition;
+use cyclens_edit::declarations::parameter_list;
 use cyclens_syntax::llvm::{self, AttributeGroup, AttributeKind, Function, Global, OperandKind, TypeShape};
 use cyclens_syntax::{Language, Span, SymbolKind, names};
 
@@ -26,11 +27,6 @@ pub(crate) fn attributes<'a>(text: &'a str, definition: &Definition) -> Vec<Attr
         AttributeKind::Word => None,
     });
     listed.collect()
-}
-
-/// For an alias of a function, the parameters of its type with their brackets.
-pub(crate) fn parameter_list(text: &str, alias: &Global) -> Option<Span> {
-    if let TypeShape::Function { list, .. } = alias.value_type.shape(text)? { Some(list) } else { None }
 }
 
 pub(crate) fn is_function_alias(text: &str, definition: &Definition) -> bool {

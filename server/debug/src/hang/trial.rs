@@ -221,7 +221,8 @@ impl Referee<'_, '_> {
 
     /// Whether it ran to the end.
     fn reduce(&mut self, text: &str) -> Result<bool> {
-        let (form, hints) = (self.subject.form, Hints { function: self.trials.culprit.function.clone(), lines: vec![] });
+        let (form, hints) =
+            (self.subject.form, Hints { function: self.trials.culprit.function.clone(), lines: vec![] });
         std::thread::scope(|scope| {
             let (sender, messages) = mpsc::channel();
             scope.spawn(move || cyclens_reduce::reduce(text, form, &hints, 1, &Relay(sender)));
@@ -239,7 +240,8 @@ impl Referee<'_, '_> {
     fn keep(&mut self, text: String) -> Result<()> {
         (self.accepted)(&text)?;
         // Of large texts, only those that mark real progress are worth their memory.
-        if matches!(&self.history[..], [.., older, newest] if newest.len() > 1 << 20 && newest.len() > older.len() / 2) {
+        if matches!(&self.history[..], [.., older, newest] if newest.len() > 1 << 20 && newest.len() > older.len() / 2)
+        {
             self.history.pop();
         }
         self.history.push(text);

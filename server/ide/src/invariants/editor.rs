@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use cyclens_db::{Control, Snapshot};
-use cyclens_rules::rewrite::edit::TextEdit;
-use cyclens_rules::rewrite::renumber::renumber;
+use cyclens_edit::TextEdit;
+use cyclens_edit::renumber::renumber;
 use cyclens_rules::{quick_fixes, renumbering};
 
 use crate::navigation::calls::Function;

@@ -3,9 +3,9 @@
 use std::cell::LazyCell;
 
 use cyclens_db::{Defined, ItemRef, Module};
+use cyclens_edit::{Refusal, refuse};
 use cyclens_ir::locals::{Local, local_key};
 use cyclens_ir::wording;
-use cyclens_rules::rewrite::edit::{Refusal, refuse};
 use cyclens_syntax::{Language, NameKind, Origin, Span, Tree, Value, line_end, line_start, names};
 
 use crate::navigation::occurrences::Occurrence;

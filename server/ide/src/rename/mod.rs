@@ -8,11 +8,11 @@ mod tests;
 use std::ops::Range;
 
 use cyclens_db::{Control, ItemRef, Module, Snapshot};
+use cyclens_edit::label_comments;
+use cyclens_edit::numbers::Function;
+use cyclens_edit::{Refusal, TextEdit, refuse, sorted};
 use cyclens_ir::locals::Local;
 use cyclens_ir::wording;
-use cyclens_rules::rewrite::edit::{Refusal, TextEdit, refuse, sorted};
-use cyclens_rules::rewrite::label_comments;
-use cyclens_rules::rewrite::numbers::Function;
 use cyclens_syntax::{Language, NameKind, Origin, Span, Tree, line_end, line_start, names, next_line};
 
 use crate::navigation::comdats::implicit_comdat;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use cyclens_db::Defined;
-use cyclens_rules::rewrite::edit::{Refusal, refuse};
+use cyclens_edit::{Refusal, refuse};
 use cyclens_syntax::{Language, NameKind, names};
 
 /// The name as it is written after `sigil`, quoted if it has to be. The user may type the sigil and the quotes.

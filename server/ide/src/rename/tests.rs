@@ -1,5 +1,5 @@
 use cyclens_db::Control;
-use cyclens_rules::rewrite::renumber::renumber;
+use cyclens_edit::renumber::renumber;
 use insta::assert_snapshot;
 
 use super::*;

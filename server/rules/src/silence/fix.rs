@@ -1,11 +1,11 @@
 //! Writes the `cyclens: allow` comment that silences a finding.
 
 use cyclens_db::Severity;
+use cyclens_edit::TextEdit;
+use cyclens_edit::layout;
 use cyclens_syntax::{DirectiveKind, Language, Span, Tree, line_end};
 
 use crate::fix::{Fix, Site};
-use crate::rewrite::edit::TextEdit;
-use crate::rewrite::layout;
 
 pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     let (tree, code) = (&site.code.tree, site.diagnostic.rule.code);

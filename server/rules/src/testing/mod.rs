@@ -8,12 +8,12 @@ pub(crate) mod fixtures;
 use std::sync::Arc;
 
 use cyclens_db::{Control, Rule, Settings, Snapshot};
+use cyclens_edit::TextEdit;
 use cyclens_syntax::Language;
 
 use crate::diagnostic::Diagnostic;
 use crate::registry::CHECKS;
 use crate::report::Report;
-use crate::rewrite::edit::TextEdit;
 
 /// Reads a text in the language that it looks like.
 pub fn snapshot(text: &str) -> Snapshot {

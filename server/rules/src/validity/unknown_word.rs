@@ -1,10 +1,10 @@
 use cyclens_db::{Findings, Rule, Severity};
+use cyclens_edit::TextEdit;
 use cyclens_ir::code::Code;
 use cyclens_ir::wording;
 use cyclens_syntax::llvm::{NEWEST_VERSION, UnknownWord};
 
 use crate::fix::{Fix, Site};
-use crate::rewrite::edit::TextEdit;
 
 pub static RULE: Rule = Rule {
     code: "unknown-word",

@@ -1,6 +1,7 @@
 //! The stretches of text that a part is put together from.
 
 use cyclens_db::ItemRef;
+use cyclens_edit::changes::{Change, apply, disjoint};
 use cyclens_syntax::{NameKind, Span};
 
 /// A stretch of an item, and what to change in it.
@@ -8,7 +9,7 @@ pub(super) struct Excerpt<'a> {
     pub item: ItemRef<'a>,
     pub span: Span,
     /// In order, and not overlapping.
-    pub edits: Vec<(Span, String)>,
+    pub edits: Vec<Change>,
     pub section: Section,
 }
 
@@ -27,13 +28,8 @@ impl Excerpt<'_> {
     }
 
     pub fn write(&self, text: &mut String) {
-        let mut from = self.span.start;
-        for (span, replacement) in &self.edits {
-            text.push_str(self.item.text_at(Span { start: from, end: span.start.max(from) }));
-            text.push_str(replacement);
-            from = span.end.max(from);
-        }
-        text.push_str(self.item.text_at(Span { start: from, end: self.span.end.max(from) }));
+        let within = self.edits.iter().filter(|(span, _)| self.span.covers(*span)).cloned();
+        text.push_str(&apply(self.item.text_at(self.span), self.span.start, &disjoint(within.collect())));
         text.push('\n');
     }
 }

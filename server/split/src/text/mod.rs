@@ -1,12 +1,13 @@
 //! The text of a part: its definitions as they are written, and whatever they need in order to be read.
 
-mod declarations;
 mod excerpt;
 mod metadata;
 
 use std::collections::BTreeMap;
 
 use cyclens_db::{Defined, DefinitionId, ItemRef, Module};
+use cyclens_edit::changes::{Change, with_commas};
+use cyclens_edit::declarations::Declaration;
 use cyclens_syntax::{NameKind, OpId, Opcode, Role, Span, SymbolKind};
 use excerpt::{Excerpt, Section};
 use foldhash::{HashMap, HashSet};
@@ -141,8 +142,12 @@ impl<'a> Part<'_, 'a> {
             } else if let Some(constructors) = self.source.constructors.as_ref().filter(|it| it.id == id) {
                 excerpt.edits = without_empty_constructors(constructors);
             }
-        } else if definition.kind == NameKind::Global && definition.is_defined {
-            declarations::declare(&mut excerpt, definition);
+        } else if definition.kind == NameKind::Global
+            && definition.is_defined
+            && let Some(declared) = Declaration::of_llvm(&item.text, definition.header, definition.symbol_kind)
+        {
+            (excerpt.span.end, excerpt.edits) = (declared.end, declared.changes);
+            excerpt.section = if declared.is_function { Section::Declarations } else { section };
         }
         excerpt
     }
@@ -182,7 +187,7 @@ fn preamble(item: ItemRef) -> String {
 }
 
 /// A use-list order counts every use of its value, and a part may have fewer.
-fn without_use_list_orders(item: ItemRef, function: Span) -> Vec<(Span, String)> {
+fn without_use_list_orders(item: ItemRef, function: Span) -> Vec<Change> {
     if !item.text_at(function).contains("uselistorder") {
         return Vec::new();
     }
@@ -193,17 +198,8 @@ fn without_use_list_orders(item: ItemRef, function: Span) -> Vec<(Span, String)>
         .collect()
 }
 
-fn without_empty_constructors(Constructors { array, is_empty, .. }: &Constructors) -> Vec<(Span, String)> {
+fn without_empty_constructors(Constructors { array, is_empty, .. }: &Constructors) -> Vec<Change> {
     let left = is_empty.iter().filter(|&&is_empty| !is_empty).count();
-    let mut edits = vec![(array.length, left.to_string())];
-    let mut is_first = true;
-    for (index, &element) in array.elements.iter().enumerate() {
-        let comma_start = index.checked_sub(1).map_or(element.start, |before| array.elements[before].end);
-        if is_empty[index] {
-            edits.push((Span { start: comma_start, ..element }, String::new()));
-        } else if std::mem::take(&mut is_first) {
-            edits.push((Span { start: comma_start, end: element.start }, String::new()));
-        }
-    }
-    edits
+    let gone = with_commas(&array.elements, |index| is_empty[index]).into_iter().map(|span| (span, String::new()));
+    [(array.length, left.to_string())].into_iter().chain(gone).collect()
 }

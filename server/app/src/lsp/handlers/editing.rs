@@ -1,9 +1,9 @@
 //! Rename and completion.
 
+use cyclens_edit::Refusal;
 use cyclens_ide::completion::{self, Suggestion, SuggestionKind};
 use cyclens_ide::navigation::outline::EntryKind;
 use cyclens_ide::rename;
-use cyclens_rules::rewrite::edit::{self, Refusal};
 use serde_json::json;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -47,7 +47,7 @@ pub async fn completion(server: &Server, at: TextDocumentPositionParams) -> Resu
     server.read(&at.text_document.uri, answer).await
 }
 
-pub fn workspace_edit(view: &View, edits: Vec<edit::TextEdit>) -> WorkspaceEdit {
+pub fn workspace_edit(view: &View, edits: Vec<cyclens_edit::TextEdit>) -> WorkspaceEdit {
     let edits = edits.into_iter().map(|edit| TextEdit::new(view.range(edit.range), edit.text));
     if !view.client.versioned_edits {
         return WorkspaceEdit::new([(view.uri.clone(), edits.collect())].into());

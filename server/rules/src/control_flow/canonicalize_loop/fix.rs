@@ -1,11 +1,11 @@
 //! Makes a ring of branches one block that branches to itself. Nothing reads the ring's arguments, so they go too.
 
+use cyclens_edit::arguments::Arguments;
 use cyclens_ir::flow::sorted;
 use cyclens_syntax::{BlockId, NameId};
 
 use super::rings;
 use crate::fix::{Fix, Site};
-use crate::rewrite::arguments::Arguments;
 
 pub(crate) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
     let tree = &site.code.tree;

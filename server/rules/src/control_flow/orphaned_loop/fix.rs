@@ -1,5 +1,8 @@
 //! Folds the branches on constants that lead into a loop, and deletes what that cuts off.
 
+use cyclens_edit::Patch;
+use cyclens_edit::branches::Branch;
+use cyclens_edit::deletion::Deletion;
 use cyclens_graph::{CycleId, Graph, Node, Search};
 use cyclens_ir::flow::{Edge, Flow, sorted};
 use cyclens_ir::values::branches::sole_successor;
@@ -8,9 +11,6 @@ use foldhash::HashMap;
 
 use super::{llvm, mlir};
 use crate::fix::{Fix, Site};
-use crate::rewrite::branches::Branch;
-use crate::rewrite::deletion::Deletion;
-use crate::rewrite::patch::Patch;
 
 /// The edges that are taken, by their blocks.
 type Taken = HashMap<Node, Edge>;

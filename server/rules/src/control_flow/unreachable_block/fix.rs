@@ -1,10 +1,10 @@
 //! Deletes unreachable blocks, with their entries in phis.
 
+use cyclens_edit::deletion::Deletion;
 use cyclens_graph::Node;
 use cyclens_ir::wording;
 
 use crate::fix::{Fix, Site};
-use crate::rewrite::deletion::Deletion;
 
 /// The marked blocks and, where that is more, all that are unreachable in their region.
 pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {

@@ -1,5 +1,6 @@
 //! Deletes a dead cycle of values, and the dead values that use them.
 
+use cyclens_edit::arguments::Arguments;
 use cyclens_ir::values::{self, branches};
 use cyclens_ir::wording;
 use cyclens_syntax::{OpId, Role, Span, ValueId};
@@ -7,7 +8,6 @@ use foldhash::HashSet;
 
 use super::DeadValues;
 use crate::fix::{Fix, Site};
-use crate::rewrite::arguments::Arguments;
 
 pub(crate) fn offer<'a>(site: &Site<'a>) -> Option<Fix<'a>> {
     let tree = &site.code.tree;

@@ -2,12 +2,12 @@
 
 use cyclens_db::Snapshot;
 use cyclens_db::query::SnapshotQuery;
+use cyclens_edit::TextEdit;
+use cyclens_edit::renumber::renumber;
 use cyclens_ir::locals::outermost;
 use cyclens_syntax::{NameKind, names};
 
 use crate::fix::{Fix, Site};
-use crate::rewrite::edit::TextEdit;
-use crate::rewrite::renumber::renumber;
 
 /// Only the work itself tells whether there is any, so it is kept for the next move of the cursor.
 #[derive(Clone, PartialEq, Eq, Hash)]

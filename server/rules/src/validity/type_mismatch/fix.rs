@@ -1,11 +1,11 @@
 //! Offers those of the checker's proposals that do mend the mismatch, which it learns by trying them.
 
+use cyclens_edit::TextEdit;
 use cyclens_ir::types::{Replacement, Typing};
 use cyclens_ir::wording;
 use cyclens_syntax::{Tree, read_item};
 
 use crate::fix::{Fix, Site};
-use crate::rewrite::edit::TextEdit;
 
 pub(crate) fn offer<'a>(site: &Site<'a>) -> Vec<Fix<'a>> {
     let (tree, module) = (&site.code.tree, site.item.snapshot.module_of(site.item));

@@ -1,11 +1,11 @@
 //! Offers the defined names that are closest to an undefined one.
 
+use cyclens_edit::TextEdit;
 use cyclens_ir::wording;
 use cyclens_syntax::{Name, NameKind, OpId, Opcode, Origin, RegionId, Role, Tree, Value, names};
 use foldhash::HashSet;
 
 use crate::fix::{Fix, Site};
-use crate::rewrite::edit::TextEdit;
 
 const MOST_OFFERED: usize = 3;
 const MOST_TYPOS: usize = 3;

@@ -1,5 +1,8 @@
 //! The guard in LLVM IR, where a phi tells edges apart only by the block that they come from.
 
+use cyclens_edit::phis::{self, Phi};
+use cyclens_edit::{NewBlock, Patch};
+use cyclens_edit::{layout, pred_comments};
 use cyclens_graph::Node;
 use cyclens_ir::flow::{Edge, Flow};
 use cyclens_syntax::{BlockId, Opcode, RegionId, Span, Tree, names};
@@ -7,9 +10,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::fresh_names::FreshNames;
 use super::routes::{MOST_VALUES, Routes};
-use crate::rewrite::patch::{NewBlock, Patch};
-use crate::rewrite::phis::{self, Phi};
-use crate::rewrite::{layout, pred_comments};
 
 pub(crate) fn can_redirect(tree: &Tree, flow: &Flow, edge: Edge) -> bool {
     match tree[tree[edge.name].op].opcode {

@@ -1,17 +1,17 @@
 //! The guard in MLIR, where each edge passes its own values. Only one entry's arguments are on their way at a time, so
 //! the entries share the guard's.
 
+use cyclens_edit::branches::Dialect;
+use cyclens_edit::layout::{self, BlockStyle};
+use cyclens_edit::pred_comments;
+use cyclens_edit::signature::{Signature, successor};
+use cyclens_edit::{NewBlock, Patch};
 use cyclens_ir::flow::{Edge, Flow};
 use cyclens_syntax::{BlockId, RegionId, Tree};
 use foldhash::HashMap;
 
 use super::fresh_names::FreshNames;
 use super::routes::{MOST_VALUES, Routes};
-use crate::rewrite::branches::Dialect;
-use crate::rewrite::layout::{self, BlockStyle};
-use crate::rewrite::patch::{NewBlock, Patch};
-use crate::rewrite::pred_comments;
-use crate::rewrite::signature::{Signature, successor};
 
 pub(crate) fn can_redirect(tree: &Tree, flow: &Flow, edge: Edge) -> bool {
     let op = tree[edge.name].op;

@@ -5,39 +5,39 @@ use cyclens_syntax::{BlockId, Span, Tree, line_end, line_start, next_line};
 const BLANKS: [char; 3] = [' ', '\t', '\u{feff}'];
 
 /// The line break that a text uses first.
-pub(crate) fn line_break(text: &str) -> &str {
+pub fn line_break(text: &str) -> &str {
     Some(&text[line_end(text, 0)..next_line(text, 0)]).filter(|found| !found.is_empty()).unwrap_or("\n")
 }
 
 /// The space before an offset, if nothing else is before it on its line.
-pub(crate) fn indentation(text: &str, offset: u32) -> Option<&str> {
+pub fn indentation(text: &str, offset: u32) -> Option<&str> {
     let before = &text[..offset as usize];
     let code = before.trim_end_matches(BLANKS);
     (code.is_empty() || code.ends_with(['\n', '\r'])).then(|| before[code.len()..].trim_start_matches('\u{feff}'))
 }
 
 /// The rest of the line from an offset, if it holds no code.
-pub(crate) fn rest_of_line(tree: &Tree, offset: u32) -> Option<Span> {
+pub fn rest_of_line(tree: &Tree, offset: u32) -> Option<Span> {
     let rest = tree.text[offset as usize..].trim_start_matches(BLANKS);
     let is_free = rest.is_empty() || rest.starts_with(['\n', '\r']) || rest.starts_with(tree.language.comment_marker());
     is_free.then(|| Span::new(offset as usize, line_end(&tree.text, offset as usize)))
 }
 
 /// The lines of a span with their last line break, if they hold no other code.
-pub(crate) fn own_lines(tree: &Tree, span: Span) -> Option<Span> {
+pub fn own_lines(tree: &Tree, span: Span) -> Option<Span> {
     let start = span.start as usize - indentation(&tree.text, span.start)?.len();
     Some(Span::new(start, next_line(&tree.text, rest_of_line(tree, span.end)?.end as usize)))
 }
 
 /// The line before the one that starts at `line`, with its line break.
-pub(crate) fn previous_line(text: &str, line: u32) -> Option<Span> {
+pub fn previous_line(text: &str, line: u32) -> Option<Span> {
     let before = &text[..line as usize];
     let content = before.strip_suffix("\r\n").or_else(|| before.strip_suffix(['\n', '\r']))?;
     Some(Span::new(line_start(text, content.len()), before.len()))
 }
 
 /// How a block is indented, and whether a blank line sets it off.
-pub(crate) struct BlockStyle {
+pub struct BlockStyle {
     pub label: String,
     pub op: String,
     pub is_set_off: bool,
@@ -57,7 +57,7 @@ impl BlockStyle {
 }
 
 /// From the end of the block before, or from the region's brace, to the start of a block.
-pub(crate) fn gap_before(tree: &Tree, block: BlockId) -> Span {
+pub fn gap_before(tree: &Tree, block: BlockId) -> Span {
     let block = &tree[block];
     let before = block.index.checked_sub(1).map(|index| tree[tree.blocks_of(block.region)[index as usize]].span.end);
     Span { start: before.unwrap_or(tree[block.region].span.start).min(block.span.start), end: block.span.start }

@@ -4,15 +4,15 @@ use cyclens_ir::code::Code;
 use cyclens_syntax::{BlockId, Language, PredecessorList, Span, Tree};
 use foldhash::HashMap;
 
-use super::changes::Change;
-use super::layout;
+use crate::changes::Change;
+use crate::layout;
 
 const LLVM_OPENING: &str = "; preds =";
 /// Where LLVM's printer starts the comment.
 const LLVM_COLUMN: usize = 50;
 
 /// A new block's label, with an empty list for [`corrections`] to fill if the block `like` has one.
-pub(crate) fn label_like(tree: &Tree, like: BlockId, label: String) -> String {
+pub fn label_like(tree: &Tree, like: BlockId, label: String) -> String {
     match (find(tree, like), tree.language) {
         (None, _) => label,
         (_, Language::Llvm | Language::Mir) => format!("{label:width$} {LLVM_OPENING}", width = LLVM_COLUMN - 1),
@@ -20,7 +20,7 @@ pub(crate) fn label_like(tree: &Tree, like: BlockId, label: String) -> String {
     }
 }
 
-pub(crate) fn corrections(code: &Code) -> Vec<Change> {
+pub fn corrections(code: &Code) -> Vec<Change> {
     let tree = &code.tree;
     let correction = |block: BlockId| {
         let flow = code.flow(tree[block].region).filter(|flow| flow.is_sound)?;

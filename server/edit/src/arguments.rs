@@ -3,11 +3,11 @@
 use cyclens_syntax::{BlockId, NameId, Origin, Role, Tree, ValueId};
 use foldhash::{HashMap, HashSet};
 
-use super::branches::Branch;
-use super::patch::Patch;
-use super::signature::Signature;
+use crate::branches::Branch;
+use crate::patch::Patch;
+use crate::signature::Signature;
 
-pub(crate) struct Arguments {
+pub struct Arguments {
     labels: Vec<(BlockId, NameId, Signature)>,
     /// Each by its block and its place there.
     going: HashSet<(BlockId, usize)>,

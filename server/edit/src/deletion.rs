@@ -9,10 +9,10 @@ use cyclens_syntax::names::Key;
 use cyclens_syntax::{BlockId, Name, Opcode, Origin, RegionId, Role, Span, Tree};
 use foldhash::HashSet;
 
-use crate::rewrite::patch::Patch;
-use crate::rewrite::phis::{self, Phi};
+use crate::patch::Patch;
+use crate::phis::{self, Phi};
 
-pub(crate) struct Deletion {
+pub struct Deletion {
     region: RegionId,
     /// In the order of the text.
     pub blocks: Vec<Node>,

@@ -1,32 +1,32 @@
-//! The changes that a fix makes to one item, and the mending that every fix needs after them.
+//! The changes to one item, and the mending that every fix needs after them.
 
 use cyclens_db::ItemRef;
 use cyclens_ir::code::Code;
 use cyclens_syntax::{BlockId, Phrase, Span, Text, Tree};
 
-use super::changes::{Change, apply, compose, disjoint};
-use super::edit::{Refusal, TextEdit};
-use super::layout::{self, BlockStyle};
-use super::pred_comments;
-use super::renumber::renumber;
+use crate::changes::{Change, apply, compose, disjoint, with_commas};
+use crate::layout::{self, BlockStyle};
+use crate::pred_comments;
+use crate::renumber::renumber;
+use crate::text_edit::{Refusal, TextEdit};
 
-pub(crate) struct Patch<'a> {
-    item: ItemRef<'a>,
+pub struct Patch<'a> {
     pub tree: &'a Tree,
+    llvm_version: Option<u32>,
     changes: Vec<Change>,
     /// Some definition goes, and may leave a gap in the numbers.
     frees_numbers: bool,
 }
 
 /// A block to write: its label with the colon, and its ops.
-pub(crate) struct NewBlock {
+pub struct NewBlock {
     pub label: String,
     pub lines: Vec<String>,
 }
 
 impl<'a> Patch<'a> {
-    pub fn new(item: ItemRef<'a>, tree: &'a Tree) -> Patch<'a> {
-        Patch { item, tree, changes: Vec::new(), frees_numbers: false }
+    pub fn new(tree: &'a Tree, llvm_version: Option<u32>) -> Patch<'a> {
+        Patch { tree, llvm_version, changes: Vec::new(), frees_numbers: false }
     }
 
     /// Replaces code. The comments among it stay, before the new text.
@@ -91,18 +91,7 @@ impl<'a> Patch<'a> {
 
     /// Deletes some elements of a list with their commas.
     pub fn delete_elements(&mut self, elements: &[Span], goes: impl Fn(usize) -> bool) {
-        let [first, last] = [elements.first(), elements.last()].map(|it| it.copied().unwrap_or_default());
-        let Some(last_kept) = (0..elements.len()).rfind(|&index| !goes(index)) else {
-            return self.replace(first.to(last), "");
-        };
-        for index in (0..elements.len()).filter(|&index| goes(index)) {
-            let with_comma = if index < last_kept {
-                Span { start: elements[index].start, end: elements[index + 1].start }
-            } else {
-                Span { start: elements[index - 1].end, end: elements[index].end }
-            };
-            self.replace(with_comma, "");
-        }
+        with_commas(elements, goes).into_iter().for_each(|span| self.replace(span, ""));
     }
 
     /// Writes blocks just before one, in its style.
@@ -123,7 +112,7 @@ impl<'a> Patch<'a> {
     /// An LLVM constant of any type, for a value that nothing reads. `poison` came with LLVM 12.
     pub fn unread_value(&self) -> &'static str {
         let tree = self.tree;
-        let is_old = self.item.snapshot.settings.llvm_version.map_or_else(
+        let is_old = self.llvm_version.map_or_else(
             || {
                 Phrase::whole(&tree.text, tree.language).words().any(|word| matches!(word, "*" | "undef"))
                     || tree.text.contains("@dx.op.")
@@ -134,9 +123,14 @@ impl<'a> Patch<'a> {
         if is_old { "undef" } else { "poison" }
     }
 
+    /// The changes in order, with numbers and comments left as they are.
+    pub fn into_changes(self) -> Vec<Change> {
+        disjoint(self.changes)
+    }
+
     /// The edits, with numbers that have no gaps and comments that list the right predecessors.
-    pub fn finish(self) -> Result<Vec<TextEdit>, Refusal> {
-        let Patch { item, tree, changes, frees_numbers } = self;
+    pub fn finish(self, item: ItemRef) -> Result<Vec<TextEdit>, Refusal> {
+        let Patch { tree, changes, frees_numbers, .. } = self;
         let (mut changes, mut edits) = (disjoint(changes), Vec::new());
         if let Some((first, _)) = changes.first().filter(|_| frees_numbers && tree.language.numbers_locals()) {
             let replaced: Vec<Span> = changes.iter().map(|&(span, _)| span).collect();

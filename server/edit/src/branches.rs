@@ -6,12 +6,12 @@ use cyclens_ir::values::branches::condition_count;
 use cyclens_syntax::mlir::{BranchView, Destination, Operation};
 use cyclens_syntax::{BlockId, NameId, OpId, Span, Tree};
 
-use super::patch::Patch;
-use super::signature::{Signature, spans, successor};
+use crate::patch::Patch;
+use crate::signature::{Signature, spans, successor};
 
 /// The dialects whose branches pass their operands, and nothing else, to their successors.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Dialect {
+pub enum Dialect {
     Cf,
     Llvm,
 }
@@ -33,7 +33,7 @@ impl Dialect {
     }
 }
 
-pub(crate) struct Branch {
+pub struct Branch {
     op: OpId,
     successors: Vec<(NameId, BlockId)>,
     form: Form,

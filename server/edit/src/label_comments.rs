@@ -6,7 +6,7 @@ use cyclens_syntax::names::Key;
 use cyclens_syntax::{Language, Phrase, PredecessorList, Span};
 use foldhash::HashMap;
 
-use super::edit::TextEdit;
+use crate::text_edit::TextEdit;
 
 /// Brings them up to date in a function. `new_names` has, by the old name's key, each new one without its sigil.
 pub fn edits(item: ItemRef, function: Span, new_names: &HashMap<Key, String>) -> Vec<TextEdit> {

@@ -2,10 +2,10 @@
 
 use cyclens_syntax::Span;
 
-pub(crate) type Change = (Span, String);
+pub type Change = (Span, String);
 
 /// In order, and without the changes to text that another change takes away.
-pub(crate) fn disjoint(mut changes: Vec<Change>) -> Vec<Change> {
+pub fn disjoint(mut changes: Vec<Change>) -> Vec<Change> {
     changes.sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
     let mut done = 0;
     changes.retain_mut(|(span, _)| {
@@ -17,8 +17,20 @@ pub(crate) fn disjoint(mut changes: Vec<Change>) -> Vec<Change> {
     changes
 }
 
+/// What to take from a list so that some of its elements go with their commas.
+pub fn with_commas(elements: &[Span], goes: impl Fn(usize) -> bool) -> Vec<Span> {
+    let Some(last_kept) = (0..elements.len()).rfind(|&index| !goes(index)) else {
+        return elements.iter().copied().reduce(Span::to).into_iter().collect();
+    };
+    let with_comma = |index: usize| match index < last_kept {
+        true => Span { start: elements[index].start, end: elements[index + 1].start },
+        false => Span { start: elements[index - 1].end, end: elements[index].end },
+    };
+    (0..elements.len()).filter(|&index| goes(index)).map(with_comma).collect()
+}
+
 /// `text` starts at the offset `base`.
-pub(crate) fn apply(text: &str, base: u32, changes: &[Change]) -> String {
+pub fn apply(text: &str, base: u32, changes: &[Change]) -> String {
     let (mut result, mut done) = (String::new(), 0);
     for (span, new) in changes {
         result.extend([&text[done..(span.start - base) as usize], new]);

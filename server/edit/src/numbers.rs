@@ -7,8 +7,8 @@ use cyclens_syntax::names::Key;
 use cyclens_syntax::{Language, NameId, OpId, Tree, names};
 use foldhash::HashMap;
 
-use super::edit::TextEdit;
-use super::label_comments;
+use crate::label_comments;
+use crate::text_edit::TextEdit;
 
 #[derive(Clone, Copy)]
 pub struct Numbered {

@@ -3,10 +3,10 @@
 use cyclens_syntax::mlir::{BlockHeader, Destination, Operation, TypedValue};
 use cyclens_syntax::{BlockId, NameId, OpId, Span, Tree};
 
-use super::patch::Patch;
+use crate::patch::Patch;
 
 /// `^next(%a, %b : i32, f32)` in a branch, or `^next(%a: i32, %b: f32)` as a label.
-pub(crate) struct Signature {
+pub struct Signature {
     /// From the `^` to the `)`.
     pub span: Span,
     pub values: Vec<Span>,
@@ -54,11 +54,11 @@ impl Signature {
 }
 
 /// A successor as a branch writes it.
-pub(crate) fn successor(label: &str, values: &[&str], types: &[&str]) -> String {
+pub fn successor(label: &str, values: &[&str], types: &[&str]) -> String {
     if values.is_empty() { label.to_owned() } else { format!("{label}({} : {})", values.join(", "), types.join(", ")) }
 }
 
 /// Where some values are, and where their types. None if one has no type.
-pub(super) fn spans<'a>(values: impl IntoIterator<Item = &'a TypedValue<'a>>) -> Option<(Vec<Span>, Vec<Span>)> {
+pub(crate) fn spans<'a>(values: impl IntoIterator<Item = &'a TypedValue<'a>>) -> Option<(Vec<Span>, Vec<Span>)> {
     values.into_iter().map(|value| Some((value.span, value.type_phrase?.span))).collect()
 }

@@ -6,8 +6,8 @@ use cyclens_ir::locals::{Local, names_in, outermost};
 use cyclens_syntax::{Language, NameId, NameKind, OpId, Opcode, Origin, Role, Span, Tree, names};
 use foldhash::HashMap;
 
-use super::edit::{Refusal, TextEdit, refuse, sorted};
-use super::numbers::{Function, Numbered};
+use crate::numbers::{Function, Numbered};
+use crate::text_edit::{Refusal, TextEdit, refuse, sorted};
 
 /// The edits that renumber the function at an offset: none if it is in order.
 ///

@@ -4,14 +4,14 @@ use cyclens_graph::Node;
 use cyclens_syntax::llvm::PhiEntry;
 use cyclens_syntax::{BlockId, OpId, Opcode, Span, Tree};
 
-pub(crate) struct Phi {
+pub struct Phi {
     pub op: OpId,
     /// Its flags and its type.
     pub type_span: Span,
     pub entries: Vec<Entry>,
 }
 
-pub(crate) struct Entry {
+pub struct Entry {
     /// From `[` to `]`.
     pub span: Span,
     pub value: Span,
@@ -19,7 +19,7 @@ pub(crate) struct Entry {
 }
 
 /// None if one of a block's phis cannot be read.
-pub(crate) fn of_block(tree: &Tree, block: BlockId) -> Option<Vec<Phi>> {
+pub fn of_block(tree: &Tree, block: BlockId) -> Option<Vec<Phi>> {
     tree.ops_of(block).filter(|&op| tree[op].opcode == Opcode::Phi).map(|op| Phi::read(tree, op)).collect()
 }
 
