@@ -89,6 +89,40 @@ fn rare_llvm_spellings_are_read() {
 }
 
 #[test]
+fn a_word_may_follow_a_number_with_no_space() {
+    let text = "@g = global [4x i8] zeroinitializer, align 4define i8 @f(ptr align 4noundef %p) {\n\
+                %a = load i8, ptr %p, align 4store i8 1, ptr %p\n%b = trunc i64 10to i8store i8 %b, ptr %p\n\
+                %c = fadd float 1.0, 2.0e+0br label %\"4x\"\n4x:\n%d = add i8 1, -2ret i8 %d\n}";
+    assert_eq!(shape(text, Llvm), "f:2/0");
+}
+
+#[test]
+fn slashes_hide_no_bracket_in_the_body_of_a_dialects_type() {
+    for ty in ["!x.y<a // b>", "!x.y<(http://a)>", "!x.y<a // <b>\n>", "!x.y<\"a\", b<c> // d>"] {
+        let text = format!(
+            "func.func @f(%a: {ty}) {{\n  cf.br ^b(%a, %a : {ty}, {ty})\n^b(%b: {ty}, %c: {ty}):\n  return\n}}"
+        );
+        assert_eq!(shape(&text, Mlir), "f:2/0");
+    }
+    assert_eq!(shape("func.func @f(%a: !x.y<a\n  // b>) {\n  return\n}", Mlir), "f:1/0");
+    assert_eq!(shape("func.func @f() {\n  x.op {a = \"!x.y<\"} // %b > 1)\n  return\n}", Mlir), "f:1/0");
+}
+
+#[test]
+fn a_string_or_a_comment_ends_no_trailer() {
+    let text =
+        "{-#\n  // #-} \"\n  external_resources: {a: {b: \"#-} \\\" {-# )\"}}\n#-}\nfunc.func @f() {\n  return\n}";
+    assert_eq!(shape(text, Mlir), "f:1/0");
+}
+
+#[test]
+fn leading_zeros_make_no_other_type() {
+    let text = "func.func @f(%a: tensor<0x4xf32>) {\n  cf.br ^b(%a : tensor<00x04xf32>)\n^b(%b: tensor<0x4xf32>):\n  return\n}";
+    assert_eq!(shape(text, Mlir), "f:2/0");
+    assert_eq!(error_lines(&text.replace("00x04", "00x40"), Mlir), [2]);
+}
+
+#[test]
 fn a_banner_in_a_function_that_goes_on_is_a_comment() {
     let banner = "; *** IR Dump After APass on f ***";
     let text = format!("define void @f() {{\n  br label %l\nl:\n{banner}\n  br label %l\n{banner}\n}}\n");
@@ -123,7 +157,8 @@ fn a_nested_function_needs_no_indentation() {
 #[test]
 fn each_part_of_a_split_file_test_is_a_file_of_its_own() {
     let function = "define void @f() {\n  ret void\n}\n";
-    let parts = format!(";--- a.ll\n{function};--- b.c\nint f() {{ /* it's\n#--- gen\ncc b.c\n//--- c\n{function}");
+    let parts =
+        format!(";--- a.ll\n{function};--- my b.c\nint f() {{ /* it's\n#--- gen\ncc b.c\n//--- c d.ll\n{function}");
     assert_eq!(shape(&format!("; RUN: split-file %s %t\n{parts}"), Llvm), "f:1/0 f:1/0");
     let function = "func.func @f() {\n  return\n}\n";
     let parts = format!("//--- a.mlir\n{function}//--- b.ll\n; it's (\n//--- c.mlir\n{function}");
@@ -132,7 +167,7 @@ fn each_part_of_a_split_file_test_is_a_file_of_its_own() {
 
 #[test]
 fn a_heading_is_no_part_where_nothing_runs_split_file() {
-    assert_eq!(shape("@a = global ptr @b\n;--- helpers\n@b = global i8 0\n", Llvm), "");
+    assert_eq!(shape("@a = global ptr @b\n;--- helpers\n;--- from b.ll\n@b = global i8 0\n", Llvm), "");
 }
 
 #[test]

@@ -28,7 +28,9 @@ pub fn boundary_kind(head: &str, language: Language) -> Option<BoundaryKind> {
         return Some(BoundaryKind::Banner);
     }
     if let Some(name) = part_name(head) {
-        let extension = name.rsplit_once('.').and_then(|(_, extension)| Language::from_extension(extension));
+        // Several words may as well be a heading that mentions a file.
+        let file = name.rsplit_once('.').filter(|_| !name.contains(char::is_whitespace));
+        let extension = file.and_then(|(_, extension)| Language::from_extension(extension));
         return Some(match (extension, language) {
             (Some(Language::Llvm), Language::Llvm)
             | (Some(Language::Mlir), Language::Mlir)
@@ -70,7 +72,8 @@ fn is_banner(head: &str, language: Language) -> bool {
 /// The name in split-file's `//--- name`, `;--- name` or `#--- name`.
 pub(crate) fn part_name(head: &str) -> Option<&str> {
     let name = ["//", ";", "#"].iter().find_map(|marker| head.strip_prefix(marker))?.strip_prefix("--- ")?.trim();
-    (name.contains(char::is_alphanumeric) && !name.contains(char::is_whitespace)).then_some(name)
+    let is_heading = name.contains(char::is_whitespace) && name.ends_with('-');
+    (name.contains(char::is_alphanumeric) && !is_heading).then_some(name)
 }
 
 #[cfg(test)]
@@ -92,6 +95,7 @@ mod tests {
             (Language::Llvm, "#--- a.ll", Some(Separator)),
             (Language::Llvm, ";--- a.mlir", Some(Part)),
             (Language::Llvm, ";--- gen", Some(Part)),
+            (Language::Llvm, ";--- my file.ll", Some(Part)),
             (Language::Llvm, ";--- the helpers ---", None),
         ];
         for (language, line, kind) in cases {

@@ -46,7 +46,7 @@ fn differ(a: Phrase, b: Phrase) -> bool {
     if a.as_str() == b.as_str() {
         return false;
     }
-    let [a, b] = [a, b].map(|it| it.words().collect::<String>());
+    let [a, b] = [a, b].map(|it| without_leading_zeros(&it.words().collect::<String>()));
     let is_builtin = |ty: &str| ty.starts_with(|first: char| first.is_ascii_lowercase());
     let is_plain = |ty: &str| is_builtin(ty) && !ty.contains(['!', '#', ',', '(']);
     let is_scalar = |ty: &str| is_builtin(ty) && !ty.contains('<');
@@ -57,4 +57,17 @@ fn differ(a: Phrase, b: Phrase) -> bool {
             || is_builtin(&a) && is_builtin(&b) && head(&a) != head(&b)
             || is_scalar(&a) && is_of_dialect(&b)
             || is_scalar(&b) && is_of_dialect(&a))
+}
+
+fn without_leading_zeros(ty: &str) -> String {
+    let mut plain = String::new();
+    for c in ty.chars() {
+        let is_after_zero =
+            plain.strip_suffix('0').is_some_and(|before| !before.ends_with(|c: char| c.is_ascii_digit()));
+        if c.is_ascii_digit() && is_after_zero {
+            plain.pop();
+        }
+        plain.push(c);
+    }
+    plain
 }

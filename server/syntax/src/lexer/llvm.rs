@@ -13,6 +13,25 @@ const NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._");
 const METADATA_NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._\\");
 const NUMBER: ByteSet = ByteSet::alphanumeric_and(b"-+._");
 
+/// Where a word begins that follows the decimal number at `start` with no space, as in `align 4store`.
+#[cold]
+pub(crate) fn word_after_number(bytes: &[u8], start: usize) -> Option<usize> {
+    let digits_from = |at: usize| {
+        let first = at + usize::from(matches!(bytes.get(at), Some(b'-' | b'+')));
+        Some(ByteSet::DIGITS.run_end(bytes, first)).filter(|&end| end > first)
+    };
+    let mut end = digits_from(start)?;
+    if bytes.get(end) == Some(&b'.') {
+        end = ByteSet::DIGITS.run_end(bytes, end + 1);
+    }
+    if matches!(bytes.get(end), Some(b'e' | b'E')) {
+        end = digits_from(end + 1).unwrap_or(end);
+    }
+    let is_hexadecimal = matches!(bytes[start..], [b'0', b'x', ..] | [b'-' | b'+', b'0', b'x', ..]);
+    let is_word = bytes.get(end).is_some_and(u8::is_ascii_alphabetic) && !is_hexadecimal;
+    (is_word && bytes.get(NAME.run_end(bytes, start)) != Some(&b':')).then_some(end)
+}
+
 impl Lexer<'_> {
     #[inline(always)]
     pub(crate) fn llvm_token(&mut self) -> Token {
@@ -24,7 +43,7 @@ impl Lexer<'_> {
             b'%' => self.sigil(TokenKind::Percent),
             b'@' => self.sigil(TokenKind::At),
             b'0'..=b'9' | b'-' | b'+' => match self.label_or(TokenKind::Number, self.run_end(at, NAME)) {
-                (TokenKind::Number, end) => (TokenKind::Number, self.run_end(end, NUMBER)),
+                (TokenKind::Number, end) => (TokenKind::Number, self.number_end(end)),
                 label => label,
             },
             b'!' if self.byte(at + 1).is_ascii_digit() => (TokenKind::Bang, self.run_end(at + 1, ByteSet::DIGITS)),
@@ -52,6 +71,15 @@ impl Lexer<'_> {
     #[inline(always)]
     fn label_or(&self, kind: TokenKind, end: usize) -> (TokenKind, usize) {
         if self.byte(end) == b':' { (TokenKind::Label, end + 1) } else { (kind, end) }
+    }
+
+    #[inline(always)]
+    fn number_end(&self, name_end: usize) -> usize {
+        let end = self.run_end(name_end, NUMBER);
+        if self.run_end(self.position + 1, ByteSet::DIGITS) == end {
+            return end;
+        }
+        word_after_number(self.text.as_bytes(), self.position).unwrap_or(end)
     }
 
     #[inline(always)]

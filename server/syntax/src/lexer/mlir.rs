@@ -1,12 +1,12 @@
 //! The tokens of MLIR.
 
-use memchr::{memchr_iter, memchr3};
+use memchr::memchr3;
 
 use super::byte_set::ByteSet;
 use super::scanner::Lexer;
 use super::token::{Token, TokenKind};
 use crate::language::Language;
-use crate::text::{Span, line_end};
+use crate::text::{Span, line_end, line_start};
 
 const WORD: ByteSet = ByteSet::alphanumeric_and(b"$._");
 const SUFFIX: ByteSet = ByteSet::alphanumeric_and(b"$._-");
@@ -16,6 +16,36 @@ pub(crate) fn compares(text: &str, span: Span) -> bool {
     let bytes = text.as_bytes();
     matches!(bytes.get(span.end as usize), Some(b' ' | b'='))
         && bytes[..span.start as usize].last().is_some_and(u8::is_ascii_whitespace)
+}
+
+/// Whether a text closes a bracket that it did not open, or leaves one open.
+pub(crate) fn is_unbalanced(text: &str) -> bool {
+    let depth = text.bytes().enumerate().try_fold(0u32, |depth, (at, byte)| match byte {
+        b'(' | b'[' | b'{' | b'<' => Some(depth + 1),
+        b'>' if text[..at].ends_with('-') => Some(depth),
+        b')' | b']' | b'}' | b'>' => depth.checked_sub(1),
+        _ => Some(depth),
+    });
+    depth != Some(0)
+}
+
+/// Whether a line ends inside the `<…>` of a dialect's type or attribute.
+fn ends_in_dialect_body(line: &str) -> bool {
+    let (mut closed, mut in_string) = (0u32, false);
+    for (at, mark) in line.rmatch_indices(['<', '>', '"']) {
+        let before = &line[..at];
+        match mark {
+            "\"" => in_string ^= !before.ends_with('\\'),
+            _ if in_string => {}
+            ">" => closed += u32::from(!before.ends_with('-')),
+            _ if closed > 0 => closed -= 1,
+            _ if before.trim_end_matches(|c| u8::try_from(c).is_ok_and(|c| WORD.contains(c))).ends_with(['!', '#']) => {
+                return true;
+            }
+            _ => {}
+        }
+    }
+    false
 }
 
 impl Lexer<'_> {
@@ -48,7 +78,7 @@ impl Lexer<'_> {
             },
             b'"' => self.quoted(at, TokenKind::String),
             b'-' if self.byte(at + 1) == b'>' => (TokenKind::Arrow, at + 2),
-            b'/' if self.byte(at + 1) == b'/' => {
+            b'/' if self.byte(at + 1) == b'/' && (indent != u32::MAX || !self.slashes_are_text()) => {
                 let is_boundary = self.at_boundary(indent, Language::Mlir);
                 self.rest_of_line(if is_boundary { TokenKind::Boundary } else { TokenKind::Comment })
             }
@@ -56,6 +86,17 @@ impl Lexer<'_> {
             _ => self.punctuation(b"*|+-?./"),
         };
         self.token(kind, end, indent)
+    }
+
+    /// MLIR finds the end of a dialect's `<…>` by its brackets alone, so a `//` in it hides none of them. This looks
+    /// along the line, which serves a view. The parser also knows of a `<` on an earlier line.
+    #[inline(never)]
+    fn slashes_are_text(&self) -> bool {
+        const REACH: usize = 1024;
+        let (text, at) = (self.text, self.position);
+        let rest = &text[at..text.floor_char_boundary(at + REACH)];
+        let (rest, before) = (&rest[..line_end(rest, 0)], &text[text.ceil_char_boundary(at.saturating_sub(REACH))..at]);
+        rest.contains('>') && is_unbalanced(rest) && ends_in_dialect_body(&before[line_start(before, before.len())..])
     }
 
     /// The first byte of the next token, past line breaks and comments.
@@ -140,16 +181,20 @@ impl Lexer<'_> {
     }
 
     fn trailer(&mut self) -> (TokenKind, usize) {
-        let from = self.position + 3;
-        let rest = &self.text.as_bytes()[from..];
-        // Stopping at the next opener keeps a run of unclosed ones linear.
-        let mark = memchr_iter(b'#', rest).find(|&at| rest[at..].starts_with(b"#-}") || rest[..at].ends_with(b"{-"));
-        match mark {
-            Some(at) if rest[at..].starts_with(b"#-}") => (TokenKind::Trailer, from + at + 3),
-            _ => {
-                self.searched_to = self.searched_to.max(mark.map_or(self.text.len(), |at| from + at + 3));
-                (TokenKind::Invalid, from)
-            }
-        }
+        let (bytes, from) = (self.text.as_bytes(), self.position + 3);
+        let mut next = from;
+        let searched_to = loop {
+            let Some(at) = memchr3(b'#', b'"', b'/', &bytes[next..]).map(|at| next + at) else { break bytes.len() };
+            next = match &bytes[at..] {
+                [b'#', b'-', b'}', ..] => return (TokenKind::Trailer, at + 3),
+                // Stopping at the next opener keeps a run of unclosed ones linear.
+                [b'#', ..] if bytes[from..at].ends_with(b"{-") => break at + 3,
+                [b'"', ..] => self.quoted(at, TokenKind::String).1,
+                [b'/', b'/', ..] => line_end(self.text, at),
+                _ => at + 1,
+            };
+        };
+        self.searched_to = self.searched_to.max(searched_to);
+        (TokenKind::Invalid, from)
     }
 }

@@ -8,7 +8,8 @@ mod scanner;
 mod token;
 
 pub(crate) use byte_set::{ByteSet, leading_number};
-pub(crate) use mlir::compares;
+pub(crate) use llvm::word_after_number;
+pub(crate) use mlir::{compares, is_unbalanced};
 pub(crate) use scanner::Lexer;
 pub use token::{Token, TokenKind};
 

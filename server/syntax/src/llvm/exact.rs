@@ -204,10 +204,11 @@ pub(super) fn describe(text: &str, missing: Missing, at: u32, within: Span) -> (
         Missing::GlobalKind => "`global` or `constant`",
         Missing::Opcode => "An opcode",
         Missing::Length => "A length",
+        Missing::Number => "A number",
         Missing::To => "`to` and a type",
         Missing::Predicate => "A predicate such as `eq` or `olt`",
     };
-    match next.filter(|_| !matches!(missing, Missing::Value | Missing::To)) {
+    match next.filter(|_| !matches!(missing, Missing::Value | Missing::Number | Missing::To)) {
         Some(next) => (next, format!("{what} must come before `{}`.", shown(next))),
         None => {
             let last = code().take_while(|token| token.end <= at).last().unwrap_or(within);

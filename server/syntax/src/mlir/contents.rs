@@ -105,10 +105,6 @@ impl Parser<'_> {
             }
             TokenKind::OpenBrace | TokenKind::OpenParen | TokenKind::OpenSquare => return self.open_bracket(),
             TokenKind::CloseBrace | TokenKind::CloseParen | TokenKind::CloseSquare => self.close_bracket(),
-            // A dialect's own syntax has no comments, and may hold a URL.
-            TokenKind::Colon if op.opaque_from.is_some() && self.lexer.text[span.range().end..].starts_with("//") => {
-                self.lexer.position += 2;
-            }
             TokenKind::Trailer => {
                 self.token = self.lexer.finish_trailer(self.token);
                 if self.token.kind == TokenKind::Invalid {

@@ -6,7 +6,7 @@ use crate::boundary::{BoundaryKind, boundary_kind};
 use crate::builder::reuse::Reuse;
 use crate::builder::{Builder, OpenRegion};
 use crate::language::Language;
-use crate::lexer::{Lexer, Token, TokenKind};
+use crate::lexer::{Lexer, Token, TokenKind, is_unbalanced};
 use crate::model::{NameId, OpId};
 use crate::text::{Span, line_head};
 
@@ -94,6 +94,12 @@ impl<'a> Parser<'a> {
 
     fn begin_line(&mut self) {
         while self.token.kind == TokenKind::Comment || self.at_rule_in_region() {
+            // In a dialect's `<…>`, MLIR counts the brackets after a `//` too.
+            if self.op.is_some_and(|op| op.opaque_from.is_some()) && is_unbalanced(self.text(self.token)) {
+                self.lexer.position = self.token.span.start as usize;
+                self.token = self.lexer.token(TokenKind::Operator, self.lexer.position + 2, self.token.indent);
+                return;
+            }
             self.token = self.lexer.mlir_token();
         }
         // In a log, a message may quote any op. Nothing after it belongs to the snapshot.

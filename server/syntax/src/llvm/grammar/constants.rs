@@ -1,7 +1,7 @@
 //! Values: names, constants and metadata.
 
 use super::cursor::{GrammarCursor, GrammarFault, Missing, Read};
-use crate::lexer::ByteSet;
+use crate::lexer::{ByteSet, word_after_number};
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{Operand, OperandKind, WordPlace, WrittenType};
 use crate::model::types::{Type, TypeKind};
@@ -37,12 +37,15 @@ impl GrammarCursor<'_> {
     fn number(&mut self) -> Read<OperandKind> {
         let first = self.at + usize::from(!self.byte().is_ascii_digit());
         let digits_end = ByteSet::DIGITS.run_end(self.text.as_bytes(), first);
+        let word = || word_after_number(self.text.as_bytes(), self.at);
         let (kind, end) = match self.byte_at(digits_end) {
             _ if digits_end == first => return Err(GrammarFault::Unclear),
-            b'.' | b'x' => (OperandKind::Float, NUMBER.run_end(self.text.as_bytes(), digits_end)),
+            b'.' | b'x' if word() != Some(digits_end) => {
+                (OperandKind::Float, word().unwrap_or_else(|| NUMBER.run_end(self.text.as_bytes(), digits_end)))
+            }
             _ => (OperandKind::Integer, digits_end),
         };
-        if NUMBER.contains(self.byte_at(end)) || self.byte_at(end) == b':' {
+        if NUMBER.contains(self.byte_at(end)) && word() != Some(end) || self.byte_at(end) == b':' {
             return Err(GrammarFault::Unclear);
         }
         self.take_to(end);

@@ -4,7 +4,7 @@ use memchr::{memchr, memmem};
 
 use crate::boundary::boundary_kind;
 use crate::language::Language;
-use crate::lexer::{ByteSet, leading_number};
+use crate::lexer::{ByteSet, leading_number, word_after_number};
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{Operand, UnknownWord, WordPlace};
 use crate::model::types::Type;
@@ -43,6 +43,7 @@ pub(in crate::llvm) enum Missing {
     Opcode,
     /// That of an array or a vector.
     Length,
+    Number,
     /// The token is one too many, or in the place of another.
     Nothing,
 }
@@ -239,7 +240,8 @@ impl<'a> GrammarCursor<'a> {
     #[inline]
     pub fn unsigned(&mut self) -> Read<u64> {
         let (number, end) = self.digits(self.at);
-        if end == self.at || NAME.contains(self.byte_at(end)) || self.byte_at(end) == b':' {
+        let goes_on = NAME.contains(self.byte_at(end)) && word_after_number(self.text.as_bytes(), self.at) != Some(end);
+        if end == self.at || goes_on || self.byte_at(end) == b':' {
             return self.hexadecimal();
         }
         self.take_to(end);

@@ -1,6 +1,6 @@
 //! Flags, attributes and the other words that qualify what follows or precedes them. Unknown ones pass.
 
-use super::cursor::{GrammarCursor, GrammarFault, Read};
+use super::cursor::{GrammarCursor, GrammarFault, Missing, Read};
 use crate::llvm::vocabulary::{Keyword, keyword, takes_type};
 use crate::model::typed::WordPlace;
 use crate::model::{NameKind, Opcode, Role};
@@ -57,19 +57,25 @@ impl GrammarCursor<'_> {
             b'(' => self.skip_brackets()?,
             b'=' if self.op.is_none() && self.eat(b'=') => self.unsigned().map(drop)?,
             b'0'..=b'9' | b'u' if matches!(word, "align" | "cc") => self.unsigned().map(drop)?,
+            _ if matches!(word, "align" | "cc") => return Err(self.missing(Missing::Number)),
             _ => {}
         }
         Ok(true)
     }
 
-    /// Takes the brackets of `sret(i32)`. The type is read only for its unknown words, so its faults spoil nothing.
+    /// Takes the brackets of `sret(i32)`. A type that may be of another version spoils nothing.
     fn type_argument(&mut self) -> Read<()> {
         let start = self.at + 1;
         self.skip_brackets()?;
         let mut argument = GrammarCursor::new(self.text, Span::new(start, self.end));
-        _ = argument.ty();
+        let read = argument.ty().and_then(|_| match argument.at_type() {
+            true => Err(argument.missing(Missing::Nothing)),
+            false => argument.expect(b')'),
+        });
+        let fault = read.err().map(|fault| argument.settled(fault));
+        let fault = fault.filter(|&fault| fault != GrammarFault::Unclear && argument.unknown_words.is_empty());
         self.unknown_words.append(&mut argument.unknown_words);
-        Ok(())
+        fault.map_or(Ok(()), Err)
     }
 
     /// Takes a pair of round brackets whose grammar is their own, such as an attribute's or `!DIExpression`'s.

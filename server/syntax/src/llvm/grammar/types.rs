@@ -5,7 +5,7 @@ use crate::language::Language;
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{WordPlace, WrittenType};
 use crate::model::types::{Lanes, Type, TypeKind};
-use crate::model::{NameKind, Role};
+use crate::model::{NameKind, Opcode, Role};
 use crate::names;
 
 impl GrammarCursor<'_> {
@@ -48,7 +48,7 @@ impl GrammarCursor<'_> {
             }
             b'[' | b'<' | b'{' => self.nested(|cursor| cursor.bracketed_type(&mut |_| {})),
             _ => {
-                let word = self.word();
+                let word = without_opcode(self.word());
                 match keyword(word) {
                     Keyword::Type(id) => {
                         self.take_to(self.at + word.len());
@@ -177,4 +177,11 @@ impl GrammarCursor<'_> {
         let pointer = if self.string().is_ok() { Type::UNKNOWN } else { Type::pointer(self.unsigned()?) };
         self.expect(b')').map(|()| pointer)
     }
+}
+
+/// An integer's type ends with its digits, so the next instruction needs no space: `to i32ret`.
+fn without_opcode(word: &str) -> &str {
+    let Some(width) = word.strip_prefix('i') else { return word };
+    let rest = width.trim_start_matches(|c: char| c.is_ascii_digit());
+    if rest.len() < width.len() && Opcode::from_word(rest).is_some() { &word[..word.len() - rest.len()] } else { word }
 }

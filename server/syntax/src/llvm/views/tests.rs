@@ -114,6 +114,10 @@ fn what_is_left_out_or_left_over_is_a_syntax_error() {
         ("%r = add i32 %a, %b, %c", "`%c` does not belong here."),
         ("%r = load i8, ptr %p, 4", "`4` does not belong here."),
         ("%r = add i32 1, 2 3", "`3` does not belong here."),
+        ("call cc void @g()", "A number must follow `cc`."),
+        ("call void @g(ptr align %p)", "A number must follow `align`."),
+        ("call void @g(ptr byval({ i8 i16 }) %p)", "A `,` must come before `i16`."),
+        ("call void @g(ptr sret(i8 i16) %p)", "`i16` does not belong here."),
         ("store i8 = 0, ptr %p", "`=` does not belong here."),
     ];
     for (code, message) in cases {
@@ -124,6 +128,7 @@ fn what_is_left_out_or_left_over_is_a_syntax_error() {
         "%r = add novel(1) i32 %a, 1, extra 2",
         "%r = fadd f8 %a, %b",
         "%r = fadd half +inf, -qnan",
+        "call cc 10 void @g(ptr align(4) byval({ f8 x, i8 }) %p)",
         "call void @g(ptr novel(a=1) %p)",
     ] {
         assert_eq!(body(code).errors, [], "{code}");
