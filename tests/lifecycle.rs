@@ -2,6 +2,8 @@
 
 mod support;
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 use support::lsp::Client;
 
@@ -26,6 +28,17 @@ fn shut_down(mut client: Client) {
 fn exit_without_shutdown_fails() {
     let mut client = Client::start();
     client.notify("exit", Value::Null);
+    assert_eq!(client.exit_code(), Some(1));
+}
+
+#[test]
+fn the_server_ends_with_its_clients_process() {
+    let editor = Client::start();
+    let option = format!("--clientProcessId={}", editor.process_id());
+    let mut client =
+        Client::spawn_server(Command::new(env!("CARGO_BIN_EXE_cyclens")).args(["lsp", "--stdio", &option]));
+    assert!(client.request("initialize", json!({"capabilities": {}}))["capabilities"].is_object());
+    shut_down(editor);
     assert_eq!(client.exit_code(), Some(1));
 }
 

@@ -51,6 +51,9 @@ enum Command {
         /// Accepted for the editors that pass it; there is no other transport
         #[arg(long)]
         stdio: bool,
+        /// End when this process does
+        #[arg(long = "clientProcessId", value_name = "PID")]
+        client_process: Option<u32>,
     },
     /// Print a completion script for a shell
     Completions(completions::Args),
@@ -66,7 +69,7 @@ pub fn run() -> ExitCode {
         Command::Passes(args) => args.run(),
         Command::Divergence(args) => args.run(),
         Command::Explain(args) => args.run(),
-        Command::Lsp { .. } => crate::lsp::serve(),
+        Command::Lsp { client_process, .. } => crate::lsp::serve(client_process),
         Command::Completions(args) => args.run(Cli::command()),
     };
     result.unwrap_or_else(|error| {
