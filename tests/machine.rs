@@ -65,13 +65,17 @@ fn both_the_ir_and_the_machine_code_of_a_file_are_checked() {
 }
 
 #[test]
-fn a_folder_is_checked_without_the_mir_of_rustc() {
+fn another_language_is_refused_by_name_and_counted_in_a_folder() {
     let scratch = Scratch::new();
-    scratch
-        .write("main.mir", "// WARNING: for humans only\nfn main() -> () {\n    bb0: {\n        return;\n    }\n}\n");
+    let rust = scratch.write("main.mir", "// For humans\nfn main() -> () {\n    bb0: {\n        return;\n    }\n}\n");
+    let patterns = scratch.write("fold.pdll", "Pattern => erase op<a.b>;\n");
+    for (command, path, name) in [("cycles", &rust, "it is rustc's MIR"), ("check", &patterns, "it is PDLL")] {
+        let run = cyclens(&[command]).arg(path).run().expect_exit(2);
+        assert!(run.stderr.contains(name), "{}", run.stderr);
+    }
     let own = scratch.write("own.mir", example("interpreter.mir"));
     let run = cyclens(&["check"]).arg(own.parent().unwrap()).run().expect_success();
-    assert_eq!(run.stderr, "Checked 1 file: 1 warning.\n");
+    assert_eq!(run.stderr, "note: skipped 1 file in PDLL and 1 file in rustc's MIR\nChecked 1 file: 1 warning.\n");
 }
 
 #[test]

@@ -51,6 +51,11 @@ pub fn name(path: &Path) -> Cow<'_, str> {
     if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
+/// In lower case, and empty if there is none.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
 pub fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", name(path))
 }

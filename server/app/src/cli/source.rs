@@ -4,12 +4,12 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cyclens_db::{Cancelled, Control, Settings, Snapshot};
 use cyclens_ide::diagnostics::first_error;
 use cyclens_rules::CHECKS;
-use cyclens_syntax::{Language, Text};
+use cyclens_syntax::{Language, Text, foreign_language};
 
 use super::input::{self, Input};
 use super::lines::Places;
@@ -78,6 +78,9 @@ impl Reading {
 
     pub fn load_with(&self, path: &Path, settings: Arc<Settings>, control: &Control) -> Result<Source> {
         let Input { text, lossy } = input::read(path)?;
+        if let (None, Some(name)) = (self.language, foreign_language(&input::extension(path), &text)) {
+            bail!("{}: it is {name}, which Cyclens does not read", input::cannot_read(path));
+        }
         let (language, text) = (self.language_of(path, &text), Text::from(text));
         let snapshot = Snapshot::read(text.clone(), language, settings, &CHECKS, control);
         Ok(Source { text, snapshot: snapshot.map_err(|Cancelled| anyhow!("the reading was cancelled"))?, lossy })

@@ -1,16 +1,19 @@
 //! Turns the paths given into the files to check.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use cyclens_syntax::Language;
+use cyclens_ir::wording;
+use cyclens_syntax::{Language, foreign_language, is_shared_extension};
 use ignore::WalkBuilder;
 
-use crate::cli::{input, output};
+use crate::cli::input::{self, Input};
+use crate::cli::output;
 
 /// Each file once: in the order given, and by name within a folder. A file that is named is taken whatever it is.
 pub fn expand(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<anyhow::Error>) {
     let (mut files, mut troubles) = (Vec::new(), Vec::new());
+    let mut skipped = BTreeMap::<&str, HashSet<PathBuf>>::new();
     for path in paths {
         if input::is_stdin(path) || !path.is_dir() {
             files.push(path.clone());
@@ -19,8 +22,11 @@ pub fn expand(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<anyhow::Error>) {
         let before = files.len() + troubles.len();
         for entry in WalkBuilder::new(path).require_git(false).sort_by_file_name(Ord::cmp).build() {
             match entry {
-                Ok(entry) if is_ir(entry.path()) => files.push(entry.into_path()),
-                Ok(_) => {}
+                Ok(entry) => match kind_of(entry.path()) {
+                    Kind::Ir => files.push(entry.into_path()),
+                    Kind::Lookalike(language) => _ = skipped.entry(language).or_default().insert(entry.into_path()),
+                    Kind::Unrelated => {}
+                },
                 Err(error) => troubles.push(anyhow::anyhow!("cannot search {}: {error}", path.display())),
             }
         }
@@ -28,16 +34,37 @@ pub fn expand(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<anyhow::Error>) {
             output::warn(&format!("{} holds no IR files that are not hidden or ignored", path.display()));
         }
     }
+    if !skipped.is_empty() {
+        let count =
+            |(language, files): (_, HashSet<_>)| format!("{} in {language}", wording::count(files.len(), "file"));
+        output::note(&format!("skipped {}", wording::list(skipped.into_iter(), count)));
+    }
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(file.clone()));
     (files, troubles)
 }
 
-fn is_ir(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let Some(language) = Language::from_extension(&extension).filter(|_| path.is_file()) else { return false };
-    // FIRRTL, SPICE and rustc have these too.
-    let is_shared = matches!(&*extension, "fir" | "cir" | "mir");
-    let is_own = |text: &str| Language::of_log(text).is_some() || Language::from_text(text) == language;
-    !is_shared || input::read(path).map_or(true, |input| is_own(&input.text))
+enum Kind {
+    Ir,
+    /// One might expect it to be checked, but it is in this language.
+    Lookalike(&'static str),
+    Unrelated,
+}
+
+fn kind_of(path: &Path) -> Kind {
+    let extension = input::extension(path);
+    let language = Language::from_extension(&extension);
+    if language.is_none() && extension != "pdll" || !path.is_file() {
+        return Kind::Unrelated;
+    }
+    if language.is_some() && !is_shared_extension(&extension) {
+        return Kind::Ir;
+    }
+    // Checking a file that cannot be read will say why.
+    let Ok(Input { text, .. }) = input::read(path) else { return Kind::Ir };
+    match foreign_language(&extension, &text) {
+        Some(name) => Kind::Lookalike(name),
+        None if Language::of_log(&text).is_some() || Some(Language::from_text(&text)) == language => Kind::Ir,
+        None => Kind::Lookalike("an unknown language"),
+    }
 }
