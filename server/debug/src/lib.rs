@@ -1,5 +1,4 @@
 //! Procedures that run the user's compilers. Internal to Cyclens: no stable interface.
 
-pub mod command_line;
 pub mod hang;
 pub mod verifier;

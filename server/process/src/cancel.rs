@@ -10,15 +10,24 @@ static ONE_ENDED: Condvar = Condvar::new();
 
 /// A handle that stops every run that was given it, or a clone of it.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(pub(super) Arc<AtomicBool>);
+pub struct Cancel {
+    pub(super) flag: Arc<AtomicBool>,
+    parent: Option<Arc<Cancel>>,
+}
 
 impl Cancel {
+    /// One that is cancelled with this one, or alone.
+    pub fn child(&self) -> Cancel {
+        Cancel { flag: Arc::default(), parent: Some(Arc::new(self.clone())) }
+    }
+
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::SeqCst);
+        self.flag.store(true, Ordering::SeqCst);
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::SeqCst) || ENDING_ALL.load(Ordering::SeqCst)
+        let mut lineage = std::iter::successors(Some(self), |cancel| cancel.parent.as_deref());
+        lineage.any(|cancel| cancel.flag.load(Ordering::SeqCst)) || ENDING_ALL.load(Ordering::SeqCst)
     }
 }
 

@@ -4,12 +4,15 @@ use std::fmt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use crate::crash::Crash;
+
 /// Each counts the program and all that it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub cpu: Duration,
     pub wall: Duration,
     /// Resident bytes. A limit on address space would keep a sanitizer's build from starting.
+    /// It is also the most that a run may write to the files of its sandbox.
     pub memory: u64,
 }
 
@@ -22,8 +25,9 @@ impl Default for Limits {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     pub cpu: Duration,
+    /// Without the time for which Cyclens was stopped.
     pub wall: Duration,
-    /// Resident bytes, when they were last seen.
+    /// Resident bytes: at present while it runs, and the peak once it has ended.
     pub memory: u64,
 }
 
@@ -34,6 +38,7 @@ pub enum Ending {
     CpuLimit(Duration),
     WallLimit(Duration),
     MemoryLimit(u64),
+    DiskLimit(u64),
     Cancelled,
 }
 
@@ -53,15 +58,23 @@ impl Ending {
     pub fn is_success(self) -> bool {
         matches!(self, Ending::Exited(status) if status.success())
     }
+
+    pub fn crash(self) -> Option<Crash> {
+        if let Ending::Exited(status) = self { Crash::of(status) } else { None }
+    }
 }
 
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Ending::Exited(status) => write!(f, "it ended with {status}"),
+            Ending::Exited(status) => match self.crash() {
+                Some(crash @ Crash::Exception(_)) => write!(f, "it ended with {crash}"),
+                _ => write!(f, "it ended with {status}"),
+            },
             Ending::CpuLimit(time) => write!(f, "it was stopped after {time:?} of CPU time"),
             Ending::WallLimit(time) => write!(f, "it was stopped after {time:?}"),
             Ending::MemoryLimit(bytes) => write!(f, "it was stopped at {} MiB of memory", bytes >> 20),
+            Ending::DiskLimit(bytes) => write!(f, "it was stopped after writing {} MiB to files", bytes >> 20),
             Ending::Cancelled => f.write_str("it was cancelled"),
         }
     }

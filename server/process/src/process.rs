@@ -1,33 +1,21 @@
-//! Starting a program, and reading it as it runs.
+//! A running program, and reading it as it runs.
 
-use std::ffi::OsString;
 use std::io;
 use std::marker::PhantomData;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use crate::cancel::{Cancel, Registration};
 use crate::family::Family;
 use crate::limits::{Ending, Limits, Usage};
-use crate::pipes::{self, Lines, Stream};
+use crate::pipes::{self, Message, Stream, Text};
+use crate::sandbox::Visit;
+use crate::stopwatch::Stopwatch;
 
 const TICK: Duration = Duration::from_millis(10);
-/// How long a pipe is still read after its program's end. Only a process that escaped us could hold it open.
+/// How long we wait for a pipe to close after its program's end. Only a process that escaped us could hold it open.
 const LAST_WORDS: Duration = Duration::from_secs(2);
-
-#[derive(Clone, Debug, Default)]
-pub struct Program {
-    /// The program and its arguments. No shell sees them.
-    pub command: Vec<OsString>,
-    pub directory: Option<PathBuf>,
-    /// Added to our own.
-    pub environment: Vec<(OsString, OsString)>,
-    /// With none, stdin is empty.
-    pub stdin: Option<Vec<u8>>,
-    pub limits: Limits,
-}
 
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -50,104 +38,91 @@ pub enum Event<'a> {
 /// A running program. Dropping it ends the program and all that it started.
 pub struct Process {
     family: Family,
+    visit: Option<Visit>,
     limits: Limits,
     cancel: Cancel,
-    output: Receiver<Lines>,
-    lines: Lines,
-    /// How much of `lines` has been given out.
+    messages: Receiver<Message>,
+    text: Text,
+    /// How much of `text` has been given out.
     given: usize,
+    stopwatch: Stopwatch,
     usage: Usage,
-    next_tick: Instant,
-    ending: Option<(Ending, Instant)>,
+    peak_memory: u64,
+    /// None right after a tick, so that a caller who is slow over ticks still gets lines.
+    next_tick: Option<Instant>,
+    ending: Option<Ending>,
+    last_words: Duration,
     _registration: Registration,
     /// Linux ends the program with the thread that started it.
     _stays_on_its_thread: PhantomData<*const ()>,
 }
 
-impl Program {
-    pub fn new(command: impl IntoIterator<Item = impl Into<OsString>>, limits: Limits) -> Program {
-        Program { command: command.into_iter().map(Into::into).collect(), limits, ..Program::default() }
-    }
-
-    /// Runs it to its end, and keeps the lines in about the first `most_bytes` of each stream.
-    pub fn output(self, most_bytes: usize, cancel: &Cancel) -> io::Result<Output> {
-        let mut process = self.start(cancel)?;
-        let (mut stdout, mut stderr) = (String::new(), String::new());
-        loop {
-            match process.next_event()? {
-                Event::Line(stream, line) => {
-                    let kept = if stream == Stream::Stdout { &mut stdout } else { &mut stderr };
-                    if let Some(room @ 1..) = most_bytes.checked_sub(kept.len()) {
-                        kept.extend([&line[..line.floor_char_boundary(room)], "\n"]);
-                    }
-                }
-                Event::Tick(_) => {}
-                Event::Ended(ending) => return Ok(Output { ending, usage: process.usage, stdout, stderr }),
-            }
-        }
-    }
-
-    pub fn start(self, cancel: &Cancel) -> io::Result<Process> {
-        let empty = || io::Error::new(io::ErrorKind::InvalidInput, "the command is empty");
-        let (program, arguments) = self.command.split_first().ok_or_else(empty)?;
-        let mut command = Command::new(program);
-        command.args(arguments).envs(self.environment).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
-        if let Some(directory) = self.directory {
-            command.current_dir(directory);
-        }
+impl Process {
+    pub(crate) fn start(
+        mut command: Command,
+        stdin: Option<Vec<u8>>,
+        limits: Limits,
+        visit: Option<Visit>,
+        cancel: &Cancel,
+    ) -> io::Result<Process> {
+        command.stdin(if stdin.is_some() { Stdio::piped() } else { Stdio::null() });
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let registration = Registration::new();
-        let mut family = Family::start(&mut command, self.limits)?;
-        let (sender, output) = mpsc::sync_channel(16);
+        let mut family = Family::start(&mut command, limits)?;
+        let stopwatch = Stopwatch::start();
+        // A short queue holds a program that floods its output back, so that it cannot fill our memory.
+        let (sender, messages) = mpsc::sync_channel(4);
         let leader = &mut family.leader;
         let (stdout, stderr) = leader.stdout.take().zip(leader.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         pipes::listen(stdout, Stream::Stdout, sender.clone())?;
-        pipes::listen(stderr, Stream::Stderr, sender)?;
-        if let Some((pipe, bytes)) = leader.stdin.take().zip(self.stdin) {
+        pipes::listen(stderr, Stream::Stderr, sender.clone())?;
+        if let Some((pipe, bytes)) = leader.stdin.take().zip(stdin) {
             pipes::feed(pipe, bytes)?;
         }
+        pipes::announce_exit(family.exit_waiter()?, sender)?;
         Ok(Process {
             family,
-            limits: self.limits,
+            visit,
+            limits,
             cancel: cancel.clone(),
-            output,
-            lines: (Stream::Stdout, String::new()),
+            messages,
+            text: Text { stream: Stream::Stdout, lines: String::new(), is_piece: false },
             given: 0,
+            stopwatch,
             usage: Usage::default(),
-            next_tick: Instant::now() + TICK,
+            peak_memory: 0,
+            next_tick: None,
             ending: None,
+            last_words: LAST_WORDS,
             _registration: registration,
             _stays_on_its_thread: PhantomData,
         })
     }
-}
 
-impl Process {
     /// Waits for what happens next. The limits are kept only while this is being called.
     pub fn next_event(&mut self) -> io::Result<Event<'_>> {
-        while self.given == self.lines.1.len() {
+        while self.given == self.text.lines.len() {
             let now = Instant::now();
-            if self.ending.is_none() && now >= self.next_tick {
-                self.next_tick = now + TICK;
-                self.check()?;
-                return Ok(Event::Tick(self.usage));
-            }
-            let deadline = self.ending.map_or(self.next_tick, |(_, at)| at + LAST_WORDS);
-            let received = deadline.checked_duration_since(now).map(|wait| self.output.recv_timeout(wait));
-            match (received, self.ending) {
-                (Some(Ok(lines)), _) => (self.lines, self.given) = (lines, 0),
-                (_, Some((ending, _))) => return Ok(Event::Ended(ending)),
-                (Some(Err(RecvTimeoutError::Disconnected)), None) => {
-                    std::thread::sleep(TICK / 4);
-                    self.check()?;
+            if let Some(ending) = self.ending {
+                match (!self.last_words.is_zero()).then(|| self.messages.recv_timeout(self.last_words)) {
+                    Some(Ok(message)) => self.receive(message)?,
+                    _ => {
+                        self.last_words = Duration::ZERO;
+                        return Ok(Event::Ended(ending));
+                    }
                 }
-                (_, None) => {}
+                self.last_words = self.last_words.saturating_sub(now.elapsed().clamp(TICK, LAST_WORDS / 8));
+                continue;
+            }
+            let wait = self.next_tick.get_or_insert(now + TICK).checked_duration_since(now);
+            match wait.and_then(|wait| self.messages.recv_timeout(wait).ok()) {
+                Some(message) => self.receive(message)?,
+                None => return self.tick().map(Event::Tick),
             }
         }
-        let (stream, lines) = &self.lines;
-        let line = lines[self.given..].split_inclusive('\n').next().unwrap_or_default();
+        let line = self.text.lines[self.given..].split_inclusive('\n').next().unwrap_or_default();
         self.given += line.len();
-        Ok(Event::Line(*stream, line.trim_end_matches(['\n', '\r'])))
+        Ok(Event::Line(self.text.stream, line.trim_end_matches(['\n', '\r'])))
     }
 
     pub fn usage(&self) -> Usage {
@@ -160,16 +135,62 @@ impl Process {
         self.ending.is_none() && self.family.abort_busiest()
     }
 
-    fn check(&mut self) -> io::Result<()> {
-        let usage = self.family.measure();
-        let memory = if usage.memory == 0 { self.usage.memory } else { usage.memory };
-        self.usage = Usage { cpu: usage.cpu.max(self.usage.cpu), memory, ..usage };
-        let cancelled = self.cancel.is_cancelled().then_some(Ending::Cancelled);
-        let ending = cancelled.or(self.family.status()?.map(Ending::Exited)).or(self.limits.exceeded_by(usage));
-        if let Some(ending) = ending {
-            self.family.end();
-            self.ending = Some((ending, Instant::now()));
+    pub(crate) fn output(mut self, most_bytes: usize) -> io::Result<Output> {
+        let (mut stdout, mut stderr) = (String::new(), String::new());
+        loop {
+            match self.next_event()? {
+                Event::Line(stream, line) => {
+                    let kept = if stream == Stream::Stdout { &mut stdout } else { &mut stderr };
+                    if let Some(room @ 1..) = most_bytes.checked_sub(kept.len()) {
+                        kept.push_str(&line[..line.floor_char_boundary(room)]);
+                        kept.extend((line.len() >= room || !self.text.is_piece).then_some('\n'));
+                    } else {
+                        self.given = self.text.lines.len();
+                    }
+                }
+                Event::Tick(_) => {}
+                Event::Ended(ending) => return Ok(Output { ending, usage: self.usage, stdout, stderr }),
+            }
         }
+    }
+
+    fn receive(&mut self, message: Message) -> io::Result<()> {
+        match message {
+            Message::Text(mut text) => {
+                if let Some(visit) = &self.visit {
+                    visit.restore_paths(&mut text.lines);
+                }
+                (self.text, self.given) = (text, 0);
+                Ok(())
+            }
+            Message::Exited if self.ending.is_none() => self.end(None),
+            Message::Exited => Ok(()),
+        }
+    }
+
+    fn tick(&mut self) -> io::Result<Usage> {
+        self.next_tick = None;
+        let (cpu, memory) = self.family.measure();
+        // A process that is on its way out has no memory.
+        let memory = if memory == 0 { self.usage.memory } else { memory };
+        let usage = Usage { cpu: cpu.max(self.usage.cpu), wall: self.stopwatch.elapsed(), memory };
+        (self.usage, self.peak_memory) = (usage, self.peak_memory.max(memory));
+        let most = self.limits.memory;
+        let is_flood = self.visit.as_mut().is_some_and(|visit| visit.bytes_written() > most);
+        if let Some(limit) = self.limits.exceeded_by(usage).or(is_flood.then_some(Ending::DiskLimit(most))) {
+            // The news of its exit may be queued behind its output.
+            self.end(Some(limit).filter(|_| !self.family.has_exited()))?;
+        } else if self.cancel.is_cancelled() {
+            self.end(None)?;
+        }
+        Ok(usage)
+    }
+
+    fn end(&mut self, limit: Option<Ending>) -> io::Result<()> {
+        let wall = self.stopwatch.elapsed();
+        let (ending, cpu, memory) = self.family.end()?;
+        self.usage = Usage { cpu: cpu.max(self.usage.cpu), wall, memory: memory.max(self.peak_memory) };
+        self.ending = Some(if self.cancel.is_cancelled() { Ending::Cancelled } else { limit.unwrap_or(ending) });
         Ok(())
     }
 }

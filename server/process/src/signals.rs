@@ -24,7 +24,7 @@ impl Interruption {
         let received = Arc::new(AtomicUsize::new(0));
         for signal in SIGNALS {
             flag::register_usize(signal, received.clone(), signal as usize)?;
-            flag::register(signal, cancel.0.clone())?;
+            flag::register(signal, cancel.flag.clone())?;
         }
         Ok(Interruption(received))
     }
@@ -38,7 +38,7 @@ impl Interruption {
     }
 }
 
-/// For a server: a signal still ends it, but ends its programs first. On Windows, Ctrl-C reaches them by itself.
+/// For a server: a signal still ends it, but ends its programs first. On Windows, their jobs end with it.
 pub fn end_all_on_signal() -> io::Result<()> {
     #[cfg(unix)]
     {

@@ -1,7 +1,5 @@
 use std::time::Duration;
 
-use sysinfo::{Pid, ProcessStatus, ProcessesToUpdate, System};
-
 use super::*;
 
 const SPIN: &str = "while :; do :; done";
@@ -15,16 +13,9 @@ fn run(program: Program) -> Output {
 }
 
 fn assert_gone(pid: &str) {
-    let pid: Pid = pid.trim().parse().unwrap();
-    let mut system = System::new();
-    for _ in 0..1000 {
-        system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);
-        if system.process(pid).is_none_or(|process| process.status() == ProcessStatus::Zombie) {
-            return;
-        }
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    panic!("process {pid} still runs");
+    let pid: u32 = pid.trim().parse().unwrap();
+    let state = run(Program::new(["ps", "-o", "stat=", "-p", &pid.to_string()], Limits::default())).stdout;
+    assert!(state.is_empty() || state.starts_with('Z'), "process {pid} is still there: {state}");
 }
 
 fn first_line(process: &mut Process) -> String {
@@ -117,4 +108,47 @@ fn an_abort_reaches_the_worker_and_not_its_wrapper() {
 fn a_missing_program_is_an_error() {
     let error = Program::new(["/no/such/tool"], Limits::default()).output(0, &Cancel::default()).unwrap_err();
     assert_eq!(error.kind(), std::io::ErrorKind::NotFound);
+}
+
+#[test]
+fn a_short_run_has_its_exact_usage() {
+    let usage = run(Program::new(["true"], Limits::default())).usage;
+    assert!(usage.cpu > Duration::ZERO && usage.wall > Duration::ZERO && usage.memory > 0, "{usage:?}");
+}
+
+#[test]
+fn a_tool_that_sleeps_in_a_loop_meets_the_wall_limit() {
+    let limits = Limits { wall: Duration::from_millis(150), ..Limits::default() };
+    assert_eq!(run(script("while :; do sleep 0.01; done", limits)).ending, Ending::WallLimit(limits.wall));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_daemon_is_ended_though_it_left_the_session_and_the_pipes() {
+    let output = run(script("setsid sh -c 'echo $$; exec sleep 600 >&- 2>&-' 2>&- </dev/null | head -n 1 & sleep 0.3", Limits::default()));
+    assert_gone(&output.stdout);
+}
+
+#[test]
+fn a_line_longer_than_a_piece_is_kept_whole() {
+    let output = script("head -c 17000000 /dev/zero; echo", Limits::default()).output(1 << 30, &Cancel::default());
+    assert_eq!(output.unwrap().stdout.find('\n'), Some(17_000_000));
+}
+
+#[test]
+fn a_crash_is_told_from_an_error_even_through_a_script() {
+    let crash = |text| run(script(text, Limits::default())).ending.crash().map(|crash| crash.to_string());
+    assert_eq!(crash("kill -SEGV $$").as_deref(), Some("SIGSEGV"));
+    assert_eq!(crash("sh -c 'kill -ABRT $$'; exit $?").as_deref(), Some("SIGABRT"));
+    assert_eq!([crash("exit 1"), crash("exit 255")], [None, None]);
+}
+
+#[test]
+fn a_child_is_cancelled_alone_or_with_its_parent() {
+    let parent = Cancel::default();
+    let (first, second) = (parent.child(), parent.child().child());
+    first.cancel();
+    assert_eq!([&parent, &first, &second].map(Cancel::is_cancelled), [false, true, false]);
+    parent.cancel();
+    assert!(second.is_cancelled());
 }

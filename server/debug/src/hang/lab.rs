@@ -266,7 +266,7 @@ fn outcome_of(ending: Ending, lines: &VecDeque<String>) -> Outcome {
         }
         Ending::Exited(status) => Outcome::Exited(status),
         Ending::MemoryLimit(_) => Outcome::OutOfMemory,
-        Ending::CpuLimit(_) | Ending::WallLimit(_) | Ending::Cancelled => Outcome::Stalled,
+        Ending::CpuLimit(_) | Ending::WallLimit(_) | Ending::DiskLimit(_) | Ending::Cancelled => Outcome::Stalled,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cyclens_syntax::Language;
 
-use crate::command_line;
+use cyclens_process::command_line;
 
 const LANGUAGES: [&str; 3] = ["llvm", "mlir", "mir"];
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use cyclens_debug::command_line;
+use cyclens_process::command_line;
 use cyclens_debug::hang::{self, Report, Request};
 use cyclens_syntax::Language;
 use serde::Serialize;
