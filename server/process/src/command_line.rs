@@ -123,7 +123,10 @@ mod tests {
 
     #[test]
     fn each_host_reads_its_own_quoting() {
-        assert_eq!(words_of("a\\ b 'c \"d' \"e\\\"\"\r\n-I\\\\x 'open", false), ["a b", "c \"d", "e\"", "-I\\x", "open"]);
+        assert_eq!(
+            words_of("a\\ b 'c \"d' \"e\\\"\"\r\n-I\\\\x 'open", false),
+            ["a b", "c \"d", "e\"", "-I\\x", "open"]
+        );
         assert_eq!(
             words_of(r#"C:\a\b "C:\a b\\" it's \"x\" "y""z" a\\\"b """#, true),
             [r"C:\a\b", r"C:\a b\", "it's", "\"x\"", "y\"z", r#"a\"b"#, ""]

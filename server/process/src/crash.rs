@@ -16,7 +16,8 @@ impl Crash {
         use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGSYS, SIGTRAP};
 
         // A script reports the signal that ended its tool as 128 and the number.
-        let is_fault = |signal: &i32| [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGSYS, SIGTRAP].contains(signal);
+        let is_fault =
+            |signal: &i32| [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGSYS, SIGTRAP].contains(signal);
         let passed_on = status.code().map(|code| code - 128).filter(is_fault);
         std::os::unix::process::ExitStatusExt::signal(&status).or(passed_on).map(Crash::Signal)
     }

@@ -125,7 +125,10 @@ fn a_tool_that_sleeps_in_a_loop_meets_the_wall_limit() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_daemon_is_ended_though_it_left_the_session_and_the_pipes() {
-    let output = run(script("setsid sh -c 'echo $$; exec sleep 600 >&- 2>&-' 2>&- </dev/null | head -n 1 & sleep 0.3", Limits::default()));
+    let output = run(script(
+        "setsid sh -c 'echo $$; exec sleep 600 >&- 2>&-' 2>&- </dev/null | head -n 1 & sleep 0.3",
+        Limits::default(),
+    ));
     assert_gone(&output.stdout);
 }
 

@@ -51,7 +51,8 @@ impl Family {
             // past it before an allocation fails.
             limit.JobMemoryLimit = limits.memory.saturating_add(limits.memory / 4).min(isize::MAX as u64) as usize;
             set(&job, JobObjectExtendedLimitInformation, &limit)?;
-            let news = JOBOBJECT_ASSOCIATE_COMPLETION_PORT { CompletionKey: null_mut(), CompletionPort: port.as_raw_handle() };
+            let news =
+                JOBOBJECT_ASSOCIATE_COMPLETION_PORT { CompletionKey: null_mut(), CompletionPort: port.as_raw_handle() };
             set(&job, JobObjectAssociateCompletionPortInformation, &news)?;
 
             // The program inherits this: a crash or a missing DLL ends it, and opens no dialog.
@@ -128,7 +129,9 @@ impl Family {
     fn was_refused_memory(&self) -> bool {
         let (mut message, mut key, mut member) = (0, 0, null_mut());
         // SAFETY: a plain system call on values of our own.
-        while unsafe { GetQueuedCompletionStatus(self.port.as_raw_handle(), &mut message, &mut key, &mut member, 0) } != 0 {
+        while unsafe { GetQueuedCompletionStatus(self.port.as_raw_handle(), &mut message, &mut key, &mut member, 0) }
+            != 0
+        {
             if message == JOB_OBJECT_MSG_JOB_MEMORY_LIMIT {
                 return true;
             }
@@ -164,7 +167,9 @@ unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
 
 fn set<T>(job: &OwnedHandle, class: JOBOBJECTINFOCLASS, value: &T) -> io::Result<()> {
     // SAFETY: the call reads no more than the value.
-    checked(unsafe { SetInformationJobObject(job.as_raw_handle(), class, (&raw const *value).cast(), size_of::<T>() as u32) })
+    checked(unsafe {
+        SetInformationJobObject(job.as_raw_handle(), class, (&raw const *value).cast(), size_of::<T>() as u32)
+    })
 }
 
 fn await_exit(process: &impl AsRawHandle, milliseconds: u32) -> bool {

@@ -46,11 +46,12 @@ pub fn confine(command: &mut Command, directory: &Path, root: &Root) {
 fn allowing(paths: impl Iterator<Item = PathBuf>) -> Option<OwnedFd> {
     // SAFETY: plain system calls on values that outlive them. The descriptor is new.
     unsafe {
-        let file_rights = match libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u64>(), 0, CREATE_RULESET_VERSION) {
-            ..2 => return None,
-            2 => WRITE_FILE,
-            _ => WRITE_FILE | TRUNCATE,
-        };
+        let file_rights =
+            match libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u64>(), 0, CREATE_RULESET_VERSION) {
+                ..2 => return None,
+                2 => WRITE_FILE,
+                _ => WRITE_FILE | TRUNCATE,
+            };
         let all = file_rights | CHANGE_FOLDERS;
         let rules = libc::syscall(libc::SYS_landlock_create_ruleset, &all, size_of_val(&all), 0);
         let rules = (rules >= 0).then(|| OwnedFd::from_raw_fd(rules as i32))?;

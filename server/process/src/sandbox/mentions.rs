@@ -58,7 +58,8 @@ struct Mention {
 impl Mentions {
     pub fn of(command: &Command, directory: &Path) -> Mentions {
         let values = command.get_envs().filter_map(|(_, value)| value);
-        let mut pending: Vec<Mention> = command.get_args().chain(values).flat_map(|it| in_word(it, directory)).collect();
+        let mut pending: Vec<Mention> =
+            command.get_args().chain(values).flat_map(|it| in_word(it, directory)).collect();
         // A tool stays where it is, beside its libraries. A script may write beside itself.
         let program = Path::new(command.get_program());
         if program.components().count() > 1 && is_script(&directory.join(program)) {
@@ -88,7 +89,9 @@ fn is_script(path: &Path) -> bool {
 }
 
 pub fn is_the_users(path: &Path, directory: &Path) -> bool {
-    let top = |path: &Path| path.components().find(|it| matches!(it, Component::Normal(_))).map(|it| it.as_os_str().to_owned());
+    let top = |path: &Path| {
+        path.components().find(|it| matches!(it, Component::Normal(_))).map(|it| it.as_os_str().to_owned())
+    };
     let is_system = top(path).is_none_or(|top| SYSTEM_FOLDERS.iter().any(|name| top == *name));
     // Builds do lie in /usr/src and /opt. There, the folder below tells them from the system's files.
     let is_near = || path.iter().take(3).eq(directory.iter().take(3));

@@ -32,7 +32,13 @@ pub struct Overlay {
 
 impl Overlay {
     /// Gives the run's work folder. On an error, the command is as it was.
-    pub fn enter(&mut self, command: &mut Command, directory: &Path, mentions: &Mentions, root: &Root) -> io::Result<PathBuf> {
+    pub fn enter(
+        &mut self,
+        command: &mut Command,
+        directory: &Path,
+        mentions: &Mentions,
+        root: &Root,
+    ) -> io::Result<PathBuf> {
         if self.mount_points.is_empty() {
             self.mount_points = mount_points()?;
             for folder in [env::temp_dir(), "/tmp".into()] {
@@ -88,7 +94,8 @@ impl Overlay {
             // Relative to the root, which an earlier overlay may hide. Without `volatile`, each end would sync the disk.
             let relative = |path: &Path| escaped(path.strip_prefix(root.path()).unwrap_or(path));
             let (upper, own_work) = (relative(&root.place_of(tree)), relative(&own_work));
-            let options: [&[u8]; 6] = [b"userxattr,volatile,lowerdir=", &escaped(tree), b",upperdir=", &upper, b",workdir=", &own_work];
+            let options: [&[u8]; 6] =
+                [b"userxattr,volatile,lowerdir=", &escaped(tree), b",upperdir=", &upper, b",workdir=", &own_work];
             overlays.push((c_path(tree)?, CString::new(options.concat())?));
         }
         // SAFETY: plain queries.
@@ -159,7 +166,14 @@ fn set_read_only(target: &CStr, is_read_only: bool, flags: c_uint) -> io::Result
     let change: [u64; 4] = [is_read_only.into(), (!is_read_only).into(), 0, 0];
     // SAFETY: a plain system call on values that outlive it.
     checked(unsafe {
-        libc::syscall(libc::SYS_mount_setattr, libc::AT_FDCWD, target.as_ptr(), flags, change.as_ptr(), size_of_val(&change))
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            target.as_ptr(),
+            flags,
+            change.as_ptr(),
+            size_of_val(&change),
+        )
     })
 }
 
@@ -203,5 +217,9 @@ fn mount_points() -> io::Result<Vec<PathBuf>> {
         PathBuf::from(OsString::from_vec(bytes))
     };
     let table = fs::read("/proc/self/mountinfo")?;
-    Ok(table.split(|&byte| byte == b'\n').filter_map(|line| line.split(|&byte| byte == b' ').nth(4)).map(unescaped).collect())
+    Ok(table
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| line.split(|&byte| byte == b' ').nth(4))
+        .map(unescaped)
+        .collect())
 }

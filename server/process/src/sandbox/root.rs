@@ -104,7 +104,8 @@ pub fn remove_tree(folder: &Path) {
 
 /// An absolute path with no links and no `..`. Its end need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
-    let found = path.ancestors().find_map(|known| Some((dunce::canonicalize(known).ok()?, path.strip_prefix(known).ok()?)));
+    let found =
+        path.ancestors().find_map(|known| Some((dunce::canonicalize(known).ok()?, path.strip_prefix(known).ok()?)));
     let (mut resolved, rest) = found.unwrap_or((PathBuf::new(), path));
     for component in rest.components() {
         match component {

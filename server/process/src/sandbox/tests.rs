@@ -49,7 +49,9 @@ impl Home {
 
     fn contents(&self) -> BTreeMap<PathBuf, (Option<Vec<u8>>, SystemTime)> {
         let entries = walkdir::WalkDir::new(&self.path).into_iter().map(Result::unwrap);
-        entries.map(|it| (it.path().into(), (fs::read(it.path()).ok(), it.metadata().unwrap().modified().unwrap()))).collect()
+        entries
+            .map(|it| (it.path().into(), (fs::read(it.path()).ok(), it.metadata().unwrap().modified().unwrap())))
+            .collect()
     }
 
     /// Tries each way, and checks that neither changed anything.
@@ -69,7 +71,10 @@ impl Home {
         let program = sandbox.program(words.iter().map(|word| self.expand(word)), Limits::default());
         // Another test's child may hold a script that was just written open, until it calls `exec`.
         let mut tries = std::iter::repeat_with(|| program.clone().output(1 << 20, &Cancel::default()));
-        tries.find(|it| !matches!(it, Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy)).unwrap().unwrap()
+        tries
+            .find(|it| !matches!(it, Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy))
+            .unwrap()
+            .unwrap()
     }
 
     fn succeed(&self, sandbox: &Sandbox, words: &[&str]) -> String {
@@ -128,7 +133,8 @@ cat kept "$PWD/../other/c.json"
 fn paths_in_the_output_are_the_users() {
     let home = Home::new();
     home.in_each_sandbox(|sandbox| {
-        let printed = home.succeed(sandbox, &["sh", "-c", "pwd -P; echo \"$@\"", "sh", "-I~/other", "--", "/c", "src/tmp/x"]);
+        let printed =
+            home.succeed(sandbox, &["sh", "-c", "pwd -P; echo \"$@\"", "sh", "-I~/other", "--", "/c", "src/tmp/x"]);
         assert_eq!(printed, home.expand("~/project\n-I~/other -- /c src/tmp/x\n"));
     });
 }

@@ -84,7 +84,12 @@ impl Stat {
         // SAFETY: a plain query.
         let ticks_a_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as u64;
         let time = |user| Some(Duration::from_millis((field(user)? + field(user + 1)?) * 1000 / ticks_a_second));
-        Some(Stat { state: fields.first()?.chars().next()?, cpu: time(14)?, children_cpu: time(16)?, pages: field(24)? })
+        Some(Stat {
+            state: fields.first()?.chars().next()?,
+            cpu: time(14)?,
+            children_cpu: time(16)?,
+            pages: field(24)?,
+        })
     }
 }
 
@@ -92,7 +97,8 @@ impl Stat {
 fn cpu_clock(pid: pid_t) -> Option<Duration> {
     let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
     // SAFETY: plain system calls on values of our own.
-    let is_read = unsafe { libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0 };
+    let is_read =
+        unsafe { libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0 };
     is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 

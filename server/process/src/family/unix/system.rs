@@ -41,7 +41,8 @@ impl Processes {
                         // SAFETY: a plain system call.
                         || unsafe { libc::getpgid(pid) } == self.leader)
             };
-            let found: Vec<pid_t> = self.system.processes().values().filter(is_new).map(|it| number(it.pid())).collect();
+            let found: Vec<pid_t> =
+                self.system.processes().values().filter(is_new).map(|it| number(it.pid())).collect();
             if found.is_empty() {
                 return;
             }

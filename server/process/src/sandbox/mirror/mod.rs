@@ -32,16 +32,24 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn enter(&mut self, command: &mut Command, directory: &Path, mentions: &Mentions, root: &Root) -> io::Result<()> {
+    pub fn enter(
+        &mut self,
+        command: &mut Command,
+        directory: &Path,
+        mentions: &Mentions,
+        root: &Root,
+    ) -> io::Result<()> {
         self.copy_what_may_change(directory, mentions, root)?;
-        for (file, text) in mentions.texts.iter().filter(|(file, _)| is_the_users(file, directory) || root.holds(file)) {
+        for (file, text) in mentions.texts.iter().filter(|(file, _)| is_the_users(file, directory) || root.holds(file))
+        {
             let redirected = redirect(text, directory, root, true);
             if redirected != *text {
                 self.tree.rewrite(file, &redirected, root)?;
             }
         }
         let place_of = |path: &Path| if is_private(path) { path.to_owned() } else { root.place_of(path) };
-        let word = |word: &OsStr| word.to_str().map_or(word.to_owned(), |it| redirect(it, directory, root, false).into());
+        let word =
+            |word: &OsStr| word.to_str().map_or(word.to_owned(), |it| redirect(it, directory, root, false).into());
         let mut mirrored = Command::new(self.program(command.get_program(), directory, mentions, root));
         mirrored.args(command.get_args().map(word)).current_dir(place_of(directory)).env("PWD", place_of(directory));
         let temporary = root.folder("temporary")?;
@@ -86,7 +94,8 @@ impl Mirror {
             folders.extend(reached.ancestors().find(|it| it.is_dir()).map(Path::to_owned));
         }
         folders.retain(|folder| !is_private(folder) && self.folders.insert(folder.clone()));
-        let searched = if self.stems.len() > stems_before { self.folders.iter().cloned().collect() } else { folders.clone() };
+        let searched =
+            if self.stems.len() > stems_before { self.folders.iter().cloned().collect() } else { folders.clone() };
         for folder in searched {
             for link in self.tree.links_in(&folder).into_iter().filter(|link| self.stems.contains(&stem(link))) {
                 self.tree.reach(&link, root)?;
@@ -136,7 +145,12 @@ fn redirect(text: &str, directory: &Path, root: &Root, is_file: bool) -> String 
         let quote = if is_file && place.contains(' ') && !is_quoted { "\"" } else { "" };
         // A response file may be read by rules in which a backslash escapes.
         let has_slashes = cfg!(windows) && !text[start + drive.len()..].starts_with('\\');
-        redirected.extend([&text[done..start], quote, &if has_slashes { place.replace('\\', "/") } else { place }, quote]);
+        redirected.extend([
+            &text[done..start],
+            quote,
+            &if has_slashes { place.replace('\\', "/") } else { place },
+            quote,
+        ]);
         done = start + drive.len();
     }
     redirected + &text[done..]

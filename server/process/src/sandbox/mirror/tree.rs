@@ -81,7 +81,8 @@ impl Tree {
         if facts.is_file() && is_tool(&path, &facts) || facts.is_symlink() && target == path {
             return Ok(path);
         }
-        let was_link = path.parent().zip(path.file_name()).and_then(|(folder, name)| self.opened.get_mut(folder)?.take(name));
+        let was_link =
+            path.parent().zip(path.file_name()).and_then(|(folder, name)| self.opened.get_mut(folder)?.take(name));
         // A run may have put a file of its own there since.
         if was_link.is_some() && (place.is_symlink() || self.is_unchanged_copy(&place)) {
             remove(&place)?;
@@ -122,10 +123,16 @@ impl Tree {
     fn copy(&mut self, file: &Path, place: &Path, facts: Metadata) -> io::Result<()> {
         match fs::copy(file, place) {
             // The tool will say so, if it needs the file.
-            Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound) => return Ok(()),
+            Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound) => {
+                return Ok(());
+            }
             result => result?,
         };
-        _ = File::options().read(true).write(cfg!(windows)).open(place).and_then(|it| it.set_modified(facts.modified()?));
+        _ = File::options()
+            .read(true)
+            .write(cfg!(windows))
+            .open(place)
+            .and_then(|it| it.set_modified(facts.modified()?));
         self.copies.insert(place.to_owned(), (stamp(facts), stamp(fs::metadata(place)?)));
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use cyclens_process::command_line;
 use cyclens_debug::hang::{self, Report, Request};
+use cyclens_process::command_line;
 use cyclens_syntax::Language;
 use serde::Serialize;
 use tower_lsp::jsonrpc::{Error, Result};
