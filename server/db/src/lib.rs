@@ -20,6 +20,7 @@ mod names;
 pub mod query;
 mod reading;
 mod settings;
+mod shards;
 mod snapshot;
 pub mod summary;
 
@@ -31,4 +32,5 @@ pub use item::Item;
 pub use module::{Defined, Link, Module};
 pub use names::table::{BraceFault, DefinitionId};
 pub use settings::{Settings, SplitBy};
+pub use shards::read_items;
 pub use snapshot::{ItemRef, Snapshot};

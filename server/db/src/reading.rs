@@ -5,8 +5,7 @@ use std::sync::Arc;
 use cyclens_ir::LoopOps;
 use cyclens_ir::code::Code;
 use cyclens_syntax::checkpoints::checkpoint;
-use cyclens_syntax::{Earlier, Language, Text, Tree, guess_item_start, read_item, reread_item};
-use rayon::prelude::*;
+use cyclens_syntax::{Earlier, Language, Text, Tree, read_item, reread_item};
 use ropey::Rope;
 
 use crate::cancel::{Cancelled, Control};
@@ -14,6 +13,7 @@ use crate::damage::{Damage, to_new, to_old};
 use crate::finding::Findings;
 use crate::item::{Item, RecentCode};
 use crate::items::{Items, Splice};
+use crate::shards::read_items;
 
 pub(crate) struct Reader<'a> {
     pub language: Language,
@@ -46,38 +46,8 @@ impl Reader<'_> {
         Ok(item)
     }
 
-    /// Reads shards from guessed boundaries at once. Where a guess was wrong, as inside an unknown op that holds
-    /// functions, the shard before it runs past it, and the items read from there are dropped.
     pub fn read_all(&self, text: &Text) -> Result<Vec<Arc<Item>>, Cancelled> {
-        const SMALLEST_SHARD: usize = 1 << 18;
-        let shard_size = SMALLEST_SHARD.max(text.len() / (16 * rayon::current_num_threads()));
-        let next_guess = |&start: &usize| {
-            let from = text.ceil_char_boundary(start + shard_size);
-            (start < text.len()).then(|| guess_item_start(text, from, self.language))
-        };
-        let guesses: Vec<usize> = std::iter::successors(Some(0), next_guess).collect();
-        let read_shard = |bounds: &[usize]| {
-            let (mut items, mut start) = (Vec::new(), bounds[0]);
-            while start < bounds[1] {
-                start += items.push_mut((start, self.item_at(text, start)?)).1.text.len();
-            }
-            Ok(items)
-        };
-        let shards: Vec<Vec<_>> = match guesses.len() {
-            ..=2 => guesses.windows(2).map(read_shard).collect::<Result<_, _>>()?,
-            _ => guesses.par_windows(2).with_max_len(1).map(read_shard).collect::<Result<_, _>>()?,
-        };
-        let mut guessed = shards.into_iter().flatten().peekable();
-        let (mut items, mut position) = (Vec::new(), 0);
-        while position < text.len() {
-            while guessed.next_if(|(start, _)| *start < position).is_some() {}
-            let item = match guessed.next_if(|(start, _)| *start == position) {
-                Some((_, item)) => item,
-                None => self.item_at(text, position)?,
-            };
-            position += items.push_mut(item).text.len();
-        }
-        Ok(items)
+        read_items(text, self.language, |start| self.item_at(text, start).map(|item| (item.text.len(), item)))
     }
 
     /// Reads from each damaged item until an item ends where an old one did.

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod cycles;
+mod diff;
 mod divergence;
 mod explain;
 mod graph;
@@ -42,6 +43,8 @@ enum Command {
     Graph(graph::Args),
     /// Tell which passes in a log changed each function's cycles
     Passes(passes::Args),
+    /// Compare two modules, whatever their values, blocks and metadata are called
+    Diff(diff::Args),
     /// Show which values, branches and cycle exits diverge on a GPU, and why
     Divergence(divergence::Args),
     /// Describe a rule, or list them all
@@ -67,6 +70,7 @@ pub fn run() -> ExitCode {
         Command::Graph(args) => args.run(),
         Command::Split(args) => args.run(),
         Command::Passes(args) => args.run(),
+        Command::Diff(args) => args.run(),
         Command::Divergence(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Lsp { client_process, .. } => crate::lsp::serve(client_process),

@@ -48,13 +48,13 @@ impl Source {
 
     /// For a subcommand that reports no findings: text that was misread must not pass for text without cycles.
     pub fn warn_of_errors(&self, path: &Path) {
-        if let Some(line) = self.first_error_line() {
-            let name = input::name(path);
-            output::warn(&format!(
-                "{name} has an error on line {line}, so this may be wrong; `cyclens check` shows it"
-            ));
-        }
+        self.first_error_line().into_iter().for_each(|line| warn_of_error(path, line));
     }
+}
+
+pub fn warn_of_error(path: &Path, line: usize) {
+    let name = input::name(path);
+    output::warn(&format!("{name} has an error on line {line}, so this may be wrong; `cyclens check` shows it"));
 }
 
 impl Reading {
@@ -76,12 +76,18 @@ impl Reading {
         self.load_with(path, Arc::new(self.settings()), &Control::default()).map(ManuallyDrop::new)
     }
 
-    pub fn load_with(&self, path: &Path, settings: Arc<Settings>, control: &Control) -> Result<Source> {
-        let Input { text, lossy } = input::read(path)?;
-        if let (None, Some(name)) = (self.language, foreign_language(&input::extension(path), &text)) {
+    pub fn read(&self, path: &Path) -> Result<(Input, Language)> {
+        let input = input::read(path)?;
+        if let (None, Some(name)) = (self.language, foreign_language(&input::extension(path), &input.text)) {
             bail!("{}: it is {name}, which Cyclens does not read", input::cannot_read(path));
         }
-        let (language, text) = (self.language_of(path, &text), Text::from(text));
+        let language = self.language_of(path, &input.text);
+        Ok((input, language))
+    }
+
+    pub fn load_with(&self, path: &Path, settings: Arc<Settings>, control: &Control) -> Result<Source> {
+        let (Input { text, lossy }, language) = self.read(path)?;
+        let text = Text::from(text);
         let snapshot = Snapshot::read(text.clone(), language, settings, &CHECKS, control);
         Ok(Source { text, snapshot: snapshot.map_err(|Cancelled| anyhow!("the reading was cancelled"))?, lossy })
     }
