@@ -25,7 +25,9 @@ pub fn compare(entities: [Option<(Entity, Meanings)>; 2]) -> Diff {
     let (change, matching) = match (before, after) {
         (Some(before), Some(after)) if digest(before) == digest(after) => (Change::Same, renaming(before, after)),
         (Some(before), Some(after)) => (Change::Changed, Matching::new(&before.sequence, &after.sequence)),
-        (Some(before), None) => (Change::Removed, Matching { locals: vec![None; before.sequence.kinds.len()], same: vec![] }),
+        (Some(before), None) => {
+            (Change::Removed, Matching { locals: vec![None; before.sequence.kinds.len()], same: vec![] })
+        }
         (None, Some(_)) => (Change::Added, Matching::default()),
         (None, None) => (Change::Same, Matching::default()),
     };
@@ -39,7 +41,8 @@ pub fn compare(entities: [Option<(Entity, Meanings)>; 2]) -> Diff {
             *ops.entry(side.code.tree.op_name(op).to_owned()).or_default() += one;
         }
     }
-    let (entity, renderer) = (after.or(before).map(|side| side.entity), rendering::Renderer::new(before, after, &matching));
+    let (entity, renderer) =
+        (after.or(before).map(|side| side.entity), rendering::Renderer::new(before, after, &matching));
     Diff {
         name: entity.map(|entity| entity.name().into_owned()).unwrap_or_default(),
         spelling: entity.map_or("", Entity::spelling).to_owned(),

@@ -23,7 +23,9 @@ pub fn diff_modules(before: &Module, after: &Module, wanted: impl Fn(Entity) -> 
     let meanings = |side: usize, index: usize| {
         let entity = pairs.entities[side][index];
         match side {
-            0 if !renames.is_empty() => Meanings { renames: &renames, contents: renamed_contents.as_deref(), ..entity.meanings(false) },
+            0 if !renames.is_empty() => {
+                Meanings { renames: &renames, contents: renamed_contents.as_deref(), ..entity.meanings(false) }
+            }
             _ => entity.meanings(with_definitions),
         }
     };
@@ -46,7 +48,9 @@ pub fn diff_modules(before: &Module, after: &Module, wanted: impl Fn(Entity) -> 
     pairs.pair_by(|side, _, entity| (side == 1 || !is_renamed(entity)).then(|| name(side, entity)));
 
     let differs = |[old, new]: &[Option<usize>; 2]| old.map(|it| digests[0][it]) != new.map(|it| digests[1][it]);
-    let entities = |pair: [Option<usize>; 2]| [0, 1].map(|side| pair[side].map(|it| (pairs.entities[side][it], meanings[side][it])));
+    let entities = |pair: [Option<usize>; 2]| {
+        [0, 1].map(|side| pair[side].map(|it| (pairs.entities[side][it], meanings[side][it])))
+    };
     let differing = pairs.in_order().into_par_iter().filter(differs).map(entities);
     differing.filter(|pair| pair.iter().flatten().any(|&(entity, _)| wanted(entity))).map(compare).collect()
 }
@@ -93,7 +97,9 @@ impl<'a> Counterparts<'a> {
         let contents = |side: usize, entity: Entity| {
             let (template, chunk) = (&entity.placed.summary.template, entity.placed.chunk);
             let slots = template.slots.iter().map(|slot| match slot.reference {
-                it if it.kind == ReferenceKind::Global && !is_private(side, (chunk, it.key)) => slot.before.then(Digest::of(it.key)),
+                it if it.kind == ReferenceKind::Global && !is_private(side, (chunk, it.key)) => {
+                    slot.before.then(Digest::of(it.key))
+                }
                 _ => slot.before,
             });
             is_private(side, name(entity)).then(|| (chunk, slots.fold(template.end, Digest::then)))

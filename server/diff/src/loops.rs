@@ -67,7 +67,8 @@ pub fn changes(sides: [Option<&Side>; 2], matching: &Matching, changed: &[Vec<Op
         let [(lines_before, removed), (lines_after, added)] =
             [0, 1].map(|index| pair[index].map_or((0, 0), |nest| tallies[index][&nest]));
         let title = after.or(before).map(|(side, nest)| side.code.nest_title(nest))?;
-        let place = |(side, nest): (&Side, NestId)| (side.code.nest_kind(nest), side.offset(side.code.nest_anchor(nest).start));
+        let place =
+            |(side, nest): (&Side, NestId)| (side.code.nest_kind(nest), side.offset(side.code.nest_anchor(nest).start));
         let (before, after) = (before.map(place), after.map(place));
         let change = match (before, after) {
             (None, _) => Change::Added,

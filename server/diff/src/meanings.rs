@@ -100,7 +100,8 @@ pub struct Meanings<'a> {
 impl Meanings<'_> {
     /// Adds the keys of the distinct nodes that it stands for to `distinct`.
     pub fn of(&self, reference: &Reference, distinct: &mut Vec<u64>) -> Digest {
-        let row = self.contents.and_then(|contents| Some(&contents[self.definitions.row(self.chunk, reference)? as usize]));
+        let row =
+            self.contents.and_then(|contents| Some(&contents[self.definitions.row(self.chunk, reference)? as usize]));
         match (row, reference.kind) {
             (Some(content), _) => {
                 distinct.extend(&content.distinct);

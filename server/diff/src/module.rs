@@ -95,20 +95,33 @@ impl Module {
             }
             let mut braces = outline.braces.into_iter().peekable();
             for summary in outline.entities {
-                std::iter::from_fn(|| braces.next_if(|(at, _)| *at < summary.span.start)).for_each(|it| scopes.pass(it.1));
+                std::iter::from_fn(|| braces.next_if(|(at, _)| *at < summary.span.start))
+                    .for_each(|it| scopes.pass(it.1));
                 entities.push(Placed { summary, item, chunk, scope: scopes.path() });
             }
             braces.for_each(|(_, name)| scopes.pass(name));
             rows.extend(outline.definitions.into_iter().map(|definition| (definition, chunk, item)));
             items.push(Item { start, text: outline.text, code: OnceLock::new() });
         }
-        let uses_numbers = |it: &Placed| it.summary.template.slots.iter().any(|it| it.reference.kind == ReferenceKind::Numbered);
+        let uses_numbers =
+            |it: &Placed| it.summary.template.slots.iter().any(|it| it.reference.kind == ReferenceKind::Numbered);
         let is_partial = !language.has_dialects() && rows.is_empty() && entities.iter().any(uses_numbers);
         if !language.has_dialects() {
             rows.extend(block_addresses(&entities));
         }
         let (definitions, (loop_ops, contents, no_renames)) = (Definitions::new(rows), Default::default());
-        Module { language, loop_ops, first_error, options, items, entities, definitions, is_partial, contents, no_renames }
+        Module {
+            language,
+            loop_ops,
+            first_error,
+            options,
+            items,
+            entities,
+            definitions,
+            is_partial,
+            contents,
+            no_renames,
+        }
     }
 
     /// Whether it names metadata or attribute groups and defines none, as the dump of one LLVM function does.
@@ -174,7 +187,11 @@ fn block_addresses(entities: &[Placed]) -> Vec<(Definition, Chunk, usize)> {
     for placed in entities.iter().take_while(|_| !named.is_empty()) {
         for (place, &key) in placed.summary.addresses.iter().enumerate().filter(|(_, key)| named.contains(key)) {
             let template = Template { slots: Box::default(), end: Digest::of(place) };
-            rows.push((Definition { key, span: Span::default(), template, is_distinct: false }, placed.chunk, placed.item));
+            rows.push((
+                Definition { key, span: Span::default(), template, is_distinct: false },
+                placed.chunk,
+                placed.item,
+            ));
         }
     }
     rows
@@ -241,7 +258,8 @@ impl<'a> Entity<'a> {
 
     /// Where attribute groups are not compared, the comment in which LLVM repeats a function's own stands in.
     pub(crate) fn attributes_comment(self, meanings: Meanings) -> Option<&'a str> {
-        let own = Some(&self.item().text[..self.placed.summary.span.start as usize]).filter(|_| meanings.contents.is_none())?;
+        let own = Some(&self.item().text[..self.placed.summary.span.start as usize])
+            .filter(|_| meanings.contents.is_none())?;
         let earlier = || Some(&*self.module.items[self.placed.item.checked_sub(1)?].text);
         let before = Some(own).filter(|own| !own.trim_end().is_empty()).or_else(earlier)?.trim_end();
         Some(&before[line_start(before, before.len())..]).filter(|line| line.starts_with("; Function Attrs:"))

@@ -24,7 +24,8 @@ impl<'a> Side<'a> {
     pub fn new(entity: Entity<'a>, meanings: Meanings<'a>) -> Side<'a> {
         let (code, summary) = (entity.code(), &entity.placed.summary);
         let body = scan(&code.tree, summary.ops, summary.span, entity.module.options);
-        let (mut sequence, mut distinct, mut keys) = (Sequence::new(body.locals.clone()), HashMap::default(), Vec::new());
+        let (mut sequence, mut distinct, mut keys) =
+            (Sequence::new(body.locals.clone()), HashMap::default(), Vec::new());
         for line in &body.lines {
             let digest = meanings.of_template(&body.slots[line.slots.clone()], line.end, &mut keys);
             let written = body.occurrences[line.occurrences.clone()].iter();
@@ -34,7 +35,8 @@ impl<'a> Side<'a> {
                 mentions.push(Mention { local, defines: false });
             }
             let comment = (line.kind == LineKind::Header).then(|| entity.attributes_comment(meanings));
-            let name = if matches!(line.kind, LineKind::Op | LineKind::RegionEnd) { code.tree.op_name(line.op) } else { "" };
+            let name =
+                if matches!(line.kind, LineKind::Op | LineKind::RegionEnd) { code.tree.op_name(line.op) } else { "" };
             let shape = hash((digest, mentions.len(), comment.flatten()));
             sequence.push(line.kind, shape, hash((line.kind, name)), line.block_local, mentions);
         }

@@ -25,7 +25,8 @@ pub struct Matching {
 impl Matching {
     pub fn new(before: &Sequence, after: &Sequence) -> Matching {
         let (contexts, names) = ([before, after].map(Sequence::contexts), [&before.names[..], &after.names]);
-        let ([[near_before, far_before], [near_after, far_after]], shapes) = (&contexts, [&before.shapes[..], &after.shapes]);
+        let ([[near_before, far_before], [near_after, far_after]], shapes) =
+            (&contexts, [&before.shapes[..], &after.shapes]);
         let (near, far) = ([&near_before[..], near_after], [&far_before[..], far_after]);
         let renamed_after = after.renamed(|local| u64::from(local));
         let attempt = |keys: &[[&[u64]; 2]]| {

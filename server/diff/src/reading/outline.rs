@@ -1,8 +1,8 @@
 //! What is kept of an item once its tree is dropped: enough to tell whether each entity differs.
 
 use cyclens_syntax::{
-    BlockId, BoundaryKind, IdRange, Language, Linkage, NameKind, OpId, Opcode, Span, Symbol, SymbolKind, Text, TokenKind, Tree,
-    names,
+    BlockId, BoundaryKind, IdRange, Language, Linkage, NameKind, OpId, Opcode, Span, Symbol, SymbolKind, Text,
+    TokenKind, Tree, names,
 };
 use foldhash::HashSet;
 
@@ -72,7 +72,8 @@ impl Outline {
                     brace.into_iter().for_each(|at| braces[at].1 = Some(tree.bare_name(module.name).into_owned()));
                 }
                 if !is_packaging(tree, first, options) {
-                    let joins = |&op: &OpId| is_loose(tree, first) && is_loose(tree, op) && !is_packaging(tree, op, options);
+                    let joins =
+                        |&op: &OpId| is_loose(tree, first) && is_loose(tree, op) && !is_packaging(tree, op, options);
                     let last = std::iter::from_fn(|| ops.next_if(joins)).last().unwrap_or(first);
                     entities.push(Summary::new(tree, symbol, first, last, options));
                 }

@@ -59,7 +59,19 @@ fn scanner(tree: &Tree, span: Span, options: Options) -> Scanner<'_, impl Iterat
     let names = &tree.names[tree.names.partition_point(|name| name.span.start < span.start)..];
     let (tokens, digest) = (tree.tokens(span).peekable(), Digest::EMPTY);
     let (body, locals, has_comma) = Default::default();
-    Scanner { tree, options, span, tokens, names, line_limit: span.end, body, locals, digest, has_comma, end: span.start }
+    Scanner {
+        tree,
+        options,
+        span,
+        tokens,
+        names,
+        line_limit: span.end,
+        body,
+        locals,
+        digest,
+        has_comma,
+        end: span.start,
+    }
 }
 
 /// What the slots that refer to a definition are known by.

@@ -67,7 +67,8 @@ impl<'a> Renderer<'a> {
             lines.extend(before.by_ref().take(end.0 - start.0).map(removed));
             let added = |(text, at)| Line { change: Change::Added, text, before: None, after: Some(at) };
             lines.extend(after.by_ref().take(end.1 - start.1).map(added));
-            let same = |((_, old), (text, new))| Line { change: Change::Same, text, before: Some(old), after: Some(new) };
+            let same =
+                |((_, old), (text, new))| Line { change: Change::Same, text, before: Some(old), after: Some(new) };
             lines.extend(before.next().zip(after.next()).map(same));
             start = (end.0 + 1, end.1 + 1);
         }
@@ -88,12 +89,16 @@ impl<'a> Renderer<'a> {
         if text.is_empty() && is_changed && line.kind == LineKind::Label && tree.language == Language::Llvm {
             text = if tree[line.block].index > 0 { format!("{}:", tree.block_name(line.block)) } else { text };
         }
-        let (margin, own) = (indent(&tree.text, side.entity.placed.summary.span.start), indent(&tree.text, line.span.start));
+        let (margin, own) =
+            (indent(&tree.text, side.entity.placed.summary.span.start), indent(&tree.text, line.span.start));
         let unindented = |row: &str| row.strip_prefix(margin).unwrap_or(row).to_owned();
         let starts = std::iter::successors(Some(line.span.start as usize), |&at| {
             Some(next_line(&tree.text[..line.span.end as usize], at))
         });
-        let rows = text.lines().enumerate().map(|(row, text)| if row == 0 { unindented(own) + text } else { unindented(text) });
+        let rows = text
+            .lines()
+            .enumerate()
+            .map(|(row, text)| if row == 0 { unindented(own) + text } else { unindented(text) });
         let comment = (line.kind == LineKind::Header).then(|| side.entity.attributes_comment(side.meanings)).flatten();
         let comment = comment.map(|comment| (comment.to_owned(), side.offset(line.span.start)));
         comment.into_iter().chain(rows.zip(starts.map(|at| side.offset(at as u32)))).collect()
@@ -102,7 +107,8 @@ impl<'a> Renderer<'a> {
     /// What a line has in common with one that differs only in its text or in what it refers to.
     fn likeness(&self, index: usize, side: &Side, line: usize) -> u64 {
         let locals = side.body.occurrences[side.body.lines[line].occurrences.clone()].iter();
-        let identity = |local| if index == 0 { Matching::identity(&self.matching.locals, local) } else { u64::from(local) };
+        let identity =
+            |local| if index == 0 { Matching::identity(&self.matching.locals, local) } else { u64::from(local) };
         locals.fold(side.sequence.names[line], |key, it| hash((key, identity(it.local))))
     }
 
@@ -110,7 +116,8 @@ impl<'a> Renderer<'a> {
     fn references(&self, index: usize, lines: Range<usize>) -> HashSet<u64> {
         let Some(side) = self.sides[index].filter(|_| self.names.is_some()) else { return HashSet::default() };
         let of_line = |line| {
-            let meanings = self.reached(index, side, line, &HashSet::default()).into_iter().map(|(meaning, ..)| meaning);
+            let meanings =
+                self.reached(index, side, line, &HashSet::default()).into_iter().map(|(meaning, ..)| meaning);
             meanings.chain([self.likeness(index, side, line)])
         };
         lines.flat_map(of_line).collect()
@@ -118,15 +125,25 @@ impl<'a> Renderer<'a> {
 
     /// The first few definitions that a line leads to, but not through those whose meaning is `known`. Each is given
     /// by its meaning, the reference to it, the index of its item and its span there.
-    fn reached(&self, index: usize, side: &Side, line: usize, known: &HashSet<u64>) -> Vec<(u64, Reference, usize, Span)> {
+    fn reached(
+        &self,
+        index: usize,
+        side: &Side,
+        line: usize,
+        known: &HashSet<u64>,
+    ) -> Vec<(u64, Reference, usize, Span)> {
         const MOST_DEFINITIONS: usize = 32;
         let locals = (index == 0).then_some(&self.matching.locals[..]);
         let mut waiting = vec![&side.body.slots[side.body.lines[line].slots.clone()]];
         let mut found: Vec<(u64, Reference, usize, Span)> = Vec::new();
         while let Some(slots) = waiting.pop().filter(|_| side.meanings.contents.is_some()) {
             for reference in slots.iter().map(|slot| slot.reference).take(MOST_DEFINITIONS) {
-                let Some((item, span, slots)) = side.meanings.definitions.find(side.meanings.chunk, &reference) else { continue };
-                let Some(meaning) = meaning(side, locals, &reference).filter(|it| !known.contains(it)) else { continue };
+                let Some((item, span, slots)) = side.meanings.definitions.find(side.meanings.chunk, &reference) else {
+                    continue;
+                };
+                let Some(meaning) = meaning(side, locals, &reference).filter(|it| !known.contains(it)) else {
+                    continue;
+                };
                 if found.len() < MOST_DEFINITIONS && !span.is_empty() && found.iter().all(|it| it.0 != meaning) {
                     found.push((meaning, reference, item, span));
                     waiting.push(slots);
@@ -148,7 +165,8 @@ impl<'a> Renderer<'a> {
                 Some(names) => names.of_reference(&reference, name.trim()),
                 None => name.trim().to_owned(),
             };
-            let (marker, value) = (side.code.tree.language.comment_marker(), value.lines().map(str::trim).collect::<Vec<_>>());
+            let (marker, value) =
+                (side.code.tree.language.comment_marker(), value.lines().map(str::trim).collect::<Vec<_>>());
             (format!("    {marker} {name} = {}", value.join(" ")), item.start + span.start as usize)
         };
         self.reached(index, side, line, counterparts).into_iter().take(MOST_SHOWN).map(row).collect()

@@ -46,7 +46,8 @@ fn mlir_may_group_results_and_write_aliases_in_place() {
 
 #[test]
 fn a_changed_instruction_does_not_spread_and_is_shown_in_the_new_names() {
-    let before = "define i32 @f(i32 %0) {\n  %2 = xor i32 %0, 7\n  %3 = mul i32 %0, 2\n  %4 = add i32 %3, %2\n  ret i32 %4\n}\n";
+    let before =
+        "define i32 @f(i32 %0) {\n  %2 = xor i32 %0, 7\n  %3 = mul i32 %0, 2\n  %4 = add i32 %3, %2\n  ret i32 %4\n}\n";
     let after = "define i32 @f(i32 %0) {\n  %2 = shl i32 %0, 1\n  %3 = add i32 %2, %0\n  ret i32 %3\n}\n";
     let expected = ["-%2.old = xor i32 %0, 7", "-%2 = mul i32 %0, 2", "-%3 = add i32 %2, %2.old"];
     assert_eq!(changes(before, after), [&expected[..], &["+%2 = shl i32 %0, 1", "+%3 = add i32 %2, %0"]].concat());
@@ -54,7 +55,8 @@ fn a_changed_instruction_does_not_spread_and_is_shown_in_the_new_names() {
 
 #[test]
 fn a_change_inside_metadata_is_shown_under_its_user() {
-    let text = "define void @f(ptr %p) {\n  load i8, ptr %p, !a !0\n  ret void\n}\n!0 = !{!1, !2}\n!1 = !{i8 1}\n!2 = !{}\n";
+    let text =
+        "define void @f(ptr %p) {\n  load i8, ptr %p, !a !0\n  ret void\n}\n!0 = !{!1, !2}\n!1 = !{i8 1}\n!2 = !{}\n";
     let old = ["-load i8, ptr %p, !a !0.old", "-; !0.old = !{!1, !2}", "-; !1 = !{i8 1}"];
     let new = ["+load i8, ptr %p, !a !0", "+; !0 = !{!1, !2}", "+; !1 = !{i8 5}"];
     assert_eq!(edit(text, "i8 1", "i8 5"), [old, new].concat());
@@ -72,19 +74,28 @@ fn distinct_nodes_differ_however_alike_they_are() {
 fn places_in_the_source_count_only_if_asked_for() {
     let text = "define void @f() !dbg !0 {\nl:\n  br label %l, !dbg !1, !llvm.loop !2\n}\n!0 = distinct !DISubprogram(name: \"f\", line: 3)\n\
                 !1 = !DILocation(line: 3, scope: !0)\n!2 = distinct !{!2, !1, !3}\n!3 = !{!\"llvm.loop.mustprogress\"}\n";
-    same(text, "define void @f() {\nl:\n  br label %l, !llvm.loop !0\n}\n!0 = distinct !{!0, !1}\n!1 = !{!\"llvm.loop.mustprogress\"}\n");
+    same(
+        text,
+        "define void @f() {\nl:\n  br label %l, !llvm.loop !0\n}\n!0 = distinct !{!0, !1}\n!1 = !{!\"llvm.loop.mustprogress\"}\n",
+    );
     let read = |text: &str| Module::read(text.to_owned().into(), Language::Llvm, Options { locations: true });
     assert_eq!(diff_modules(&read(text), &read(&text.replace("line: 3", "line: 4")), |_| true)[0].counts().added, 1);
 }
 
 #[test]
 fn private_globals_are_known_by_their_contents() {
-    let text = |globals: &str, [a, b]: [&str; 2]| format!("{globals}define void @f() {{\n  call void @g(ptr {a}, ptr {b})\n  ret void\n}}\n");
+    let text = |globals: &str, [a, b]: [&str; 2]| {
+        format!("{globals}define void @f() {{\n  call void @g(ptr {a}, ptr {b})\n  ret void\n}}\n")
+    };
     let before = text("@s1 = private constant i8 1\n@s2 = private constant i8 2\n", ["@s1", "@s2"]);
-    let after = text("@s1 = private constant i8 0\n@s2 = private constant i8 1\n@s3 = private constant i8 2\n", ["@s2", "@s3"]);
+    let after =
+        text("@s1 = private constant i8 0\n@s2 = private constant i8 1\n@s3 = private constant i8 2\n", ["@s2", "@s3"]);
     assert_eq!(changes(&before, &after), ["+@s1 = private constant i8 0"]);
     assert_eq!(edit(&before, "i8 2", "i8 3"), ["-@s2 = private constant i8 2", "+@s2 = private constant i8 3"]);
-    assert_eq!(edit(&before, "ptr @s2", "ptr @s1"), ["-call void @g(ptr @s1, ptr @s2)", "+call void @g(ptr @s1, ptr @s1)"]);
+    assert_eq!(
+        edit(&before, "ptr @s2", "ptr @s1"),
+        ["-call void @g(ptr @s1, ptr @s2)", "+call void @g(ptr @s1, ptr @s1)"]
+    );
 }
 
 #[test]
@@ -108,12 +119,17 @@ fn what_stands_outside_functions_is_compared() {
     assert_eq!(edit(text, "@m", "@n").len(), 2);
     assert_eq!(edit(text, "a.b 1", "a.b 2"), ["-%0 = a.b 1", "+%0 = a.b 2"]);
     assert_eq!(edit(text, "0x01", "0x02"), ["-blob: \"0x01\"", "+blob: \"0x02\""]);
-    assert_eq!(edit("target triple = \"a\"\n%T = type { i8 }\n", "\"a\"\n%T = type { i8", "\"b\"\n%T = type { i1").len(), 4);
+    assert_eq!(
+        edit("target triple = \"a\"\n%T = type { i8 }\n", "\"a\"\n%T = type { i8", "\"b\"\n%T = type { i1").len(),
+        4
+    );
 }
 
 #[test]
 fn loops_come_go_and_change() {
-    let nest = |inner: &str| format!("func.func @f(%n: index) {{\n  scf.for %i = %n to %n step %n {{\n{inner}\n  }}\n  return\n}}\n");
+    let nest = |inner: &str| {
+        format!("func.func @f(%n: index) {{\n  scf.for %i = %n to %n step %n {{\n{inner}\n  }}\n  return\n}}\n")
+    };
     let loops = |before: &str, after: &str| -> Vec<_> {
         diffs(before, after)[0].loops.iter().map(|it| (it.change, it.counts.added, it.counts.removed)).collect()
     };
@@ -129,7 +145,8 @@ fn a_dump_of_one_function_matches_that_of_its_module() {
         format!("; Function Attrs: {attributes}\ndefine void @f() #{node} {{\n  ret void, !a !{node}\n}}\n")
     };
     let whole = module(&(function("cold", 1) + "attributes #1 = { cold }\n!1 = !{}\n"));
-    let [alone, other] = ["cold", "hot"].map(|it| module(&format!("; *** IR Dump After A on f ***\n{}", function(it, 5))));
+    let [alone, other] =
+        ["cold", "hot"].map(|it| module(&format!("; *** IR Dump After A on f ***\n{}", function(it, 5))));
     let [whole, alone, other] = [&whole, &alone, &other].map(|module| module.function("f").unwrap());
     assert!(whole.fingerprint().matches(alone.fingerprint()) && !whole.fingerprint().matches(other.fingerprint()));
     assert_eq!([alone, other].map(|it| diff(Some(whole), Some(it)).change), [Change::Same, Change::Changed]);

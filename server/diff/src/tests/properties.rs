@@ -85,7 +85,9 @@ impl Function {
         let mut text: String = (0..NOTES).map(definition).collect();
         text += &match is_mlir {
             true => format!("func.func @f({a}: i32, {b}: i32) attributes {{k = {attribute}}} {{\n"),
-            false => format!("attributes {group} = {{ \"k\"=\"{attribute}\" }}\ndefine void @f(i32 {a}, i32 {b}) {group} {{\n"),
+            false => format!(
+                "attributes {group} = {{ \"k\"=\"{attribute}\" }}\ndefine void @f(i32 {a}, i32 {b}) {group} {{\n"
+            ),
         };
         for (index, block) in self.blocks.iter().enumerate() {
             if index > 0 || !is_mlir {
@@ -128,7 +130,8 @@ fn a_renaming_is_no_difference_and_one_change_is_one_line() {
         let [before, renamed] = [(); 2].map(|()| function.print(&mut rng, is_mlir));
         let expected = function.mutate(&mut rng);
         let after = function.print(&mut rng, is_mlir);
-        let [original, same, other] = [&before, &renamed, &after].map(|text| module(text).function("f").unwrap().fingerprint());
+        let [original, same, other] =
+            [&before, &renamed, &after].map(|text| module(text).function("f").unwrap().fingerprint());
         assert!(diffs(&before, &renamed).is_empty() && original.matches(same), "seed {seed}:\n{before}\n{renamed}");
         let [diff] = &diffs(&before, &after)[..] else { panic!("seed {seed} hides a change:\n{before}\n{after}") };
         let [old, new] = diff.texts();

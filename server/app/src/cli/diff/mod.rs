@@ -58,7 +58,9 @@ impl Args {
         let diffs = diff_modules(&before, &after, |entity| self.wanted.is_all() || takes(entity));
         if before.is_partial() || after.is_partial() {
             let name = if before.is_partial() { &before_name } else { &after_name };
-            output::warn(&format!("{name} does not define its metadata and attribute groups, so their contents were not compared"));
+            output::warn(&format!(
+                "{name} does not define its metadata and attribute groups, so their contents were not compared"
+            ));
         }
         let numbers = LineNumbers::new(&diffs, texts, [1, 1]);
         let printed = match self.format {

@@ -32,7 +32,9 @@ impl LineNumbers {
             let lines = diff.lines.iter().map(|line| [line.before, line.after]);
             lines.chain(diff.loops.iter().map(LoopChange::offsets)).chain([diff.offsets()])
         });
-        LineNumbers([0, 1].map(|side| (Places::new(texts[side], offsets.clone().filter_map(|it| it[side])), first_lines[side])))
+        LineNumbers(
+            [0, 1].map(|side| (Places::new(texts[side], offsets.clone().filter_map(|it| it[side])), first_lines[side])),
+        )
     }
 
     pub fn of(&self, offsets: [Option<usize>; 2]) -> [Option<usize>; 2] {
@@ -61,7 +63,8 @@ pub fn write_diff(out: &mut Stdout, diff: &Diff, numbers: &LineNumbers, context:
     }
     for hunk in diff.hunks(context) {
         let first = [hunk.iter().find_map(|line| line.before), hunk.iter().find_map(|line| line.after)];
-        let places = numbers.of(first).into_iter().zip(['-', '+']).filter_map(|(line, sign)| Some(format!("{sign}{}", line?)));
+        let places =
+            numbers.of(first).into_iter().zip(['-', '+']).filter_map(|(line, sign)| Some(format!("{sign}{}", line?)));
         write_styled(out, PLACE, &format!("@@ {} @@", places.collect::<Vec<_>>().join(" ")))?;
         hunk.iter().try_for_each(|line| write_line(out, line))?;
     }
@@ -91,7 +94,9 @@ fn heading(diff: &Diff) -> String {
     }
     let counts = diff.counts();
     match diff.change {
-        Change::Changed if diff.is_function && counts != Counts::default() => format!("{title}: {}", describe_counts(counts)),
+        Change::Changed if diff.is_function && counts != Counts::default() => {
+            format!("{title}: {}", describe_counts(counts))
+        }
         Change::Added | Change::Removed if diff.is_function => {
             format!("{title}: {}, with {}", diff.change.name(), wording::count(counts.added + counts.removed, "op"))
         }
@@ -112,7 +117,9 @@ fn describe_loop(change: &LoopChange, numbers: &LineNumbers) -> String {
     let place = after.map_or_else(|| format!("was on line {}", before.unwrap_or(0)), |line| format!("line {line}"));
     let counts = Some(change.counts).filter(|&counts| counts != Counts::default()).map(describe_counts);
     let what = match (change.before, change.after) {
-        (Some((was, _)), Some((is, _))) if was != is => format!("becomes {}", is.name()) + &counts.map_or(String::new(), |it| format!(", {it}")),
+        (Some((was, _)), Some((is, _))) if was != is => {
+            format!("becomes {}", is.name()) + &counts.map_or(String::new(), |it| format!(", {it}"))
+        }
         (Some(_), Some(_)) => counts.unwrap_or_else(|| "its blocks changed".to_owned()),
         (None, Some((kind, _))) => format!("new, {}", kind.name()),
         (_, None) => "gone".to_owned(),

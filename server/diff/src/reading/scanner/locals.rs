@@ -1,6 +1,8 @@
 //! Turns the names of values and blocks into occurrences of locals.
 
-use cyclens_syntax::{BlockId, IdRange, Language, Name, NameId, OpId, Origin, Span, Token, TokenKind, Tree, ValueId, names};
+use cyclens_syntax::{
+    BlockId, IdRange, Language, Name, NameId, OpId, Origin, Span, Token, TokenKind, Tree, ValueId, names,
+};
 use foldhash::{HashMap, HashMapExt};
 
 use super::Scanner;
@@ -24,7 +26,8 @@ pub(super) struct Locals {
 
 impl Locals {
     pub fn new(tree: &Tree, ops: IdRange<OpId>) -> Locals {
-        let values = tree.value_ids().rev().take_while(|_| tree.language.numbers_locals() && tree[ops.start].has_regions);
+        let values =
+            tree.value_ids().rev().take_while(|_| tree.language.numbers_locals() && tree[ops.start].has_regions);
         let implied = values.filter_map(|value| match tree[value].origin {
             Origin::Parameter(op) => Some((op, value)),
             Origin::Result(op) if tree[value].name.is_none() => Some((op, value)),
@@ -113,7 +116,10 @@ impl<Tokens: Iterator<Item = Token>> Scanner<'_, Tokens> {
         let tree = self.tree;
         let is_inside = |name: Option<_>| name.is_none_or(|it: NameId| self.span.covers(tree[it].span));
         let is_in_label = self.body.lines.last().is_some_and(|line| line.kind == LineKind::Label);
-        match (name.value().filter(|&it| is_inside(tree[it].name)), name.block().filter(|&it| is_inside(tree[it].label))) {
+        match (
+            name.value().filter(|&it| is_inside(tree[it].name)),
+            name.block().filter(|&it| is_inside(tree[it].label)),
+        ) {
             (_, Some(_)) if name.is_definition() && is_in_label => {}
             (_, Some(block)) => self.occurs(Identity::Block(block), name.is_definition(), name.span),
             (Some(value), _) => match (tree[value].origin, tree.language) {
@@ -122,7 +128,11 @@ impl<Tokens: Iterator<Item = Token>> Scanner<'_, Tokens> {
                     let index = |it: &Token| names::number(&tree[it.span]).filter(|_| it.kind == TokenKind::Hash);
                     let suffix = self.next_if(|it| tree.language.has_dialects() && index(it).is_some());
                     let span = name.span.to(suffix.unwrap_or(token).span);
-                    self.occurs(Identity::Value(value, suffix.as_ref().and_then(index).unwrap_or(0)), name.is_definition(), span);
+                    self.occurs(
+                        Identity::Value(value, suffix.as_ref().and_then(index).unwrap_or(0)),
+                        name.is_definition(),
+                        span,
+                    );
                     self.end = span.end;
                 }
             },

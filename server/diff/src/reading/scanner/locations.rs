@@ -11,7 +11,9 @@ impl<Tokens: Iterator<Item = Token>> Scanner<'_, Tokens> {
         let is_location = match (token.kind, self.tree.language) {
             (TokenKind::Bang, Language::Llvm) => matches!(text, "!dbg" | "!srcloc" | "!DILocation"),
             (TokenKind::Word, Language::Mir) => text == "debug-location",
-            (TokenKind::Word, Language::Mlir) => text == "loc" && self.tree.text[token.span.end as usize..].starts_with('('),
+            (TokenKind::Word, Language::Mlir) => {
+                text == "loc" && self.tree.text[token.span.end as usize..].starts_with('(')
+            }
             (TokenKind::Hash, Language::Mlir) => false,
             _ => return false,
         };
