@@ -163,6 +163,6 @@ impl Visit {
 
 impl Drop for Visit {
     fn drop(&mut self) {
-        self.leftovers.iter().for_each(|folder| root::remove_tree(folder));
+        self.leftovers.take().into_iter().for_each(|folder| self.sandbox.0.root.remove_later(folder));
     }
 }

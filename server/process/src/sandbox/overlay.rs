@@ -16,7 +16,7 @@ use std::{env, fs, io};
 use libc::{c_long, c_uint, c_ulong};
 
 use super::mentions::Mentions;
-use super::root::{Root, is_private, remove_tree, resolve};
+use super::root::{Root, is_private, resolve};
 
 #[derive(Default)]
 pub struct Overlay {
@@ -58,7 +58,7 @@ impl Overlay {
         if self.proven != Some(self.trees.len()) {
             let (view, work) = self.view(directory, root)?;
             let result = view.try_out();
-            remove_tree(&work);
+            root.remove_later(work);
             self.proven = result.map(|()| Some(self.trees.len()))?;
         }
         let (view, work) = self.view(directory, root)?;
@@ -178,10 +178,12 @@ fn set_read_only(target: &CStr, is_read_only: bool, flags: c_uint) -> io::Result
 }
 
 fn write(path: &CStr, text: &str) -> io::Result<()> {
-    // SAFETY: plain system calls on values that outlive them. `exec` closes the file.
+    // SAFETY: plain system calls on values that outlive them.
     unsafe {
         let file = libc::open(path.as_ptr(), libc::O_WRONLY | libc::O_CLOEXEC);
-        checked(libc::write(file, text.as_ptr().cast(), text.len()) as c_long)
+        let result = checked(libc::write(file, text.as_ptr().cast(), text.len()) as c_long);
+        libc::close(file);
+        result
     }
 }
 

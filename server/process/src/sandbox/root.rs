@@ -3,6 +3,8 @@
 
 use std::ffi::OsString;
 use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf, Prefix};
+use std::sync::{Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -13,6 +15,7 @@ const NAME: &str = "cyclens-sandbox-";
 pub struct Root {
     path: PathBuf,
     files: PathBuf,
+    remover: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Root {
@@ -23,7 +26,7 @@ impl Root {
         let path = resolve(&builder.prefix(NAME).tempdir()?.keep());
         #[cfg(unix)]
         crate::watchdog::watchdog().add_folder(&path);
-        Ok(Root { files: path.join("files"), path })
+        Ok(Root { files: path.join("files"), path, remover: Mutex::default() })
     }
 
     #[cfg(target_os = "linux")]
@@ -34,6 +37,13 @@ impl Root {
     pub fn folder(&self, name: &str) -> io::Result<PathBuf> {
         let folder = self.path.join(name);
         fs::create_dir_all(&folder).map(|()| folder)
+    }
+
+    /// Removing waits on the disk, which the next run need not do.
+    pub fn remove_later(&self, folder: PathBuf) {
+        let mut remover = self.remover.lock().unwrap_or_else(PoisonError::into_inner);
+        _ = remover.take().map(JoinHandle::join);
+        *remover = thread::Builder::new().spawn(move || remove_tree(&folder)).ok();
     }
 
     pub fn holds(&self, path: &Path) -> bool {
@@ -78,6 +88,7 @@ impl Root {
 
 impl Drop for Root {
     fn drop(&mut self) {
+        _ = self.remover.get_mut().unwrap_or_else(PoisonError::into_inner).take().map(JoinHandle::join);
         remove_tree(&self.path);
         #[cfg(unix)]
         crate::watchdog::watchdog().remove_folder(&self.path);
@@ -90,7 +101,7 @@ pub fn is_private(path: &Path) -> bool {
 }
 
 /// Also where a tool, or the kernel, left a folder closed to its owner. No link is followed.
-pub fn remove_tree(folder: &Path) {
+fn remove_tree(folder: &Path) {
     if fs::remove_dir_all(folder).is_err() {
         #[cfg(unix)]
         {
