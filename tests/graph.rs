@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use support::binary::cyclens;
 use support::cfg::Cfg;
 use support::lsp::Client;
-use support::process::Process;
 use support::{example, examples};
 
 fn graph(text: &str, arguments: &[&str]) -> String {
@@ -20,7 +19,7 @@ fn first_graph(text: &str, arguments: &[&str]) -> Value {
 
 /// What Graphviz draws, having found nothing to warn of.
 fn drawn(dot: &str) -> Value {
-    let run = Process::new("dot").arg("-Tjson").stdin(dot).run().expect_success();
+    let run = support::tools::dot().arg("-Tjson").stdin(dot).run().expect_success();
     assert_eq!(run.stderr, "", "{dot}");
     run.json()
 }
@@ -262,6 +261,5 @@ fn the_lens_shows_dot_in_any_client() {
     let command = client.lenses(&uri)[0]["command"].clone();
     client.request("workspace/executeCommand", command);
     let shown = client.wait_for_method("window/showDocument");
-    let path = shown["uri"].as_str().unwrap().strip_prefix("file://").unwrap();
-    assert_eq!(std::fs::read_to_string(path).unwrap(), graph(&example("irreducible.ll"), &[]));
+    assert_eq!(support::lsp::read_uri(&shown["uri"]), graph(&example("irreducible.ll"), &[]));
 }

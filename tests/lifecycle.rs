@@ -35,8 +35,7 @@ fn exit_without_shutdown_fails() {
 fn the_server_ends_with_its_clients_process() {
     let editor = Client::start();
     let option = format!("--clientProcessId={}", editor.process_id());
-    let mut client =
-        Client::spawn_server(Command::new(env!("CARGO_BIN_EXE_cyclens")).args(["lsp", "--stdio", &option]));
+    let mut client = Client::spawn_server(Command::new(support::binary::CYCLENS).args(["lsp", "--stdio", &option]));
     assert!(client.request("initialize", json!({"capabilities": {}}))["capabilities"].is_object());
     shut_down(editor);
     assert_eq!(client.exit_code(), Some(1));

@@ -222,7 +222,7 @@ fn an_editor_gets_a_lens_its_difference_and_steps_between_changes() {
     assert_eq!([&graph["name"], &graph["dump"]], ["reconnect", "after SimplifyCFGPass"]);
 
     let shown = client.request("workspace/executeCommand", lens["command"].clone());
-    let unified = std::fs::read_to_string(shown.as_str().unwrap().strip_prefix("file://").unwrap()).unwrap();
+    let unified = support::lsp::read_uri(&shown);
     assert!(unified.starts_with(&format!("{title}\n--- before\n+++ after\n@@")), "{unified}");
 
     let (first, last) =

@@ -64,7 +64,7 @@ fn every_lens_runs_a_command_that_the_server_has() {
             client.received.clear();
             client.request("workspace/executeCommand", lens["command"].clone());
             let shown = client.wait_for_method("window/showDocument");
-            assert!(!std::fs::read(&shown["uri"].as_str().unwrap()["file://".len()..]).unwrap().is_empty());
+            assert!(!support::lsp::read_uri(&shown["uri"]).is_empty());
         }
     }
     for command in [json!({"command": "cyclens.dance"}), json!({"command": "cyclens.showGraph", "arguments": [1]})] {

@@ -196,6 +196,7 @@ fn a_failure_to_write_one_part_changes_no_file() {
 }
 
 #[test]
+#[cfg(unix)]
 fn parts_of_an_earlier_split_are_named_and_kept() {
     let scratch = Scratch::new();
     scratch.write("a.ll", example("kernels.ll"));
@@ -222,7 +223,7 @@ fn a_lens_shows_its_part_in_any_client_by_the_category_set() {
     assert_eq!(lens["command"]["title"], "part 1: 4 functions, 3 globals, 2 shared with other parts");
     client.request("workspace/executeCommand", lens["command"].clone());
     let shown = client.wait_for_method("window/showDocument");
-    let text = fs::read_to_string(&shown["uri"].as_str().unwrap()["file://".len()..]).unwrap();
+    let text = support::lsp::read_uri(&shown["uri"]);
     assert_eq!(symbols(&text)[0], ["clamp", "fade", "own_pixel", "tone_map"]);
     assert_eq!(ask(&mut client, "split", &uri, json!({}))["attributes"], json!(["module-id"]));
     assert_eq!(ask(&mut client, "part", &uri, json!({"category": "fade"})), Value::Null);

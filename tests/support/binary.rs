@@ -4,7 +4,11 @@ use serde_json::Value;
 
 use super::process::Process;
 
-pub const CYCLENS: &str = env!("CARGO_BIN_EXE_cyclens");
+/// `tests/platforms/run` names a script that starts it in an emulator.
+pub const CYCLENS: &str = match option_env!("CYCLENS_UNDER_TEST") {
+    Some(script) => script,
+    None => env!("CARGO_BIN_EXE_cyclens"),
+};
 
 /// For example `cyclens(&["cycles", "-"]).stdin(text).run().expect_success().stdout`.
 pub fn cyclens(arguments: &[&str]) -> Process {

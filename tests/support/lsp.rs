@@ -315,6 +315,11 @@ impl Drop for Client {
     }
 }
 
+/// The text of the file that a URI from the server names.
+pub fn read_uri(uri: &Value) -> String {
+    std::fs::read_to_string(url::Url::parse(uri.as_str().unwrap()).unwrap().to_file_path().unwrap()).unwrap()
+}
+
 pub fn capabilities() -> Value {
     json!({
         "textDocument": {

@@ -3,14 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{Read, Seek, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-
-const SIGKILL: i32 = 9;
 
 #[derive(Clone)]
 pub struct Process {
@@ -99,11 +96,9 @@ impl Process {
         let [mut stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().unwrap());
         stdin.write_all(&self.stdin).unwrap();
         stdin.rewind().unwrap();
-        // The soft and hard CPU limits are equal, so the kernel sends SIGKILL, which LLVM cannot mistake for a crash.
-        let limits = format!("ulimit -c 0; ulimit -t {}; ulimit -v {}", self.cpu_seconds, self.memory_mib * 1024);
-        let mut child = Command::new("sh")
-            .args(["-c", &format!("{limits}; exec \"$@\""), "sh"])
-            .args(&self.words)
+        let mut child = self
+            .limited()
+            .args(&self.words[1..])
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")
             // Each of glibc's per-thread arenas takes 64 MiB of the address space that is capped.
             .env("MALLOC_ARENA_MAX", "2")
@@ -127,11 +122,33 @@ impl Process {
         let out_of_memory = ["out of memory", "bad_alloc", "memory allocation of"].iter().any(|s| stderr.contains(s));
         let outcome = match status.code() {
             Some(code) => Outcome::Exited(code),
-            None if status.signal() == Some(SIGKILL) || out_of_memory => Outcome::Hung,
+            None if was_killed(status) || out_of_memory => Outcome::Hung,
             None => Outcome::Crashed,
         };
         Run { outcome, stdout, stderr }
     }
+
+    /// The program, with its limits on CPU time and memory where there is a `ulimit`.
+    fn limited(&self) -> Command {
+        if cfg!(windows) {
+            return Command::new(&self.words[0]);
+        }
+        // The soft and hard CPU limits are equal, so the kernel sends SIGKILL, which LLVM cannot mistake for a crash.
+        let limits = format!("ulimit -c 0; ulimit -t {}; ulimit -v {}", self.cpu_seconds, self.memory_mib * 1024);
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("{limits}; exec \"$@\""), "sh"]).arg(&self.words[0]);
+        command
+    }
+}
+
+#[cfg(unix)]
+fn was_killed(status: ExitStatus) -> bool {
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(9)
+}
+
+#[cfg(not(unix))]
+fn was_killed(_: ExitStatus) -> bool {
+    false
 }
 
 fn cpu_hundredths_used(process: u32) -> Option<u32> {

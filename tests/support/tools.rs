@@ -1,6 +1,6 @@
 //! Finds the LLVM and MLIR tools that serve as oracles.
 
-use std::env;
+use std::env::{self, consts::EXE_SUFFIX};
 use std::path::PathBuf;
 
 use super::process::Process;
@@ -15,6 +15,17 @@ pub fn mlir_opt(version: u32) -> Process {
     Process::new(find("mlir-opt", version)).arg("--mlir-disable-threading")
 }
 
+/// Graphviz.
+pub fn dot() -> Process {
+    let found = on_the_path("dot").find(|path| path.is_file());
+    Process::new(found.expect("this test needs `dot` on the PATH"))
+}
+
+fn on_the_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    folders.into_iter().map(move |folder| folder.join(format!("{name}{EXE_SUFFIX}")))
+}
+
 pub fn find(tool: &str, version: u32) -> PathBuf {
     look_for(tool, version).unwrap_or_else(|| {
         panic!(
@@ -27,8 +38,8 @@ pub fn find(tool: &str, version: u32) -> PathBuf {
 pub fn look_for(tool: &str, version: u32) -> Option<PathBuf> {
     let versioned = format!("{tool}-{version}");
     let candidates: Vec<PathBuf> = match env::var_os(format!("CYCLENS_LLVM_{version}")) {
-        Some(folder) => vec![PathBuf::from(folder).join(tool)],
-        None => env::split_paths(&env::var_os("PATH").unwrap_or_default()).map(|path| path.join(&versioned)).collect(),
+        Some(folder) => vec![PathBuf::from(folder).join(format!("{tool}{EXE_SUFFIX}"))],
+        None => on_the_path(&versioned).collect(),
     };
     candidates.into_iter().find(|path| path.is_file())
 }

@@ -14,7 +14,7 @@ mod program;
 mod sandbox;
 mod signals;
 mod stopwatch;
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests;
 #[cfg(unix)]
 mod watchdog;

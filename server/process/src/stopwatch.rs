@@ -39,3 +39,15 @@ pub(crate) fn without_pause<T>(work: impl FnOnce() -> T) -> T {
     let _running = STOPPED.read().unwrap_or_else(PoisonError::into_inner);
     work()
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stop_is_not_counted() {
+        let (outer, stopwatch, stop) = (Instant::now(), Stopwatch::start(), Duration::from_millis(50));
+        pause_during(|| std::thread::sleep(stop));
+        assert!(stopwatch.elapsed() + stop <= outer.elapsed());
+    }
+}

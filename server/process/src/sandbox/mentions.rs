@@ -20,7 +20,7 @@ const MOST_DELIMITERS: usize = 4;
 /// The longest option that a relative path may be glued to, as in `-iwithprefix`.
 const LONGEST_OPTION: usize = 12;
 /// Tools and their libraries lie here, and no build writes here unless it is here itself.
-const SYSTEM_FOLDERS: [&str; 17] = [
+const SYSTEM_FOLDERS: [&str; 16] = [
     "Applications",
     "Library",
     "Program Files",
@@ -33,7 +33,6 @@ const SYSTEM_FOLDERS: [&str; 17] = [
     "lib",
     "lib64",
     "nix",
-    "opt",
     "proc",
     "sbin",
     "sys",
@@ -93,9 +92,9 @@ pub fn is_the_users(path: &Path, directory: &Path) -> bool {
         path.components().find(|it| matches!(it, Component::Normal(_))).map(|it| it.as_os_str().to_owned())
     };
     let is_system = top(path).is_none_or(|top| SYSTEM_FOLDERS.iter().any(|name| top == *name));
-    // Builds do lie in /usr/src and /opt. There, the folder below tells them from the system's files.
+    // Builds do lie in /usr/src. There, the folder below tells them from the system's files.
     let is_near = || path.iter().take(3).eq(directory.iter().take(3));
-    !is_private(path) && (!is_system || is_near())
+    !is_private(path) && (!is_system || is_near() || path.starts_with("/dev/shm"))
 }
 
 fn in_word(word: &OsStr, directory: &Path) -> Vec<Mention> {

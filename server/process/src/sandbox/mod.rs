@@ -80,6 +80,11 @@ impl Sandbox {
         (is_ours && is_made).then_some(place)
     }
 
+    /// Every file that runs wrote outside the scratch folder, by the absolute path that the user knows.
+    pub fn all_made(&self) -> Vec<PathBuf> {
+        self.0.root.paths_of_files().into_iter().filter(|path| self.made(path).is_some()).collect()
+    }
+
     /// Forgets what a run wrote to `path`, so that it is not taken for the next run's.
     pub fn discard(&self, path: impl AsRef<Path>) {
         _ = self.made(path).map(fs::remove_file);

@@ -78,6 +78,16 @@ impl Root {
         }
     }
 
+    pub fn paths_of_files(&self) -> Vec<PathBuf> {
+        let files = WalkDir::new(&self.files).sort_by_file_name().into_iter().flatten();
+        let restore = |place: walkdir::DirEntry| {
+            let mut path = place.path().to_str()?.to_owned();
+            self.restore_paths(&mut path);
+            Some(path.into())
+        };
+        files.filter(|entry| entry.file_type().is_file()).filter_map(restore).collect()
+    }
+
     pub fn bytes_changed_since(&self, time: SystemTime) -> u64 {
         let files = WalkDir::new(&self.path).into_iter().flatten().filter(|entry| entry.file_type().is_file());
         // On Windows, a folder's listing does not follow a file that is still open.

@@ -153,6 +153,7 @@ fn runs_share_their_files_and_the_scratch_folder() {
         assert_eq!(home.succeed(sandbox, &["./a.o"]), "two\n");
         assert_eq!(home.succeed(sandbox, &[sandbox.made("a.o").unwrap().to_str().unwrap()]), "two\n");
         assert_eq!(sandbox.made(&log), Some(log));
+        assert_eq!(sandbox.all_made(), [home.path.join("project/a.o")]);
         sandbox.discard("a.o");
         assert_eq!(home.succeed(sandbox, &["cat", "a.o"]), "old\n");
         assert_eq!(sandbox.made("a.o"), None);
@@ -197,4 +198,21 @@ fn a_missing_program_is_an_error() {
         let result = sandbox.program(["./missing"], Limits::default()).output(0, &Cancel::default());
         assert_eq!(result.unwrap_err().kind(), io::ErrorKind::NotFound);
     });
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn where_the_host_allows_it_the_overlay_catches_a_path_that_nothing_names() {
+    let home = Home::new();
+    let mount = "mkdir u w && mount -t overlay -o userxattr,volatile,lowerdir=bin,upperdir=u,workdir=w x other";
+    let probe = Home::new();
+    let status = Command::new("unshare").args(["-Urm", "sh", "-c", mount]).current_dir(&probe.path).status();
+    let is_allowed = status.is_ok_and(|it| it.success()) && std::env::var_os("CYCLENS_SANDBOX").is_none();
+    let sandbox = Sandbox::new(home.path.join("project")).unwrap();
+    home.run(&sandbox, &["sh", "-c", "for file in ../o*/*.d; do echo new > \"$file\"; done"]);
+    assert_eq!(matches!(*sandbox.way(), Way::Overlay(_)), is_allowed);
+    if is_allowed {
+        assert_eq!(home.made(&sandbox, "~/out dir/b.d").as_deref(), Some("new\n"));
+        assert_eq!(fs::read_to_string(home.path.join("out dir/b.d")).unwrap(), "old\n");
+    }
 }

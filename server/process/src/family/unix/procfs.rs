@@ -46,9 +46,12 @@ impl Processes {
     }
 
     fn is_marked(&self, pid: pid_t) -> bool {
-        let has_mark = |all: Vec<u8>| all.split(|&byte| byte == 0).any(|entry| entry == self.mark.as_bytes());
         // SAFETY: a plain system call.
-        (unsafe { libc::getpgid(pid) }) == self.leader || fs::read(format!("/proc/{pid}/environ")).is_ok_and(has_mark)
+        (unsafe { libc::getpgid(pid) }) == self.leader || has_variable(pid, |entry| entry == self.mark.as_bytes())
+    }
+
+    pub fn marked_with(start: &str) -> Vec<pid_t> {
+        numbers_in("/proc").filter(|&pid| has_variable(pid, |entry| entry.starts_with(start.as_bytes()))).collect()
     }
 
     pub fn read(&mut self, pid: pid_t) -> Option<Reading> {
@@ -100,6 +103,10 @@ fn cpu_clock(pid: pid_t) -> Option<Duration> {
     let is_read =
         unsafe { libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0 };
     is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
+fn has_variable(pid: pid_t, matches: impl Fn(&[u8]) -> bool) -> bool {
+    fs::read(format!("/proc/{pid}/environ")).is_ok_and(|all| all.split(|&byte| byte == 0).any(matches))
 }
 
 fn last_pid() -> Option<pid_t> {

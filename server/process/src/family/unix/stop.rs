@@ -4,9 +4,9 @@ use std::sync::Once;
 
 use signal_hook::iterator::Signals;
 
-use super::signal;
+use super::{Processes, signal};
 use crate::stopwatch::pause_during;
-use crate::watchdog::watchdog;
+use crate::watchdog::{MARK, watchdog};
 
 pub fn pass_on() {
     static ONCE: Once = Once::new();
@@ -19,8 +19,10 @@ pub fn pass_on() {
 
 fn stop() {
     pause_during(|| {
-        let watchdog = watchdog();
-        let signal_all = |number| watchdog.targets().iter().for_each(|&target| _ = signal(target, number));
+        let mut targets = watchdog().targets().clone();
+        // Some may have left their group since the last tick.
+        targets.extend(Processes::marked_with(&format!("{MARK}={}-", std::process::id())));
+        let signal_all = |number| targets.iter().for_each(|&target| _ = signal(target, number));
         signal_all(libc::SIGSTOP);
         _ = signal_hook::low_level::raise(libc::SIGSTOP);
         signal_all(libc::SIGCONT);

@@ -1,5 +1,6 @@
 //! The processes of a system with no `/proc`, such as macOS, through the sysinfo crate.
 
+use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use libc::pid_t;
@@ -30,8 +31,7 @@ impl Processes {
             return;
         }
         self.next_search = age + age.min(LONGEST_BETWEEN_SEARCHES);
-        let kind = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::OnlyIfNotSet);
-        self.system.refresh_processes_specifics(ProcessesToUpdate::All, true, kind);
+        self.system.refresh_processes_specifics(ProcessesToUpdate::All, true, parents_and_marks());
         loop {
             let is_new = |process: &&sysinfo::Process| {
                 let pid = number(process.pid());
@@ -48,6 +48,13 @@ impl Processes {
             }
             members.extend(found);
         }
+    }
+
+    pub fn marked_with(start: &str) -> Vec<pid_t> {
+        let mut system = System::new();
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, parents_and_marks());
+        let is_mark = |entry: &OsString| entry.as_encoded_bytes().starts_with(start.as_bytes());
+        system.processes().values().filter(|it| it.environ().iter().any(is_mark)).map(|it| number(it.pid())).collect()
     }
 
     /// The time of a member that has gone shows only at the end, in the leader's.
@@ -67,6 +74,10 @@ impl Processes {
     pub fn working_thread(&self, pid: pid_t) -> pid_t {
         pid
     }
+}
+
+fn parents_and_marks() -> ProcessRefreshKind {
+    ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::OnlyIfNotSet)
 }
 
 fn number(pid: Pid) -> pid_t {

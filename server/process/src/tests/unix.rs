@@ -8,22 +8,10 @@ fn script(text: &str, limits: Limits) -> Program {
     Program::new(["sh", "-c", text], limits)
 }
 
-fn run(program: Program) -> Output {
-    program.output(1 << 20, &Cancel::default()).unwrap()
-}
-
 fn assert_gone(pid: &str) {
     let pid: u32 = pid.trim().parse().unwrap();
     let state = run(Program::new(["ps", "-o", "stat=", "-p", &pid.to_string()], Limits::default())).stdout;
     assert!(state.is_empty() || state.starts_with('Z'), "process {pid} is still there: {state}");
-}
-
-fn first_line(process: &mut Process) -> String {
-    loop {
-        if let Event::Line(_, line) = process.next_event().unwrap() {
-            return line.to_owned();
-        }
-    }
 }
 
 #[test]
@@ -105,12 +93,6 @@ fn an_abort_reaches_the_worker_and_not_its_wrapper() {
 }
 
 #[test]
-fn a_missing_program_is_an_error() {
-    let error = Program::new(["/no/such/tool"], Limits::default()).output(0, &Cancel::default()).unwrap_err();
-    assert_eq!(error.kind(), std::io::ErrorKind::NotFound);
-}
-
-#[test]
 fn a_short_run_has_its_exact_usage() {
     let usage = run(Program::new(["true"], Limits::default())).usage;
     assert!(usage.cpu > Duration::ZERO && usage.wall > Duration::ZERO && usage.memory > 0, "{usage:?}");
@@ -144,14 +126,4 @@ fn a_crash_is_told_from_an_error_even_through_a_script() {
     assert_eq!(crash("kill -SEGV $$").as_deref(), Some("SIGSEGV"));
     assert_eq!(crash("sh -c 'kill -ABRT $$'; exit $?").as_deref(), Some("SIGABRT"));
     assert_eq!([crash("exit 1"), crash("exit 255")], [None, None]);
-}
-
-#[test]
-fn a_child_is_cancelled_alone_or_with_its_parent() {
-    let parent = Cancel::default();
-    let (first, second) = (parent.child(), parent.child().child());
-    first.cancel();
-    assert_eq!([&parent, &first, &second].map(Cancel::is_cancelled), [false, true, false]);
-    parent.cancel();
-    assert!(second.is_cancelled());
 }
