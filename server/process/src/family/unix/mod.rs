@@ -9,6 +9,7 @@ mod system;
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -47,6 +48,9 @@ impl Family {
         stop::pass_on();
         drop(watchdog());
         without_pause(|| {
+            // macOS has no `pipe2`, so a child that another thread starts now could inherit our pipes and hold them open.
+            static STARTING: Mutex<()> = Mutex::new(());
+            let _alone = cfg!(target_vendor = "apple").then(|| STARTING.lock());
             let leader = command.spawn()?;
             let pid = leader.id() as pid_t;
             watchdog().edit_targets(|targets| _ = targets.insert(-pid));

@@ -65,7 +65,7 @@ impl Processes {
         Some(Reading {
             cpu: Duration::from_millis(process.accumulated_cpu_time()),
             children_cpu: Duration::ZERO,
-            memory: process.memory(),
+            memory: process.memory().max(footprint(number(pid))),
             is_zombie: process.status() == ProcessStatus::Zombie,
         })
     }
@@ -74,6 +74,19 @@ impl Processes {
     pub fn working_thread(&self, pid: pid_t) -> pid_t {
         pid
     }
+}
+
+/// macOS compresses a growing program's pages, which are then no longer resident. Its footprint still has them.
+fn footprint(_pid: pid_t) -> u64 {
+    #[cfg(target_os = "macos")]
+    // SAFETY: the call fills in plain data of the version that it is told.
+    unsafe {
+        let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
+        libc::proc_pid_rusage(_pid, libc::RUSAGE_INFO_V0, (&raw mut usage).cast());
+        usage.ri_phys_footprint
+    }
+    #[cfg(not(target_os = "macos"))]
+    0
 }
 
 fn parents_and_marks() -> ProcessRefreshKind {

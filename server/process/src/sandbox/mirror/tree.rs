@@ -73,8 +73,12 @@ impl Tree {
         }
         let Ok(facts) = fs::symlink_metadata(&path) else { return Ok(path) };
         let place = root.place_of(&path);
-        // Also the user's own link, and on Windows a name in another case or in its short form.
-        let target = if facts.is_symlink() || cfg!(windows) { resolve(&path) } else { path.clone() };
+        // A run may have put a link in the folder's place, through which we would change the user's files ourselves.
+        if path.parent().is_some() && !place.parent().is_some_and(|folder| root.holds(&resolve(folder))) {
+            return Ok(path);
+        }
+        // On Windows and macOS, the name may also be in another case.
+        let target = if facts.is_symlink() || !cfg!(target_os = "linux") { resolve(&path) } else { path.clone() };
         if target != path && !facts.is_symlink() {
             return self.reach(&target, root);
         }
@@ -143,7 +147,7 @@ impl Tree {
         _ = std::os::unix::fs::symlink(target, place);
     }
 
-    /// Does nothing where the place is taken. Symbolic links need a privilege, which junctions and copies do not.
+    /// Does nothing where the place is taken. Symbolic links need a privilege, which junctions and hard links do not.
     #[cfg(windows)]
     fn link(&mut self, target: &Path, place: &Path) {
         let Ok(facts) = fs::metadata(target) else { return };
@@ -153,14 +157,19 @@ impl Tree {
         if facts.is_dir() {
             _ = junction::create(target, place);
         } else if std::os::windows::fs::symlink_file(target, place).is_err() || !place.exists() {
-            _ = (facts.len() <= LARGEST_COPIED_PROGRAM).then(|| self.copy(target, place, facts));
+            if fs::hard_link(target, place).is_ok() {
+                self.copies.insert(place.to_owned(), (stamp(facts.clone()), stamp(facts)));
+            } else if facts.len() <= LARGEST_COPIED_PROGRAM {
+                _ = self.copy(target, place, facts);
+            }
         }
     }
 }
 
 /// A file or a link, and on Windows a junction.
 fn remove(place: &Path) -> io::Result<()> {
-    fs::remove_file(place).or_else(|_| fs::remove_dir(place))
+    // Windows keeps the links of a file that is in use, but lets nobody write to it either.
+    fs::remove_file(place).or_else(|_| fs::remove_dir(place)).or_else(|error| cfg!(windows).then_some(()).ok_or(error))
 }
 
 fn is_tool(file: &Path, facts: &Metadata) -> bool {
