@@ -36,7 +36,9 @@ compile_std() (
   install_from_conda_forge "rust-$version/source" "$source" --no-deps "rust-src=$version"
   source=$cache/rust-$version/source/$source work=$cache/rust-$version/work-$purpose-$target
   echo "Compiling the standard library for $target"
-  export RUSTC_BOOTSTRAP=1
+  export RUSTC_BOOTSTRAP=1 CARGO_INCREMENTAL=0
+  # Nothing uses the shared library, so it needs no linker.
+  set_for_target "$target" LINKER true
   RUSTFLAGS="-Zforce-unstable-if-unmarked --cap-lints=allow" cargo "$purpose" --quiet --locked --release \
     --manifest-path "$source/sysroot/Cargo.toml" --features backtrace,panic-unwind --target "$target" --target-dir "$work"
   mkdir -p "$work/lib" "${libraries%/*}"
