@@ -94,7 +94,7 @@ fn a_loop_pass_is_a_suspect_until_it_prints_the_whole_function() {
         let opt = llvm("opt").args(["-disable-output", "-passes=loop(loop-unroll-full),simplifycfg"]).args(options);
         cyclens(&["passes", "-"]).stdin(opt.stdin(counting).run().expect_success().stderr).run().stdout
     };
-    assert!(table(&["-print-changed"]).contains("LoopFullUnrollPass (or SimplifyCFGPass): loses a cycle"));
+    assert!(table(&["-print-changed"]).contains("probably LoopFullUnrollPass (or SimplifyCFGPass): loses a cycle"));
     assert!(table(&["-print-after-all", "-print-module-scope"]).contains("  LoopFullUnrollPass: loses a cycle"));
 }
 
@@ -193,8 +193,27 @@ fn what_cannot_be_answered_is_said() {
     assert!(refusal(&["-"], &example("irreducible.ll")).contains("no pass log"));
     assert!(refusal(&["no-such.log"], "").contains("cannot read no-such.log"));
     assert!(refusal(&["-", "--function", "nobody"], &clang_log(&["-print-changed"])).contains("no function @nobody"));
-    let differences = cyclens(&["passes", "-"]).stdin(clang_log(&["-print-changed=diff"])).run().expect_success();
-    assert!(differences.stderr.contains("without =diff"));
+    let only_banners = "*** IR Dump After GVNPass on f omitted because no change ***\n";
+    assert!(refusal(&["-"], only_banners).contains("prints no function in full"));
+    assert!(cyclens(&["check", "-"]).stdin(only_banners).run().expect_exit(2).stderr.contains("no function in full"));
+}
+
+#[test]
+fn a_log_of_differences_tells_what_one_of_whole_functions_does() {
+    let story = |report: &Value| -> Vec<Value> {
+        let changes = rows(report).iter().filter(|row| row["suspects"] != json!([]));
+        changes.map(|row| json!([row["function"], row["blocks"], row["cycles"], row["irreducible"]])).collect()
+    };
+    let example = llvm("opt").args(["-disable-output", "-passes=function(lower-switch,fix-irreducible,simplifycfg)"]);
+    let log = |form: &str| example.clone().arg(form).stdin(support::example("irreducible.ll")).run().stderr;
+    let expected = story(&passes(log("-print-changed")));
+    assert!(!expected.is_empty());
+    for form in ["diff", "diff-quiet", "cdiff"] {
+        assert_eq!(story(&passes(log(&format!("-print-changed={form}")))), expected, "{form}");
+    }
+    let log = clang_log(&["-print-changed=diff-quiet"]);
+    assert_eq!(passes(&log)["hazards"][0]["suspects"], json!(["SimplifyCFGPass"]));
+    assert_eq!(codes(&check(&log)), ["irreducible-cycle"]);
 }
 
 #[test]
@@ -290,5 +309,5 @@ fn a_huge_log_keeps_the_lenses_of_its_changes_and_counts_the_rest() {
     let lenses = client.lenses(uri);
     assert_eq!(lenses.len(), 1001);
     assert!(lenses[0]["command"]["title"].as_str().unwrap().contains(" more lenses are not shown"));
-    assert_eq!(lenses[1000]["command"]["title"], "A (or an unprinted pass): @f loses a cycle");
+    assert_eq!(lenses[1000]["command"]["title"], "A or an unprinted pass: @f loses a cycle");
 }

@@ -7,7 +7,7 @@ use cyclens_db::summary::FlowCounts;
 use cyclens_db::{Defined, Module, Snapshot};
 use cyclens_ir::gpu::why;
 use cyclens_ir::wording;
-use cyclens_passes::Caption;
+use cyclens_passes::PassChange;
 use cyclens_split::{Split, SymbolKind};
 
 use crate::run_lines::{RunLine, run_lines};
@@ -57,9 +57,9 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
 /// Adds those of the passes, and keeps the most telling: a log repeats each function hundreds of times.
 fn of_log(snapshot: &Snapshot, of_functions: Vec<Lens>) -> Vec<Lens> {
     const MOST: usize = 1000;
-    let mut captions = cyclens_passes::captions(snapshot);
-    captions.sort_by_key(|caption| !caption.gains_irreducible);
-    let (total, changes_left_out) = (captions.len() + of_functions.len(), captions.len().saturating_sub(MOST));
+    let mut of_passes = cyclens_passes::changes(snapshot);
+    of_passes.sort_by_key(|change| !change.gains_irreducible);
+    let (total, changes_left_out) = (of_passes.len() + of_functions.len(), of_passes.len().saturating_sub(MOST));
     let rest = (total > MOST).then(|| {
         let changes = match changes_left_out {
             0 => "Every change to cycles has its own".to_owned(),
@@ -68,7 +68,7 @@ fn of_log(snapshot: &Snapshot, of_functions: Vec<Lens>) -> Vec<Lens> {
         let title = format!("{} more lenses are not shown. {changes}", total - MOST);
         Lens { range: 0..0, title, action: Action::NextChange }
     });
-    rest.into_iter().chain(captions.into_iter().map(pass_lens).chain(of_functions).take(MOST)).collect()
+    rest.into_iter().chain(of_passes.into_iter().map(pass_lens).chain(of_functions).take(MOST)).collect()
 }
 
 fn hang_lens(RunLine { range, command }: RunLine) -> Lens {
@@ -107,6 +107,6 @@ fn split_lenses(split: &Split) -> Vec<Lens> {
     lenses
 }
 
-fn pass_lens(Caption { range, title, function, .. }: Caption) -> Lens {
+fn pass_lens(PassChange { lens: range, title, function, .. }: PassChange) -> Lens {
     Lens { range, title, action: Action::ShowPassDiff { function } }
 }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use cyclens_db::debug_info::SourceLocation;
 use cyclens_db::summary::FlowCounts;
 use cyclens_db::{Rule, Severity};
+use cyclens_ir::nesting::NestKind;
 use cyclens_ir::wording;
 use cyclens_rules::control_flow::irreducible_cycle;
 
-use crate::blame::Cause;
+use crate::cause::Cause;
 
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -18,6 +20,41 @@ pub struct Change {
     /// The rule of each hazard that is new.
     pub gained: Vec<&'static Rule>,
     pub lost: Vec<&'static Rule>,
+    /// Those that it is sure to be about. Only a stream looks for them.
+    pub cycles: Vec<ChangedCycle>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ChangedCycle {
+    pub event: CycleEvent,
+    /// Its header's label or its op's name: before the change if it is lost or copied, and otherwise after.
+    pub title: String,
+    pub source: Option<SourceLocation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CycleEvent {
+    Lost,
+    Gained,
+    /// Several take its place.
+    Copied,
+    Becomes(NestKind),
+}
+
+impl ChangedCycle {
+    /// `lost: %for.cond at a.c:2:3`.
+    pub fn phrase(&self) -> String {
+        let event = match self.event {
+            CycleEvent::Lost => "lost",
+            CycleEvent::Gained => "new",
+            CycleEvent::Copied => "copied",
+            CycleEvent::Becomes(NestKind::Irreducible) => "now irreducible",
+            CycleEvent::Becomes(NestKind::Reducible) => "now a reducible cycle",
+            CycleEvent::Becomes(NestKind::Structured) => "now a loop op",
+        };
+        let source = self.source.as_ref().map(|source| format!(" at {source}")).unwrap_or_default();
+        format!("{event}: {}{source}", wording::shortened(&self.title))
+    }
 }
 
 impl Change {

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use cyclens_syntax::Moment;
+use cyclens_syntax::{Language, Moment};
 
 /// A hash that tells apart the modules of a log, whose functions may share names.
 pub(crate) type ModuleId = u64;
+
+/// An index into a history's functions.
+pub type FunctionId = usize;
 
 /// A dump, by its banner.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +17,8 @@ pub struct Dump {
     pub position: usize,
     pub moment: Moment,
     pub pass: Arc<str>,
+    /// That of the banner, which for Machine IR is LLVM's.
+    pub language: Language,
 }
 
 impl Dump {

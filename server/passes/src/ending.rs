@@ -5,8 +5,7 @@ use std::sync::Arc;
 use cyclens_syntax::{Banner, Crash, Moment, Outcome};
 use foldhash::HashMap;
 
-use crate::dump::Dump;
-use crate::function::FunctionId;
+use crate::dump::{Dump, FunctionId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LastPass {
@@ -14,11 +13,11 @@ pub struct LastPass {
     pub position: usize,
     /// None for a pass on a module.
     pub function: Option<Arc<str>>,
-    pub fate: Fate,
+    pub status: PassStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
+pub enum PassStatus {
     Finished,
     /// It began, and the log would show if it had ended.
     Unfinished,
@@ -28,9 +27,9 @@ pub enum Fate {
     Unknown,
 }
 
-impl Fate {
+impl PassStatus {
     pub fn is_finished(self) -> Option<bool> {
-        (self != Fate::Unknown).then_some(self == Fate::Finished)
+        (self != PassStatus::Unknown).then_some(self == PassStatus::Finished)
     }
 }
 
@@ -49,20 +48,20 @@ impl Ending {
     const DEEPEST: usize = 8;
 
     pub fn add(&mut self, banner: &Banner, dump: &Dump, function: Option<Arc<str>>, thread: Option<FunctionId>) {
-        let fate = match (banner.outcome, banner.moment) {
+        let status = match (banner.outcome, banner.moment) {
             (Outcome::Ignored, _) | (_, Moment::Start) => return,
-            (Outcome::Failed, _) => Fate::Failed,
-            (Outcome::Crashed, _) => Fate::Crashed,
-            (_, Moment::Before) => Fate::Unknown,
-            (_, Moment::After | Moment::Never) => Fate::Finished,
+            (Outcome::Failed, _) => PassStatus::Failed,
+            (Outcome::Crashed, _) => PassStatus::Crashed,
+            (_, Moment::Before) => PassStatus::Unknown,
+            (_, Moment::After | Moment::Never) => PassStatus::Finished,
         };
-        let pass = LastPass { pass: dump.pass.clone(), position: dump.position, function, fate };
+        let pass = LastPass { pass: dump.pass.clone(), position: dump.position, function, status };
         // No pass on a function is running while the module is printed.
         if thread.is_none() && self.running.keys().any(Option::is_some) {
             self.has_silent_end = true;
             self.running.retain(|thread, _| thread.is_none());
         }
-        if fate == Fate::Unknown {
+        if status == PassStatus::Unknown {
             let running = self.running.entry(thread).or_default();
             self.has_silent_end |= running.len() == Self::DEEPEST;
             running.truncate(Self::DEEPEST - 1);
@@ -82,14 +81,14 @@ impl Ending {
 
     /// Takes the report of a crash that follows the last dump.
     pub fn add_crash(&mut self, crash: Crash, position: usize) {
-        let running = self.last_pass().filter(|last| last.fate != Fate::Finished);
+        let running = self.last_pass().filter(|last| last.status != PassStatus::Finished);
         let named = crash.pass.map(|pass| {
             let function = crash.function.map(Arc::from);
-            LastPass { pass: pass.into(), position, function, fate: Fate::Crashed }
+            LastPass { pass: pass.into(), position, function, status: PassStatus::Crashed }
         });
         // Unless each pass has its banners, the report may be of one that came after the last of them.
         let crashed = if self.shows_ends() { running.or(named) } else { named.or(running) };
-        self.latest = crashed.map(|pass| LastPass { fate: Fate::Crashed, ..pass }).or(self.latest.take());
+        self.latest = crashed.map(|pass| LastPass { status: PassStatus::Crashed, ..pass }).or(self.latest.take());
         self.running.clear();
     }
 
@@ -100,9 +99,13 @@ impl Ending {
     pub fn last_pass(&self) -> Option<LastPass> {
         let latest = self.latest.as_ref()?;
         let running = self.running.values().flatten().max_by_key(|pass| pass.position);
-        Some(match running.filter(|_| self.shows_ends() && matches!(latest.fate, Fate::Finished | Fate::Unknown)) {
-            Some(pass) => LastPass { fate: Fate::Unfinished, ..pass.clone() },
-            None => latest.clone(),
-        })
+        Some(
+            match running
+                .filter(|_| self.shows_ends() && matches!(latest.status, PassStatus::Finished | PassStatus::Unknown))
+            {
+                Some(pass) => LastPass { status: PassStatus::Unfinished, ..pass.clone() },
+                None => latest.clone(),
+            },
+        )
     }
 }

@@ -1,19 +1,20 @@
 //! What one dump prints: its functions and findings, without whatever else the compiler wrote before the next banner.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
 use cyclens_db::summary::Reference;
 use cyclens_db::{Defined, Finding, ItemRef, ItemSpan, Module};
 use cyclens_rules::validity::{missing_terminator, syntax_error, undefined_name};
-use cyclens_syntax::{Banner, Contents, Language, ModuleBrace, NameKind, SymbolKind, Text, names};
+use cyclens_syntax::{Banner, Contents, Language, ModuleBrace, Moment, NameKind, SymbolKind, Text, line_start, names};
 use foldhash::quality::FixedState;
 
 use crate::dump::ModuleId;
-use crate::hazards::Found;
+use crate::found::Found;
 
 pub(crate) struct Printed<'a> {
+    module: Module<'a>,
     pub language: Language,
     pub contents: Contents,
     /// That of its first item, which is the whole of a fragment.
@@ -21,7 +22,11 @@ pub(crate) struct Printed<'a> {
     /// The offset at which it ends.
     pub end: usize,
     /// Nothing follows the banner.
-    pub is_empty: bool,
+    is_empty: bool,
+    /// It is a fragment, and that of a loop.
+    pub is_loop: bool,
+    /// It is one side of a difference.
+    pub is_restored: bool,
     /// The name of a machine function with no blocks yet, which is all that precedes instruction selection.
     pub unselected: Option<&'a str>,
     /// In LLVM, the module whose header it prints.
@@ -38,6 +43,8 @@ pub(crate) struct PrintedFunction<'a> {
     /// In MLIR, the innermost named module round it, empty if none has a name, and None if it is printed alone.
     pub module: Option<&'a str>,
     pub is_in_module: bool,
+    /// It is from one side of a difference.
+    pub is_restored: bool,
     pub reach: Reach,
     /// It is cut off or garbled, so its graph is not the real one.
     pub is_broken: bool,
@@ -74,6 +81,20 @@ impl<'a> PrintedFunction<'a> {
         self.defined.item.text.slice(self.defined.definition.span.range())
     }
 
+    pub fn line_count(&self) -> u32 {
+        memchr::memchr_iter(b'\n', self.text().as_bytes()).count() as u32 + 1
+    }
+
+    /// LLVM's comment above it, which spells out its attributes.
+    pub fn attributes(&self) -> Option<&'a str> {
+        let item = self.defined.item;
+        let above = match &item.get().text[..self.defined.definition.span.start as usize] {
+            "" => item.snapshot.item(item.index.checked_sub(1)?).get().text.trim_end(),
+            own => own.trim_end(),
+        };
+        Some(&above[line_start(above, above.len())..]).filter(|line| line.starts_with("; Function Attrs:"))
+    }
+
     pub fn range(&self) -> Range<usize> {
         self.defined.item.range(self.defined.definition.span)
     }
@@ -93,10 +114,12 @@ impl<'a> PrintedFunction<'a> {
 impl<'a> Printed<'a> {
     pub fn read(module: Module<'a>, is_last: bool) -> Printed<'a> {
         let found = |it: &'a Finding<ItemSpan>| Found::new(it, module.item_of(it.at), it.at.span);
-        let after_banner = |item: ItemRef<'a>| &item.get().text[item.boundary.map_or(0, |it| it.span.end as usize)..];
         let body = module.items().map(after_banner).find(|text| !text.trim_start().is_empty()).unwrap_or("");
         let language = module.snapshot.language;
         let mut printed = Printed {
+            module,
+            is_loop: ["; Preheader:", "; Loop:"].iter().any(|start| body.trim_start().starts_with(start)),
+            is_restored: false,
             language,
             first_text: &module.first_item().get().text,
             end: usize::MAX,
@@ -121,6 +144,24 @@ impl<'a> Printed<'a> {
         printed.others.retain(|found| found.offset() < end);
         let unselected = machine_function(body).filter(|_| printed.functions.is_empty());
         Printed { end, unselected, ..printed }
+    }
+
+    pub fn restored(mut self) -> Printed<'a> {
+        self.functions.iter_mut().for_each(|function| function.is_restored = true);
+        Printed { is_restored: true, ..self }
+    }
+
+    /// Whether it shows whole functions, or a whole module.
+    pub fn is_full(&self, banner: &Banner) -> bool {
+        banner.moment != Moment::Never && self.contents == Contents::Ir && !self.is_empty && self.unselected.is_none()
+    }
+
+    /// Of all below the banner.
+    pub fn hash(&self) -> u64 {
+        let mut state = FixedState::default().build_hasher();
+        let texts = self.module.items().map(after_banner).map(str::trim).filter(|text| !text.is_empty());
+        texts.for_each(|text| state.write(text.as_bytes()));
+        state.finish()
     }
 
     /// With the whole module under each banner, only the banner tells which function its pass ran on.
@@ -205,7 +246,15 @@ impl<'a> Printed<'a> {
             let module = module_at(definition.span.start).filter(|_| has_body)?;
             let is_in_module = module.is_some() || source.is_some();
             let reach = if is_in_module { Reach::Module } else { Reach::Function };
-            Some(PrintedFunction { defined, module, is_in_module, reach, is_broken: false, found: Vec::new() })
+            Some(PrintedFunction {
+                defined,
+                module,
+                is_in_module,
+                is_restored: false,
+                reach,
+                is_broken: false,
+                found: Vec::new(),
+            })
         }));
         let own = &mut self.functions[first..];
         for finding in &item.get().findings {
@@ -222,6 +271,10 @@ impl<'a> Printed<'a> {
         }
         own.last().map(|function| function.defined)
     }
+}
+
+fn after_banner(item: ItemRef<'_>) -> &str {
+    &item.get().text[item.boundary.map_or(0, |it| it.span.end as usize)..]
 }
 
 fn module_id(name: &str) -> ModuleId {

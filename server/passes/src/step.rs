@@ -3,22 +3,25 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cyclens_db::Rule;
 use cyclens_db::summary::FlowCounts;
 
-use crate::blame::Cause;
-use crate::dump::Dump;
-use crate::function::FunctionId;
+use crate::cause::Cause;
+use crate::diff_form::Restored;
+use crate::dump::{Dump, FunctionId};
+use crate::hazards::NewFinding;
 
 pub(crate) struct Step {
     pub dump: Dump,
     pub prints: Vec<FunctionPrint>,
     /// The function that its pass ran on.
     pub subject: Option<FunctionId>,
-    /// The offset and rule of each finding that is new.
-    pub new_findings: Vec<(usize, &'static Rule, Arc<Cause>)>,
+    pub new_findings: Vec<NewFinding>,
+    /// It prints only a loop or a region.
+    pub is_fragment: bool,
     /// None unless it prints a whole module.
     pub module: Option<ModulePrint>,
+    /// For one side of a difference, the text that all its offsets are in.
+    pub restored: Option<Restored>,
 }
 
 /// A function that a dump prints in full.
@@ -46,7 +49,8 @@ pub(crate) struct ModulePrint {
 
 impl Step {
     pub fn new(dump: Dump) -> Step {
-        Step { dump, prints: Vec::new(), subject: None, new_findings: Vec::new(), module: None }
+        let (prints, subject, new_findings, is_fragment, module, restored) = Default::default();
+        Step { dump, prints, subject, new_findings, is_fragment, module, restored }
     }
 
     /// Of all that it is the first to show.

@@ -12,6 +12,8 @@ pub(crate) struct Versions {
     kept: VecDeque<Version>,
     /// The latest print was inside a module.
     was_in_module: bool,
+    /// A hash of the comment that lists its attributes, whose group may keep its number when they change.
+    attributes: Option<u64>,
 }
 
 struct Version {
@@ -55,6 +57,11 @@ impl Versions {
             self.kept.pop_front();
         }
         self.kept.push_back(Version { dump: dump.clone(), hash, lines });
+    }
+
+    /// Tells whether they have changed.
+    pub fn replace_attributes(&mut self, hash: u64) -> bool {
+        self.attributes.replace(hash) != Some(hash)
     }
 
     pub fn set_scope(&mut self, is_in_module: bool) {

@@ -6,6 +6,9 @@ use crate::boundary::{BoundaryKind, boundary_kind};
 use crate::language::Language;
 use crate::text::{line_end, line_head, line_start, next_line};
 
+/// Starts the line above each function in a difference of the whole module.
+pub const DIFFERENCE_HEADING: &str = "*** IR for function ";
+
 const BLANKS: [char; 3] = [' ', '\t', '\u{feff}'];
 
 /// When a snapshot was printed.
@@ -26,6 +29,8 @@ pub enum Outcome {
     Ran,
     /// It ran, and the log was told not to watch it.
     FilteredOut,
+    /// It deleted the loop, or dissolved the part of the call graph, that it ran on.
+    Invalidated,
     /// It only runs other passes.
     Ignored,
     Failed,
@@ -42,16 +47,23 @@ pub struct Banner<'a> {
     pub argument: Option<&'a str>,
     /// What the pass runs on, as printed: `[module]`, `main`, `(a, b)`, `loop %x in function main`. May be empty.
     pub unit: &'a str,
+    /// How many passes have run, this one too, where the banner says.
+    pub number: Option<u32>,
+    /// It has the form that `-print-changed` prints. Before LLVM 18, so did `-print-after-all`.
+    pub may_be_of_changes: bool,
 }
 
 impl<'a> Banner<'a> {
     /// Reads a line that [`boundary_kind`] takes for a banner.
     pub fn parse(line: &'a str) -> Banner<'a> {
         let is_mlir = line.trim_start().starts_with("//");
+        let is_comment = line.trim_start_matches(BLANKS).starts_with([';', '#', '/']);
         let line = line.trim_start_matches([' ', '\t', ';', '#', '/', '-', '*', '\u{feff}']);
         let (text, note) = line.rsplit_once(" //-----").or_else(|| line.split_once(" ***")).unwrap_or((line, ""));
         let text = text.trim_end();
         let (moment, subject) = moment_and_subject(text);
+        let numbered = subject.split_once('-').and_then(|(number, rest)| Some((Some(number.parse().ok()?), rest)));
+        let (number, subject) = numbered.unwrap_or((None, subject));
         let (pass, unit) = if is_mlir { mlir_pass_and_unit(subject) } else { llvm_pass_and_unit(subject) };
         let noted_function = || note.split_once("(function: ")?.1.trim_end().strip_suffix(')');
         let (pass, argument) = match pass.split_once(": ").filter(|_| is_mlir) {
@@ -63,12 +75,15 @@ impl<'a> Banner<'a> {
             Moment::Never if text.ends_with(" filtered out") && !subject.is_empty() => Outcome::FilteredOut,
             Moment::Never if !text.ends_with(" omitted because no change") => Outcome::Ignored,
             Moment::Before if text.contains("IR Before Last Pass ") => Outcome::Crashed,
+            Moment::After if text.ends_with(" invalidated") || text.ends_with(" (invalidated)") => Outcome::Invalidated,
             _ if failed.is_some() => Outcome::Failed,
             _ => Outcome::Ran,
         };
         let pass = failed.map_or(pass.into(), |(name, flag)| format!("{name}{flag}").into());
         let argument = argument.filter(|argument| !argument.is_empty());
-        Banner { moment, outcome, pass, argument, unit: unit.or_else(noted_function).unwrap_or("") }
+        let may_be_of_changes = !is_comment && (unit.is_some() || text.starts_with("IR Pass "));
+        let unit = unit.or_else(noted_function).unwrap_or("");
+        Banner { moment, outcome, pass, argument, unit, number, may_be_of_changes }
     }
 
     /// The function that the pass runs on, or on a loop of, with no quotes. Several are one list.
@@ -101,6 +116,8 @@ fn moment_and_subject(text: &str) -> (Moment, &str) {
     let text = unprinted.unwrap_or(text);
     let (moment, subject) = if let Some(subject) = text.strip_prefix("IR Dump After ") {
         (Moment::After, subject.strip_suffix(" (invalidated)").unwrap_or(subject))
+    } else if let Some(subject) = text.strip_prefix("IR Dump At ").filter(|&subject| subject != "Start") {
+        (Moment::After, subject)
     } else if let Some(subject) = text.strip_prefix("IR Deleted After ") {
         (Moment::After, subject)
     } else if let Some(subject) = text.strip_prefix("IR Dump Before ") {
@@ -156,11 +173,17 @@ impl Contents {
     }
 
     fn of_llvm(first: &str) -> Contents {
-        let is_marked = |line: &str| line.trim().is_empty() || line.contains(':') && !line.starts_with(" (");
+        let is_marked = |line: &str| {
+            line.trim().is_empty()
+                || line.contains(':') && ![" (", " Running pass "].iter().any(|it| line.starts_with(it))
+        };
         match first.as_bytes().first() {
             Some(b';') if first.starts_with("; Preheader:") || first.starts_with("; Loop:") => Contents::Fragment,
             Some(b'+' | b'-' | 0x1B) => Contents::Difference,
             Some(b' ') if is_marked(first) && !first.starts_with("  ") => Contents::Difference,
+            // The first block has no label, and an editor has trimmed the blank line above it.
+            Some(b' ') if first.starts_with("   ") && is_in_a_block(&first[1..]) => Contents::Difference,
+            Some(b'*') if first.starts_with(DIFFERENCE_HEADING) => Contents::Difference,
             _ if is_in_a_block(first) => Contents::Fragment,
             _ => Contents::Ir,
         }
@@ -260,6 +283,8 @@ mod tests {
             ("*** IR Dump After Merge (mergeicmps) *** (function: f)", After, "Merge (mergeicmps)", Some("f")),
             ("*** IR Dump After Inline ***; ModuleID = 'a'", After, "Inline", None),
             ("# *** IR Dump Before Greedy (greedy) ***:", Before, "Greedy (greedy)", None),
+            ("; *** IR Dump After 5-GVNPass on f ***", After, "GVNPass", Some("f")),
+            ("*** IR Dump At 12-GVNPass on f ***", After, "GVNPass", Some("f")),
             ("*** IR Dump At Start ***", Start, "", None),
             ("*** IR Dump After GVNPass on f omitted because no change ***", Never, "GVNPass", Some("f")),
             ("*** IR Pass PassManager<Function> on f ignored ***", Never, "PassManager<Function>", Some("f")),

@@ -4,10 +4,11 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cyclens_db::{Cancelled, Control, Settings, Snapshot};
 use cyclens_ide::diagnostics::first_error;
+use cyclens_passes::Log;
 use cyclens_rules::CHECKS;
 use cyclens_syntax::{Language, Text, foreign_language};
 
@@ -48,6 +49,10 @@ impl Source {
 
     /// For a subcommand that reports no findings: text that was misread must not pass for text without cycles.
     pub fn warn_of_errors(&self, path: &Path) {
+        if Log::of(&self.snapshot).has_differences() {
+            let name = input::name(path);
+            output::warn(&format!("this leaves out the differences in {name}; `cyclens passes` and `check` read them"));
+        }
         self.first_error_line().into_iter().for_each(|line| warn_of_error(path, line));
     }
 }
@@ -55,6 +60,14 @@ impl Source {
 pub fn warn_of_error(path: &Path, line: usize) {
     let name = input::name(path);
     output::warn(&format!("{name} has an error on line {line}, so this may be wrong; `cyclens check` shows it"));
+}
+
+/// A log that shows no IR must not pass for one in which all is well.
+pub fn no_snapshot(log: &Path) -> String {
+    format!(
+        "{} has banners, but prints no function in full. If the compiler's filters are right, add -print-module-scope",
+        input::name(log)
+    )
 }
 
 impl Reading {
@@ -89,6 +102,9 @@ impl Reading {
         let (Input { text, lossy }, language) = self.read(path)?;
         let text = Text::from(text);
         let snapshot = Snapshot::read(text.clone(), language, settings, &CHECKS, control);
-        Ok(Source { text, snapshot: snapshot.map_err(|Cancelled| anyhow!("the reading was cancelled"))?, lossy })
+        let snapshot = snapshot.map_err(|Cancelled| anyhow!("the reading was cancelled"))?;
+        let has_ir = || snapshot.items().any(|item| !item.summary.definitions.is_empty());
+        ensure!(!snapshot.is_log() || has_ir() || Log::of(&snapshot).has_prints(), no_snapshot(path));
+        Ok(Source { text, snapshot, lossy })
     }
 }

@@ -1,5 +1,6 @@
 //! What the loops and regions that passes print tell of which one changed a function's control flow.
 
+use cyclens_db::summary::FlowCounts;
 use cyclens_syntax::{Moment, Text, prints};
 use foldhash::HashMap;
 
@@ -7,10 +8,12 @@ use crate::dump::Dump;
 
 /// The latest full print of the function that the pipeline is at, and the fragments since.
 #[derive(Default)]
-pub(crate) struct Fragments {
+pub(super) struct Fragments {
     whole: Option<(Dump, Text)>,
     parts: Vec<(Dump, Text)>,
     bytes: usize,
+    /// The passes since that deleted the loop which they ran on.
+    deletions: Vec<Dump>,
 }
 
 impl Fragments {
@@ -18,6 +21,7 @@ impl Fragments {
 
     pub fn restart(&mut self, whole: Option<(Dump, Text)>) {
         self.parts.clear();
+        self.deletions.clear();
         (self.whole, self.bytes) = (whole, 0);
     }
 
@@ -28,8 +32,25 @@ impl Fragments {
         }
     }
 
+    pub fn add_deletion(&mut self, dump: &Dump) {
+        if self.deletions.iter().all(|known| known.pass != dump.pass) {
+            self.deletions.push(dump.clone());
+        }
+    }
+
+    /// The passes whose partial dumps point at them for a change in counts. New blocks explain no change to cycles.
+    pub fn evidence(&self, before: FlowCounts, after: FlowCounts) -> Vec<&Dump> {
+        if after.cycles < before.cycles && after.irreducible == before.irreducible {
+            self.deletions.iter().collect()
+        } else if after.blocks > before.blocks && (FlowCounts { blocks: before.blocks, ..after }) == before {
+            self.reshapers()
+        } else {
+            Vec::new()
+        }
+    }
+
     /// The passes that left more blocks of some shape than any print before had.
-    pub fn reshapers(&self) -> Vec<&Dump> {
+    fn reshapers(&self) -> Vec<&Dump> {
         let Some((first, whole)) = self.whole.as_ref().filter(|_| !self.parts.is_empty()) else { return Vec::new() };
         let mut known = count_shapes(whole);
         let (mut previous, mut found) = (first, Vec::new());

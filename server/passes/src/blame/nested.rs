@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use cyclens_syntax::Moment;
 
-use super::cause::Cause;
+use crate::cause::Cause;
 use crate::dump::Dump;
 
 #[derive(Default)]
-pub(crate) struct NestedPipelines {
+pub(super) struct NestedPipelines {
     /// The pass on a module that began last, until a module is printed again.
     running: Option<Dump>,
     /// The changes under the latest banners, which are all of one pass on functions, and whether each added lines.

@@ -12,7 +12,8 @@ use foldhash::HashMap;
 
 use super::command;
 use super::splitter::line_breaks;
-use crate::function::FunctionId;
+use crate::cause::Cause;
+use crate::dump::FunctionId;
 use crate::history::History;
 use crate::step::Step;
 
@@ -51,10 +52,10 @@ impl Extraction {
         Extraction { line, result: None, module: None, changed: BTreeMap::new(), runs: HashMap::default() }
     }
 
-    /// `text` is that of the step's dump.
-    pub(crate) fn add(&mut self, history: &History, step: &Step, text: &Text, language: Language) {
-        let first = step.dump.position;
-        let is_wanted = first <= self.line && self.line < first + line_breaks(text).max(1);
+    /// `text` is what the step's offsets are in, and `dump` what the log has under its banner.
+    pub(crate) fn add(&mut self, history: &History, step: &Step, text: &Text, dump: &str) {
+        let (first, language) = (step.dump.position, step.dump.language);
+        let is_wanted = first <= self.line && self.line < first + line_breaks(dump).max(1);
         if self.result.is_some() {
             return;
         }
@@ -88,7 +89,8 @@ impl Extraction {
     /// Whether a dump is of a module inside the kept one.
     fn is_nested(&self, history: &History, step: &Step) -> bool {
         let functions = self.module.iter().flat_map(|kept| kept.bodies.keys()).map(|&id| &history.functions[id]);
-        let mut are_printed = functions.filter(|it| !history.is_deleted(it)).map(|it| it.last_seen == step.dump);
+        let mut are_printed =
+            functions.filter(|it| !history.functions.is_deleted(it)).map(|it| it.last_seen == step.dump);
         step.module.is_some()
             && are_printed.clone().any(|is_printed| is_printed)
             && !are_printed.all(|is_printed| is_printed)
@@ -103,7 +105,12 @@ impl Extraction {
         let subjects: Vec<FunctionId> = match step.subject {
             Some(subject) if on_function => vec![subject],
             _ if on_function && !step.prints.is_empty() => step.prints.iter().map(|it| it.function).collect(),
-            _ => self.changed.keys().copied().filter(|&id| !history.is_deleted(&history.functions[id])).collect(),
+            _ => self
+                .changed
+                .keys()
+                .copied()
+                .filter(|&id| !history.functions.is_deleted(&history.functions[id]))
+                .collect(),
         };
         let subject = step.subject.filter(|_| on_function);
         let unprinted = unprinted_passes(history, step);
@@ -121,8 +128,10 @@ impl Extraction {
         let (text, is_complete) = self.assemble(&subjects, on_function, language).ok_or_else(missing)?;
         let anchor = subject.and_then(|id| prints::op_name(self.text_of(id)?)).filter(|_| language.has_dialects());
         let command = if !unprinted.is_empty() {
-            let passes = wording::list(unprinted.iter(), |pass| pass.to_string());
-            Err(format!("this is the latest full print before {pass}, but {passes} ran since; {MODULE_SCOPE}"))
+            let passes = wording::list(unprinted.iter(), |pass| pass.replace(Cause::NOT_PRINTED, "unprinted passes"));
+            Err(format!(
+                "this is the latest full print before {pass}, but {passes} may have changed it since; {MODULE_SCOPE}"
+            ))
         } else if self.is_nested(history, step) {
             Err(format!("{pass} ran on a module inside this one"))
         } else if !is_complete {
@@ -201,7 +210,9 @@ fn unprinted_passes<'a>(history: &'a History, step: &'a Step) -> Vec<Arc<str>> {
         step.prints.iter().filter_map(|print| print.cause.as_ref()).filter(|_| step.dump.moment == Moment::After);
     let mut passes: Vec<Arc<str>> = causes.flat_map(|cause| cause.suspects()).map(Arc::from).collect();
     if let Some(id) = step.subject.filter(|_| step.prints.is_empty()) {
-        passes.extend(history.suspects_of(id).blame(&step.dump).suspects().into_iter().map(Arc::from));
+        passes.extend(
+            history.blame.of_unprinted(&history.functions[id], id, &step.dump).suspects().into_iter().map(Arc::from),
+        );
     }
     passes.retain(|pass| *pass != step.dump.pass);
     passes.sort_unstable();

@@ -1,6 +1,7 @@
 //! Reading a log that never is in memory as a whole, and what only the command line asks of it.
 
 mod command;
+mod cycle_names;
 mod extraction;
 mod folder;
 mod reader;

@@ -8,13 +8,14 @@ use cyclens_ir::code::Code;
 use cyclens_rules::CHECKS;
 use cyclens_syntax::{Contents, Crash, Language, Text, is_message, line_end, next_line, read_item};
 
+use super::cycle_names::CycleNames;
 use super::extraction::Extraction;
 use super::recent::RecentItems;
 use super::search::Search;
 use super::splitter::{Piece, line_breaks};
-use crate::blame::Cause;
-use crate::dump::Dump;
-use crate::function::FunctionId;
+use crate::cause::Cause;
+use crate::change::ChangedCycle;
+use crate::dump::{Dump, FunctionId};
 use crate::history::History;
 use crate::step::{FunctionPrint, Step};
 
@@ -24,6 +25,7 @@ pub struct Stream {
     pub extraction: Option<Extraction>,
     settings: Arc<Settings>,
     recent: RecentItems,
+    cycle_names: CycleNames,
     /// The rows whose suspects a later dump may add to, and those after them.
     held: Vec<Row>,
 }
@@ -36,12 +38,13 @@ pub struct Row {
     pub counts: FlowCounts,
     /// None where its counts are those of the function's previous row.
     pub cause: Option<Arc<Cause>>,
+    pub cycles: Vec<ChangedCycle>,
 }
 
 impl Stream {
     pub fn new(settings: Arc<Settings>) -> Stream {
-        let (history, search, extraction, recent, held) = Default::default();
-        Stream { history, search, extraction, settings, recent, held }
+        let (history, search, extraction, recent, cycle_names, held) = Default::default();
+        Stream { history, search, extraction, settings, recent, cycle_names, held }
     }
 
     /// Gives the rows that are settled, in the order of the log. The last piece settles all.
@@ -50,17 +53,19 @@ impl Stream {
         let text = Text::from(text);
         let items = self.read(text.clone(), language);
         let snapshot = Snapshot::of_items(items, language, self.settings.clone(), &CHECKS);
-        let mut steps = Vec::new();
-        self.history.add_all(&snapshot, is_last, |_| line, |step| steps.push(step));
-        for step in &steps {
-            self.search.iter_mut().for_each(|search| search.add(&self.history, step, &text));
-            self.extraction.iter_mut().for_each(|it| it.add(&self.history, step, &text, language));
-            self.held.extend(step.prints.iter().map(|print| Row::new(&self.history, step, print)));
-        }
+        let on_step = |history: &mut History, step: Step| {
+            let (own_text, own_snapshot) =
+                step.restored.as_ref().map_or((&text, &snapshot), |it| (&it.text, &it.snapshot));
+            self.cycle_names.add(&mut history.functions, &step, own_snapshot);
+            self.search.iter_mut().for_each(|search| search.add(history, &step, own_text));
+            self.extraction.iter_mut().for_each(|it| it.add(history, &step, own_text, &text));
+            self.held.extend(step.prints.iter().map(|print| Row::new(history, &step, print)));
+        };
+        self.history.add_all(&snapshot, is_last, |_| line, on_step);
         if let Some(crash) = is_last.then(|| Crash::find(&text)).flatten() {
             self.history.ending.add_crash(crash, line + line_breaks(&text[..crash.offset]));
         }
-        let unsettled = self.history.first_unsettled().filter(|_| !is_last).unwrap_or(usize::MAX);
+        let unsettled = self.history.blame.first_unsettled().filter(|_| !is_last).unwrap_or(usize::MAX);
         let settled = self.held.partition_point(|row| row.dump.position < unsettled);
         self.held.drain(..settled).collect()
     }
@@ -106,6 +111,7 @@ impl Row {
             language: function.language,
             counts: print.counts,
             cause,
+            cycles: change.map(|change| change.cycles.clone()).unwrap_or_default(),
         }
     }
 }

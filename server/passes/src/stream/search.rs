@@ -6,8 +6,8 @@ use std::sync::Arc;
 use cyclens_syntax::{line_end, line_start};
 use memchr::memmem::Finder;
 
-use crate::blame::Cause;
-use crate::function::FunctionId;
+use crate::cause::Cause;
+use crate::dump::FunctionId;
 use crate::history::History;
 use crate::step::{ModulePrint, Step};
 
@@ -58,7 +58,8 @@ impl Search {
     }
 
     fn add_module(&mut self, history: &History, module: &ModulePrint, text: &str) {
-        let is_deleted = |id: &Option<FunctionId>| id.is_some_and(|id| history.is_deleted(&history.functions[id]));
+        let is_deleted =
+            |id: &Option<FunctionId>| id.is_some_and(|id| history.functions.is_deleted(&history.functions[id]));
         let deleted = self.holders.extract_if(.., is_deleted);
         let cause = &module.cause_of_deletion;
         self.events.extend(deleted.map(|function| Event { function, kind: EventKind::Deleted, cause: cause.clone() }));

@@ -19,7 +19,7 @@ fn a_region_pass_is_the_likeliest_where_its_region_shows_the_change() {
     let named = |flow: &str| format!("define void @f() {{\nstart:\n  br label %end\n\n{flow}end:\n  ret void\n}}\n");
     let (idle, flow) = ("start:\n  br label %end\n", "Flow:\n  br label %end\n\n");
     let dumps = [("After A", &*named("")), ("After Idle", idle), ("After Region", flow), ("After Z", &named(flow))];
-    assert_eq!(blamed(&log(&dumps)), ["f: Region Z Idle"]);
+    assert_eq!(blamed(&log(&dumps)), ["f: Region Idle Z"]);
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn a_fragment_that_names_no_function_may_be_of_the_next() {
     let both = module("a", &(f(LOOP) + &function("g", LOOP)));
     let dumps =
         [("After M", &*both), ("After A", &f(LOOP)), ("After L", FRAGMENT), ("After A", &function("g", STRAIGHT))];
-    assert_eq!(blamed(&log(&dumps)), ["g: A L"]);
+    assert_eq!(blamed(&log(&dumps)), ["g: L A"]);
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn a_pass_that_is_filtered_out_is_a_suspect_for_what_it_ran_on() {
     let filtered = filtered.map(|banner| log(&[(&format!("{banner} filtered out"), "")])).concat();
     let start = log(&[("At Start", &module("a", &(f(STRAIGHT) + &function("g", LOOP))))]);
     let text = start + &filtered + &log(&[("After Z on f", &f(LOOP)), ("After Y on f", &f(TANGLE))]);
-    assert_eq!(blamed(&text), ["f: C F M Z", "f: Y"]);
+    assert_eq!(blamed(&text), ["f: M C F Z", "f: Y"]);
 }
 
 #[test]
@@ -86,29 +86,29 @@ fn instruction_selection_is_a_suspect_though_nothing_is_printed_before_it() {
         ("Before Select", &machine("f", &[])),
         ("Before Z", &machine("f", TANGLE)),
     ]);
-    assert_eq!(blamed(&text), ["f: Select Verify"]);
+    assert_eq!(blamed(&text), ["f: Verify Select"]);
 }
 
 #[test]
 fn a_log_of_chosen_passes_names_none_alone() {
     let (straight, looping, tangled) = (f(STRAIGHT), f(LOOP), f(TANGLE));
     let chosen = [("After A on f", &*straight), ("After B on f", &looping), ("After A on f", &tangled)];
-    assert_eq!(blamed(&log(&chosen)), ["f: B an unprinted pass", "f: A an unprinted pass"]);
-    assert_eq!(hazards(&log(&chosen)), ["irreducible-cycle brought in by A (or an unprinted pass)"]);
+    assert_eq!(blamed(&log(&chosen)), ["f: B (not printed)", "f: A (not printed)"]);
+    assert_eq!(hazards(&log(&chosen)), ["irreducible-cycle brought in by A or an unprinted pass"]);
     let whole = log(&chosen) + &log(&[("After VerifierPass on [module]", &module("a", &tangled))]);
     assert_eq!(blamed(&whole), ["f: B", "f: A"]);
     let bracketed = [("Before A on f", &*straight), ("After A on f", &looping)].repeat(2);
     assert_eq!(blamed(&log(&bracketed)), ["f: A", "f: A"]);
     let back_end = [("After Select", &*machine("f", LOOP)), ("After Place", &machine("f", TANGLE))];
-    assert_eq!(blamed(&log(&back_end)), ["f: Place an unprinted pass"]);
+    assert_eq!(blamed(&log(&back_end)), ["f: Place (not printed)"]);
     let canonicalized = [("After C", &*kernel("k", "")), ("After C", &kernel("k", LOOPING))];
-    assert_eq!(blamed(&mlir_log(&canonicalized)), ["k: C an unprinted pass"]);
+    assert_eq!(blamed(&mlir_log(&canonicalized)), ["k: C (not printed)"]);
 }
 
 #[test]
 fn the_first_pass_to_run_on_a_function_is_not_named_alone_as_its_maker() {
     let text = log(&[("At Start", &module("a", &f(LOOP))), ("After Z on (g)", &function("g", LOOP))]);
-    assert_eq!(blamed(&text), ["g: Z an unprinted pass"]);
+    assert_eq!(blamed(&text), ["g: Z (not printed)"]);
 }
 
 #[test]
@@ -156,4 +156,56 @@ fn namesakes_that_are_printed_alone_are_told_apart_by_their_text() {
         assert_eq!(blamed(&mlir_log(&dumps)), ["k: L", "k: L"]);
     }
     assert_eq!(blamed(&mlir_log(&[in_turn[0], in_turn[1], in_turn[0]])), ["k: L", "k: A"]);
+}
+
+/// The label of the last change to the counts, and the options that would settle it.
+fn last_label(text: &str) -> (String, String) {
+    let rows = feed(&mut Stream::new(Arc::default()), text, 99);
+    let cause = rows.into_iter().filter_map(|row| row.cause).next_back().unwrap();
+    (cause.label(), cause.settled_by().join(" "))
+}
+
+#[test]
+fn a_suspect_is_called_the_likeliest_only_on_evidence() {
+    let on_loop = |pass: &str, rest: &str| format!("After {pass} on loop %1 in function f{rest}");
+    let first = log(&[("After A on f", &f(LOOP)), (&on_loop("Reduce", ""), FRAGMENT)]);
+    let unsure = first.clone() + &log(&[("After Merge on f", &f(STRAIGHT))]);
+    assert_eq!(last_label(&unsure), ("Reduce or Merge".into(), "-print-module-scope".into()));
+    let deleted = |after| first.clone() + &log(&[(&on_loop("Delete", " (invalidated)"), &module("a", &f(after)))]);
+    assert_eq!(last_label(&deleted(STRAIGHT)).0, "probably Delete (or Reduce)");
+    assert_eq!(last_label(&deleted(TANGLE)).0, "Reduce or Delete");
+}
+
+#[test]
+fn a_quiet_log_may_have_left_out_the_pass() {
+    let changed = |dumps: &[(&str, &str)]| log(dumps).replace("; ***", "***");
+    let (looping, straight) = (f(LOOP), f(STRAIGHT));
+    let dumps = [("After A on f", &*looping), ("After B on f", &straight)];
+    let options = "-print-after-all -print-module-scope";
+    assert_eq!(last_label(&changed(&dumps)), ("B or an unprinted pass".into(), options.into()));
+    let idle = ("After Idle on f omitted because no change", "");
+    assert_eq!(blamed(&changed(&[dumps[0], idle, dumps[1]])), ["f: B"]);
+    assert_eq!(blamed(&changed(&[dumps[0], dumps[0], dumps[1], idle])), ["f: B"]);
+    assert_eq!(blamed(&changed(&[dumps[0], ("Before B on f", &looping), dumps[1]])), ["f: B"]);
+    assert_eq!(blamed(&changed(&[dumps[0], ("Before B on f", &straight)])), ["f: (not printed)"]);
+    let selected = ("After Select (isel) on f", &*machine("f", STRAIGHT));
+    assert_eq!(blamed(&changed(&[dumps[0], idle, selected])), ["f: Select (isel) (not printed)"]);
+}
+
+#[test]
+fn the_numbers_of_passes_tell_whether_any_are_missing() {
+    let (looping, straight, tangled) = (f(LOOP), f(STRAIGHT), f(TANGLE));
+    let text = log(&[("After 4-A on f", &looping), ("After 5-B on f", &straight), ("After 9-C on f", &tangled)]);
+    assert_eq!(blamed(&text), ["f: B", "f: C (not printed)"]);
+}
+
+#[test]
+fn a_pass_that_changes_a_functions_type_is_a_suspect_for_its_callers() {
+    let calling = |blocks| f(blocks).replace("  ret", "  call void @g()\n  ret");
+    let text = log(&[
+        ("After M on [module]", &module("a", &(calling(LOOP) + &function("g", STRAIGHT)))),
+        ("After Promote on (g)", &function("g", STRAIGHT).replace("i1 %c", "i8 %c")),
+        ("After Z on f", &calling(STRAIGHT)),
+    ]);
+    assert_eq!(blamed(&text), ["f: Promote Z"]);
 }

@@ -58,9 +58,9 @@ fn a_loop_pass_that_prints_a_fragment_shares_the_blame() {
     let (first, last) = (("After A on f", &*f(LOOP)), ("After Z on f", &*f(TANGLE)));
     let blamed = |between: &str| hazards(&(log(&[first]) + between + &log(&[last]))).concat();
     let rotate = log(&[("After L on loop %1 in function f", FRAGMENT)]);
-    assert_eq!(blamed(&rotate), "irreducible-cycle brought in by Z (or L)");
+    assert_eq!(blamed(&rotate), "irreducible-cycle brought in by L or Z");
     let two = rotate + "*** IR Pass Delete invalidated ***\n";
-    assert_eq!(blamed(&two), "irreducible-cycle brought in by Delete (or one of 2 other passes)");
+    assert_eq!(blamed(&two), "irreducible-cycle brought in by one of 3 passes");
     let idle = "*** IR Dump After L on loop %1 in function f omitted because no change ***\n";
     assert_eq!(blamed(idle), "irreducible-cycle brought in by Z");
 }
@@ -183,7 +183,7 @@ fn an_edited_log_reads_like_a_fresh_one() {
             document.edit(range, pasted);
             let edited = document.revision().snapshot(&Control::default()).unwrap();
             let fresh = Snapshot::read(text.clone(), language, Arc::default(), &CHECKS, &Control::default()).unwrap();
-            assert_eq!((findings(&edited), captions(&edited)), (findings(&fresh), captions(&fresh)), "{text}");
+            assert_eq!((findings(&edited), changes(&edited)), (findings(&fresh), changes(&fresh)), "{text}");
             streamed(&text, 13);
         }
     }

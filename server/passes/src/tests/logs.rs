@@ -49,7 +49,7 @@ pub fn mlir_log(dumps: &[(&str, &str)]) -> String {
 /// Each pass lens as `the marked text | its title`.
 pub fn pass_lenses(text: &str) -> Vec<String> {
     let marked = |range| str::trim_matches(&text[range], [';', '*', '/', '-', ' ']).replace("IR Dump ", "");
-    captions(&snapshot(text)).into_iter().map(|it| format!("{} | {}", marked(it.range), it.title)).collect()
+    changes(&snapshot(text)).into_iter().map(|it| format!("{} | {}", marked(it.lens), it.title)).collect()
 }
 
 /// Each finding where it first appears, with the banner of its pass.
@@ -78,7 +78,7 @@ pub fn streamed(text: &str, step: usize) -> (History, Vec<(usize, FunctionId)>) 
 }
 
 pub fn remaining(history: &History) -> Vec<String> {
-    let kept = history.functions.iter().filter(|function| !history.is_deleted(function));
+    let kept = history.functions.iter().filter(|function| !history.functions.is_deleted(function));
     let hazards = kept.flat_map(|function| &function.hazards).chain(history.module_hazards());
     hazards.map(|hazard| format!("{} {}", hazard.rule.code, hazard.cause.origin())).collect()
 }

@@ -1,4 +1,6 @@
 mod blame;
+mod cycle_names;
+mod diff_form;
 mod following;
 mod logs;
 mod questions;

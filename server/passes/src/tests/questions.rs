@@ -8,17 +8,17 @@ use crate::*;
 #[test]
 fn a_last_pass_is_unfinished_only_where_the_log_shows_the_ends_of_passes() {
     let cases: [(&[&str], _); 6] = [
-        (&["After A", "After B"], ("B", Fate::Finished)),
-        (&["Before A", "After A", "Before B"], ("B", Fate::Unfinished)),
-        (&["Before A", "After A", "Before B", "After B"], ("B", Fate::Finished)),
-        (&["Before A", "Before B"], ("B", Fate::Unknown)),
-        (&["Before A", "After A", "Before B", "Before C"], ("C", Fate::Unknown)),
-        (&["Before A", "Before B", "After B", "Before C"], ("C", Fate::Unknown)),
+        (&["After A", "After B"], ("B", PassStatus::Finished)),
+        (&["Before A", "After A", "Before B"], ("B", PassStatus::Unfinished)),
+        (&["Before A", "After A", "Before B", "After B"], ("B", PassStatus::Finished)),
+        (&["Before A", "Before B"], ("B", PassStatus::Unknown)),
+        (&["Before A", "After A", "Before B", "Before C"], ("C", PassStatus::Unknown)),
+        (&["Before A", "Before B", "After B", "Before C"], ("C", PassStatus::Unknown)),
     ];
     for (banners, expected) in cases {
         let text: String = banners.iter().map(|banner| log(&[(&format!("{banner} on f"), &f(LOOP))])).collect();
         let last = streamed(&text, 99).0.last_pass().unwrap();
-        assert_eq!(((&*last.pass, last.fate), last.function.as_deref()), (expected, Some("f")), "{banners:?}");
+        assert_eq!(((&*last.pass, last.status), last.function.as_deref()), (expected, Some("f")), "{banners:?}");
     }
 }
 
@@ -26,14 +26,14 @@ fn a_last_pass_is_unfinished_only_where_the_log_shows_the_ends_of_passes() {
 fn the_pass_that_hangs_on_one_thread_is_the_last_though_others_go_on() {
     let [a, b] = ["a", "b"].map(|name| format!("func.func @{name}() {{\n  return\n}}"));
     let last = streamed(&mlir_log(&[("Before P", &a), ("Before P", &b), ("After P", &b)]), 99).0.last_pass().unwrap();
-    assert_eq!((last.position, last.function.as_deref(), last.fate), (1, Some("a"), Fate::Unfinished));
+    assert_eq!((last.position, last.function.as_deref(), last.status), (1, Some("a"), PassStatus::Unfinished));
 }
 
 #[test]
 fn a_report_of_a_crash_names_the_pass_that_printed_nothing() {
     let report = "Stack dump:\n0.\tProgram arguments: opt\n1.\tRunning pass \"b\" on function \"f\"\n";
     let last = streamed(&(log(&[("After A on f", &f(LOOP))]) + report), 99).0.last_pass().unwrap();
-    assert_eq!((&*last.pass, last.position, last.fate), ("b", 12, Fate::Crashed));
+    assert_eq!((&*last.pass, last.position, last.status), ("b", 12, PassStatus::Crashed));
 }
 
 #[test]

@@ -41,6 +41,11 @@ impl Paths {
         self.0.push((first_line, path));
     }
 
+    /// `line 12`, and in a folder the file too.
+    pub fn place(&self, line: usize) -> String {
+        self.at(line).map_or_else(|| format!("line {line}"), |path| format!("line {line}, in {path}"))
+    }
+
     /// None if the log is no folder.
     pub fn at(&self, line: usize) -> Option<std::borrow::Cow<'_, str>> {
         let index = self.0.partition_point(|(first, _)| *first <= line).checked_sub(1)?;

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use cyclens_db::summary::FlowCounts;
-use cyclens_passes::{Cause, Event, EventKind, Fate, Function, Hazard, LastPass, Row, TrendKind};
+use cyclens_passes::{
+    Cause, ChangedCycle, CycleEvent, Event, EventKind, Function, Hazard, LastPass, PassStatus, Row, TrendKind,
+};
 use cyclens_syntax::Moment;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -14,6 +16,7 @@ use super::report::Report;
 use crate::source_files::SourceJson;
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct DumpRow<'a> {
     line: usize,
     pass: &'a str,
@@ -23,9 +26,23 @@ struct DumpRow<'a> {
     irreducible: u32,
     when: &'static str,
     language: &'static str,
-    suspects: Vec<&'a str>,
+    #[serde(flatten)]
+    suspects: Suspects<'a>,
+    /// The only suspect, or the one that the log points at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    likeliest: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changed_cycles: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<Cow<'a, str>>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Suspects<'a> {
+    suspects: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    settled_by: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +71,8 @@ struct Blame<'a> {
     line: usize,
     /// None where the log does not show the pass.
     pass: Option<&'a str>,
-    suspects: Vec<&'a str>,
+    #[serde(flatten)]
+    suspects: Suspects<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<Cow<'a, str>>,
 }
@@ -88,7 +106,9 @@ impl<W: Write> Rows<W> {
                 Moment::Start | Moment::Never => "start",
             },
             language: row.language.name(),
-            suspects: row.cause.as_ref().map(|cause| cause.suspects()).unwrap_or_default(),
+            suspects: row.cause.as_deref().map(suspects).unwrap_or_default(),
+            likeliest: row.cause.as_deref().and_then(likeliest),
+            changed_cycles: row.cycles.iter().map(changed_cycle).collect(),
             path: paths.at(row.dump.position),
         };
         Ok(serde_json::to_writer(&mut self.out, &row)?)
@@ -118,8 +138,27 @@ impl<W: Write> Rows<W> {
 }
 
 fn blame<'a>(report: &'a Report, cause: &'a Cause) -> Blame<'a> {
-    let (line, suspects) = (cause.dump().position, cause.suspects());
-    Blame { line, pass: suspects.first().copied(), suspects, path: report.paths.at(line) }
+    let line = cause.dump().position;
+    Blame { line, pass: likeliest(cause), suspects: suspects(cause), path: report.paths.at(line) }
+}
+
+fn suspects(cause: &Cause) -> Suspects<'_> {
+    Suspects { suspects: cause.suspects(), settled_by: cause.settled_by() }
+}
+
+fn likeliest(cause: &Cause) -> Option<&str> {
+    cause.likeliest().map(|dump| &*dump.pass)
+}
+
+fn changed_cycle(cycle: &ChangedCycle) -> Value {
+    let event = match cycle.event {
+        CycleEvent::Lost => "lost",
+        CycleEvent::Gained => "gained",
+        CycleEvent::Copied => "copied",
+        CycleEvent::Becomes(kind) => kind.name(),
+    };
+    let header = cycle.title.trim_start_matches(['%', '^']);
+    json!({"event": event, "header": header, "source": cycle.source.as_ref().map(SourceJson::new)})
 }
 
 fn hazard_row<'a>(report: &'a Report, hazard: &'a Hazard, function: Option<&'a str>) -> HazardRow<'a> {
@@ -153,11 +192,11 @@ fn trend(function: &Function) -> Option<Value> {
     )
 }
 
-fn last_pass(LastPass { pass, position, function, fate }: LastPass) -> Value {
-    let failure = match fate {
-        Fate::Failed => Some("failed"),
-        Fate::Crashed => Some("crashed"),
-        Fate::Finished | Fate::Unfinished | Fate::Unknown => None,
+fn last_pass(LastPass { pass, position, function, status }: LastPass) -> Value {
+    let failure = match status {
+        PassStatus::Failed => Some("failed"),
+        PassStatus::Crashed => Some("crashed"),
+        PassStatus::Finished | PassStatus::Unfinished | PassStatus::Unknown => None,
     };
-    json!({"pass": &*pass, "function": function.as_deref(), "line": position, "finished": fate.is_finished(), "failure": failure})
+    json!({"pass": &*pass, "function": function.as_deref(), "line": position, "finished": status.is_finished(), "failure": failure})
 }

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use cyclens_passes::{Event, Extraction, Function, Search, Stream};
 use cyclens_syntax::Language;
@@ -23,7 +23,7 @@ use tables::Detail;
 
 use super::input;
 use super::output::{self, Format};
-use super::source::Reading;
+use super::source::{Reading, no_snapshot};
 use super::wanted::Wanted;
 
 #[derive(clap::Args)]
@@ -89,10 +89,12 @@ impl Args {
         ensure!(self.extract.is_none(), "{name} has no dump at line {}", self.extract.unwrap_or_default());
         let history = &stream.history;
         let functions: Vec<&Function> = history.functions.iter().filter(|function| is_wanted(function)).collect();
-        self.wanted.require(|| !functions.is_empty(), &self.log, Language::Llvm)?;
-        if history.has_differences {
-            output::warn(&format!("{name} holds differences, which are not read; use -print-changed without =diff"));
+        let has_events = stream.search.as_ref().is_some_and(|search| !search.events.is_empty());
+        if history.functions.is_empty() && history.module_hazards().is_empty() && !has_events {
+            let last = history.last_pass().map(|last| tables::ending(&last, &paths, false)).unwrap_or_default();
+            bail!("{}", format!("{}. {last}", no_snapshot(&self.log)).trim_end());
         }
+        self.wanted.require(|| !functions.is_empty(), &self.log, Language::Llvm)?;
         let module_hazards = if self.wanted.is_all() { history.module_hazards() } else { Vec::new() };
         let is_listed = |it: &&Event| it.function.map_or(self.wanted.is_all(), |id| is_wanted(&history.functions[id]));
         let events = stream.search.as_ref().map(|search| search.events.iter().filter(is_listed).collect());

@@ -17,11 +17,6 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     /// A deleted function has none left.
     pub fn hazards_of(&self, function: &'a Function) -> &'a [Hazard] {
-        if self.history.is_deleted(function) { &[] } else { &function.hazards }
-    }
-
-    /// `line 12`, and in a folder the file too.
-    pub fn place(&self, line: usize) -> String {
-        self.paths.at(line).map_or_else(|| format!("line {line}"), |path| format!("line {line}, in {path}"))
+        if self.history.functions.is_deleted(function) { &[] } else { &function.hazards }
     }
 }

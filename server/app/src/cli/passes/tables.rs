@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use cyclens_db::summary::FlowCounts;
 use cyclens_ir::wording;
-use cyclens_passes::{Cause, Change, Event, EventKind, Fate, Function, Hazard, LastPass};
+use cyclens_passes::{Cause, Change, ChangedCycle, Event, EventKind, Function, Hazard, LastPass, PassStatus};
 
+use super::files::Paths;
 use super::report::Report;
 use crate::cli::output::Stdout;
 use crate::cli::wanted::with_source_name;
@@ -43,17 +44,17 @@ pub fn write(out: &mut Stdout, report: &Report, detail: Detail) -> io::Result<()
         report.module_hazards.iter().try_for_each(|hazard| write_hazard(out, report, hazard))?;
         writeln!(out)?;
     }
-    if report.functions.is_empty() {
-        writeln!(out, "The log prints no function in full.")?;
-    } else if !quiet.is_empty() {
+    if !quiet.is_empty() {
         let functions = wording::count(quiet.len(), if listed.is_empty() { "function" } else { "other function" });
-        writeln!(out, "No change to the {}cycles of {functions}.", if detail.all_rows { "blocks or " } else { "" })?;
+        writeln!(out, "No change to the number, depth or reducibility of the cycles of {functions}.")?;
+        writeln!(out, "A loop that is rewritten in place, as by vectorizing it, counts as no such change.")?;
     }
-    let hidden: usize = report.functions.iter().map(|it| it.changes.len() - rows(it, detail).len()).sum();
-    if hidden > 0 {
-        writeln!(out, "--all shows {}, in which only blocks or hints change.", wording::count(hidden, "more row"))?;
+    if !detail.all_rows && !report.functions.is_empty() {
+        writeln!(out, "--all lists every pass that changed a function.")?;
     }
-    report.history.last_pass().map_or(Ok(()), |last| writeln!(out, "{}", printable(&ending(report, &last))))
+    let has_trend = report.functions.iter().any(|function| function.trend().is_some());
+    let last = report.history.last_pass().map(|last| ending(&last, report.paths, has_trend));
+    last.map_or(Ok(()), |last| writeln!(out, "{}", printable(&last)))
 }
 
 fn heading(function: &Function) -> String {
@@ -76,53 +77,71 @@ fn write_table(out: &mut Stdout, report: &Report, function: &Function, rows: &[&
         let summary = summary.map(|summary| format!(": {summary}")).unwrap_or_default();
         writeln!(out, "  {line:>width$}  {blocks:>6}  {cycles:>6}  {irreducible:>11}  {}{summary}", printable(&pass))?;
         let indent = width + "    Blocks  Cycles  Irreducible    ".len();
+        write_cycles(out, indent, &change.cycles)?;
         write_suspects(out, indent, &change.cause)?;
         report.paths.at(line).map_or(Ok(()), |path| writeln!(out, "{:indent$}{}", "", printable(&path)))?;
     }
-    if report.history.is_deleted(function) {
+    if report.history.functions.is_deleted(function) {
         writeln!(out, "  Deleted by a later pass.")?;
     } else if let Some(dump) = &function.cut_off {
-        writeln!(out, "  Cut off or garbled in its last dump, at {}.", printable(&report.place(dump.position)))?;
+        writeln!(out, "  Cut off or garbled in its last dump, at {}.", printable(&report.paths.place(dump.position)))?;
     }
     if let Some(trend) = function.trend() {
         writeln!(
             out,
             "  {}.",
-            printable(&format!("{}, from {}", trend.sentence(), report.place(trend.turn[0].position)))
+            printable(&format!("{}, from {}", trend.sentence(), report.paths.place(trend.turn[0].position)))
         )?;
     }
     report.hazards_of(function).iter().try_for_each(|hazard| write_hazard(out, report, hazard))
 }
 
-/// Those that the cause's label only counts.
-fn write_suspects(out: &mut Stdout, indent: usize, cause: &Cause) -> io::Result<()> {
-    match &cause.suspects()[..] {
-        suspects @ [_, _, _, ..] => writeln!(out, "{:indent$}One of: {}.", "", printable(&suspects.join(", "))),
-        _ => Ok(()),
+fn write_cycles(out: &mut Stdout, indent: usize, cycles: &[ChangedCycle]) -> io::Result<()> {
+    const MOST: usize = 8;
+    cycles.iter().take(MOST).try_for_each(|cycle| writeln!(out, "{:indent$}{}", "", printable(&cycle.phrase())))?;
+    match cycles.len().saturating_sub(MOST) {
+        0 => Ok(()),
+        more => writeln!(out, "{:indent$}and {more} more", ""),
+    }
+}
+
+/// Those that the cause's label only counts, and how to tell which it was.
+pub fn write_suspects(out: &mut Stdout, indent: usize, cause: &Cause) -> io::Result<()> {
+    let suspects = cause.suspects();
+    if suspects.len() > 2 {
+        let (which, passes) = if cause.likeliest().is_some() { ("The others", 1) } else { ("They are", 0) };
+        writeln!(out, "{:indent$}{which}, as they ran: {}.", "", printable(&suspects[passes..].join(", ")))?;
+    }
+    match &cause.settled_by()[..] {
+        [] => Ok(()),
+        options => writeln!(out, "{:indent$}Print the log with {} to tell which.", "", options.join(" ")),
     }
 }
 
 fn write_hazard(out: &mut Stdout, report: &Report, hazard: &Hazard) -> io::Result<()> {
-    let origin = format!("{}, {}", hazard.cause.origin(), report.place(hazard.cause.dump().position));
+    let origin = format!("{}, {}", hazard.cause.origin(), report.paths.place(hazard.cause.dump().position));
     writeln!(out, "  {}[{}]: {}", hazard.severity.name(), hazard.rule.code, printable(&origin))?;
     write_suspects(out, 4, &hazard.cause)?;
     hazard.source.iter().try_for_each(|source| writeln!(out, "    At {}.", printable(&source.to_string())))?;
     writeln!(out, "    {}", printable(&hazard.message))
 }
 
-fn ending(report: &Report, last: &LastPass) -> String {
+/// `has_trend` says that some function repeats or grows.
+pub fn ending(last: &LastPass, paths: &Paths, has_trend: bool) -> String {
     const HANG: &str = "`cyclens hang -- COMMAND` finds out why";
     let on = last.function.as_ref().map(|name| format!(" on @{}", wording::shortened(name))).unwrap_or_default();
-    let pass = format!("The last pass, {}{on} at {},", wording::shortened(&last.pass), report.place(last.position));
-    match last.fate {
-        Fate::Finished if report.functions.iter().any(|function| function.trend().is_some()) => {
+    let pass = format!("The last pass, {}{on} at {},", wording::shortened(&last.pass), paths.place(last.position));
+    match last.status {
+        PassStatus::Finished if has_trend => {
             format!("{pass} finished. If the compiler never does, {HANG}.")
         }
-        Fate::Finished => format!("{pass} finished."),
-        Fate::Unfinished => format!("{pass} never finished. If the compiler hangs there, {HANG}."),
-        Fate::Failed => format!("{pass} failed."),
-        Fate::Crashed => format!("{pass} crashed."),
-        Fate::Unknown => format!("{pass} began; the log does not show if it finished. If the compiler hangs, {HANG}."),
+        PassStatus::Finished => format!("{pass} finished."),
+        PassStatus::Unfinished => format!("{pass} never finished. If the compiler hangs there, {HANG}."),
+        PassStatus::Failed => format!("{pass} failed."),
+        PassStatus::Crashed => format!("{pass} crashed."),
+        PassStatus::Unknown => {
+            format!("{pass} began; the log does not show if it finished. If the compiler hangs, {HANG}.")
+        }
     }
 }
 
@@ -139,7 +158,7 @@ fn write_events(out: &mut Stdout, report: &Report, events: &[&Event]) -> io::Res
                 EventKind::Disappears => format!("removed by {}", cause.label()),
                 EventKind::Deleted => format!("deleted with its function by {}", cause.label()),
             };
-            writeln!(out, "  {}", printable(&format!("{what}, {}", report.place(cause.dump().position))))?;
+            writeln!(out, "  {}", printable(&format!("{what}, {}", report.paths.place(cause.dump().position))))?;
             write_suspects(out, 4, cause)?;
             if let EventKind::Appears(line) = kind {
                 writeln!(out, "    {}", printable(line))?;

@@ -1,6 +1,6 @@
 //! Pass logs: `cyclens/changes`, `cyclens/passDiff`, and the commands that show a difference or go to a change.
 
-use cyclens_passes::{Difference, Direction, Stop};
+use cyclens_passes::{Difference, Direction, PassChange};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
@@ -24,16 +24,18 @@ pub struct ChangesParams {
 
 pub async fn changes(server: &Server, params: ChangesParams) -> Result<Vec<Value>> {
     let answer = |view: &View| {
-        let convert = |stop: Stop| {
+        let convert = |change: PassChange| {
             json!({
-                "title": stop.title,
-                "function": stop.function,
-                "gainsIrreducible": stop.gains_irreducible,
-                "bannerLine": view.position(stop.banner).line,
-                "range": view.range(stop.range),
+                "title": change.title,
+                "function": change.function,
+                "gainsIrreducible": change.gains_irreducible,
+                "bannerLine": view.position(change.banner).line,
+                "range": view.range(change.place),
             })
         };
-        Ok(cyclens_passes::stops(&view.snapshot).into_iter().map(convert).collect())
+        let mut changes = cyclens_passes::changes(&view.snapshot);
+        changes.sort_by_key(|change| change.place.start);
+        Ok(changes.into_iter().map(convert).collect())
     };
     server.read(&params.text_document.uri, answer).await
 }

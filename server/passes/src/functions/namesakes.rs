@@ -8,19 +8,19 @@ use std::sync::Arc;
 use cyclens_syntax::prints;
 use foldhash::HashMap;
 
-use crate::dump::{Dump, ModuleId};
-use crate::function::{Function, FunctionId};
+use super::function::Function;
+use crate::dump::{Dump, FunctionId, ModuleId};
 
 #[derive(Default)]
-pub(crate) struct Namesakes {
+pub(super) struct Namesakes {
     by_name: HashMap<Arc<str>, Vec<FunctionId>>,
     /// By the first function of the name.
     by_module: HashMap<(FunctionId, ModuleId), FunctionId>,
-    looks: HashMap<FunctionId, Looks>,
+    seen: HashMap<FunctionId, Seen>,
 }
 
-/// An MLIR function as one dump prints it.
-pub(crate) struct Look {
+/// What an MLIR function is recognised by, as one dump prints it.
+pub(super) struct Features {
     /// None if it is printed alone.
     pub module: Option<ModuleId>,
     pub module_has_name: bool,
@@ -30,15 +30,16 @@ pub(crate) struct Look {
     pub lines: Lines,
 }
 
-struct Looks {
-    latest: Look,
+/// The features of one function's earlier prints.
+struct Seen {
+    latest: Features,
     /// Its first prints since it was last printed at another level, where a nested pipeline starts over.
     first: Vec<(Dump, Lines)>,
 }
 
 /// The lines at the start of a function, as a set of hashes that leave out the names of values.
 #[derive(Clone)]
-pub(crate) struct Lines(Arc<[u32]>);
+pub(super) struct Lines(Arc<[u32]>);
 
 impl Lines {
     pub fn of(text: &str) -> Lines {
@@ -60,7 +61,7 @@ impl Lines {
     }
 }
 
-impl Looks {
+impl Seen {
     /// Whether a print is rather of another function at a pass that this one has been through: it has lines that this
     /// one had neither then nor now, lacks some that it had, and is no closer to it now than it was then.
     fn is_other(&self, dump: &Dump, lines: &Lines) -> bool {
@@ -114,46 +115,46 @@ impl Namesakes {
         &self,
         functions: &[Function],
         name: &str,
-        look: &Look,
+        features: &Features,
         dump: &Dump,
         current: Option<FunctionId>,
     ) -> Option<FunctionId> {
         let namesakes = self.by_name.get(name)?;
-        let of_module = look.module.and_then(|module| self.by_module.get(&(namesakes[0], module)));
+        let of_module = features.module.and_then(|module| self.by_module.get(&(namesakes[0], module)));
         let ids = namesakes.iter().rev().take(Self::MOST_COMPARED).chain(of_module).copied();
-        let fits = |&(id, looks): &(FunctionId, &Looks)| {
+        let fits = |&(id, seen): &(FunctionId, &Seen)| {
             // A pass on one function keeps its parameters, and no pass prints a function twice.
-            let fits = match look.module {
-                None => looks.latest.arity == look.arity,
+            let fits = match features.module {
+                None => seen.latest.arity == features.arity,
                 Some(module) => functions[id].module.is_none_or(|own| own == module),
             };
-            fits && functions[id].last_seen.position != dump.position
+            fits && functions[id].last_seen != *dump
         };
-        let rank = |&(id, looks): &(FunctionId, &Looks)| {
-            let likeness = look.lines.likeness(&looks.latest.lines);
+        let rank = |&(id, seen): &(FunctionId, &Seen)| {
+            let likeness = features.lines.likeness(&seen.latest.lines);
             let has_pass_ahead = !functions[id].last_seen.has_banner_of(dump);
-            let is_current = current == Some(id) && has_pass_ahead && look.module.is_none();
+            let is_current = current == Some(id) && has_pass_ahead && features.module.is_none();
             let score = likeness + if is_current { Self::BONUS_OF_CURRENT } else { 0.0 };
-            (!looks.is_other(dump, &look.lines), likeness == 1.0, score.to_bits(), has_pass_ahead, !id)
+            (!seen.is_other(dump, &features.lines), likeness == 1.0, score.to_bits(), has_pass_ahead, !id)
         };
-        let (id, looks) = ids.filter_map(|id| Some((id, self.looks.get(&id)?))).filter(fits).max_by_key(rank)?;
+        let (id, seen) = ids.filter_map(|id| Some((id, self.seen.get(&id)?))).filter(fits).max_by_key(rank)?;
         // A dump of the module has shown every function that there is.
-        let is_sure = functions[id].module.is_some() && (look.module.is_none() || look.module_has_name);
-        (is_sure || !looks.is_other(dump, &look.lines)).then_some(id)
+        let is_sure = functions[id].module.is_some() && (features.module.is_none() || features.module_has_name);
+        (is_sure || !seen.is_other(dump, &features.lines)).then_some(id)
     }
 
     /// The lines of the latest function of a name, if `is_same` says that its text has not changed.
     pub fn known_lines(&self, name: &str, is_same: impl Fn(FunctionId) -> bool) -> Option<Lines> {
         let id = self.by_name.get(name)?.last().filter(|&&id| is_same(id))?;
-        Some(self.looks.get(id)?.latest.lines.clone())
+        Some(self.seen.get(id)?.latest.lines.clone())
     }
 
-    pub fn set_look(&mut self, id: FunctionId, dump: &Dump, look: Look) {
-        let earlier = self.looks.remove(&id).filter(|looks| looks.latest.module.is_some() == look.module.is_some());
-        let mut first = earlier.map(|looks| looks.first).unwrap_or_default();
+    pub fn set_features(&mut self, id: FunctionId, dump: &Dump, features: Features) {
+        let earlier = self.seen.remove(&id).filter(|seen| seen.latest.module.is_some() == features.module.is_some());
+        let mut first = earlier.map(|seen| seen.first).unwrap_or_default();
         if first.len() < Self::MOST_FIRST_PRINTS && first.iter().all(|(earlier, _)| !earlier.has_banner_of(dump)) {
-            first.push((dump.clone(), look.lines.clone()));
+            first.push((dump.clone(), features.lines.clone()));
         }
-        self.looks.insert(id, Looks { latest: look, first });
+        self.seen.insert(id, Seen { latest: features, first });
     }
 }

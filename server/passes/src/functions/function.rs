@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use cyclens_db::summary::FlowCounts;
 use cyclens_syntax::Language;
+use cyclens_syntax::llvm::Type;
 
-use crate::barriers::Barriers;
-use crate::blame::{Cause, Suspects};
+use crate::cause::Cause;
 use crate::change::Change;
 use crate::dump::{Dump, ModuleId};
 use crate::hazards::Hazard;
+use crate::printed::PrintedFunction;
 use crate::trend::{Trend, Versions};
-
-/// An index into [`crate::History::functions`].
-pub type FunctionId = usize;
 
 pub struct Function {
     /// With no sigil or quotes.
@@ -29,20 +27,21 @@ pub struct Function {
     /// That of its latest print.
     pub language: Language,
     pub(crate) module: Option<ModuleId>,
+    pub(crate) signature: Option<Type>,
     pub(crate) first_dump: Dump,
     /// The latest dump that holds it.
     pub(crate) last_seen: Dump,
     /// The log goes on with another run of the compiler, which has a function of its own by this name.
     pub(crate) is_finished: bool,
-    pub(crate) suspects: Suspects,
+    /// A difference of the whole module has shown it gone.
+    pub(crate) is_removed: bool,
     /// Of the latest change to its text.
     pub(crate) last_cause: Option<Arc<Cause>>,
     pub(crate) versions: Versions,
-    pub(crate) barriers: Barriers,
 }
 
 impl Function {
-    pub(crate) fn new(name: &str, label: String, language: Language, dump: &Dump) -> Function {
+    pub(super) fn new(name: &str, label: String, language: Language, dump: &Dump) -> Function {
         Function {
             name: name.into(),
             label,
@@ -51,13 +50,13 @@ impl Function {
             cut_off: None,
             language,
             module: None,
+            signature: None,
             first_dump: dump.clone(),
             last_seen: dump.clone(),
             is_finished: false,
-            suspects: Suspects::default(),
+            is_removed: false,
             last_cause: None,
             versions: Versions::default(),
-            barriers: Barriers::default(),
         }
     }
 
@@ -67,5 +66,10 @@ impl Function {
 
     pub fn trend(&self) -> Option<Trend> {
         self.versions.trend()
+    }
+
+    /// Whether a print shows the IR that it had before it became Machine IR.
+    pub(crate) fn is_lowered_past(&self, printed: &PrintedFunction) -> bool {
+        self.language.is_machine_level() && printed.language() == Language::Llvm
     }
 }

@@ -18,9 +18,9 @@ use crate::printed::PrintedFunction;
 
 /// The functions that the log has shown to reach a barrier. Most dumps print a caller without its callees.
 #[derive(Default)]
-pub(crate) struct Waiters(HashSet<Key>);
+pub(super) struct BarrierFunctions(HashSet<Key>);
 
-impl Waiters {
+impl BarrierFunctions {
     /// Takes the functions of one dump.
     pub fn add(&mut self, functions: &[PrintedFunction]) {
         let key = |function: &PrintedFunction| function.defined.definition.key;
@@ -67,27 +67,27 @@ fn calls<'a>(printed: &PrintedFunction<'a>) -> impl Iterator<Item = &'a Referenc
 
 /// What one print of a function has of barriers, and of calls that reach one.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Barriers {
+pub(super) struct Barriers {
     count: usize,
     /// Those that no divergent branch decides.
     sound: usize,
-    /// A hash of the set of functions that it calls, and of which are known to wait.
+    /// A hash of the set of functions that it calls, and of which are known to reach a barrier.
     callees: u64,
 }
 
 /// Where a print's new divergent barriers come from.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Provenance {
+pub(super) enum Provenance {
     CopyOfSound,
     CopyOfDivergent,
     Revealed,
 }
 
 impl Barriers {
-    pub fn of(printed: &PrintedFunction, waiters: &Waiters, divergent: usize) -> Barriers {
-        let count = own_barriers(printed) + waiters.calls_in(printed);
+    pub fn of(printed: &PrintedFunction, reaching: &BarrierFunctions, divergent: usize) -> Barriers {
+        let count = own_barriers(printed) + reaching.calls_in(printed);
         let callees: HashSet<_> = calls(printed).take_while(|_| count > 0).map(|call| call.key).collect();
-        let hash = |key| FixedState::default().hash_one((key, waiters.0.contains(key)));
+        let hash = |key| FixedState::default().hash_one((key, reaching.0.contains(key)));
         let callees = callees.iter().fold(0, |sum, key| sum ^ hash(key));
         Barriers { count, sound: count.saturating_sub(divergent), callees }
     }
