@@ -204,7 +204,7 @@ impl History {
             print.change = Some(function.changes.len());
             function.changes.push(Change { cause: cause.clone(), before, after, gained, lost, cycles: Vec::new() });
         }
-        (function.last_cause, function.signature) = (Some(cause.clone()), Some(printed.defined.definition.declared.id));
+        (function.last_cause, function.signature) = (Some(cause.clone()), printed.signature());
         print.cause = Some(cause);
     }
 }

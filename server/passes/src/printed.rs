@@ -7,7 +7,7 @@ use std::ops::Range;
 use cyclens_db::summary::Reference;
 use cyclens_db::{Defined, Finding, ItemRef, ItemSpan, Module};
 use cyclens_rules::validity::{missing_terminator, syntax_error, undefined_name};
-use cyclens_syntax::{Banner, Contents, Language, ModuleBrace, Moment, NameKind, SymbolKind, Text, line_start, names};
+use cyclens_syntax::{Banner, Contents, Language, ModuleBrace, Moment, NameKind, SymbolKind, Text, line_start, llvm, names};
 use foldhash::quality::FixedState;
 
 use crate::dump::ModuleId;
@@ -79,6 +79,12 @@ impl<'a> PrintedFunction<'a> {
 
     pub fn text(&self) -> Text {
         self.defined.item.text.slice(self.defined.definition.span.range())
+    }
+
+    /// In LLVM IR, its result's and its parameters' types.
+    pub fn signature(&self) -> Option<llvm::Type> {
+        let header = Some(self.defined.definition.header).filter(|_| self.language() == Language::Llvm)?;
+        llvm::Function::read(&self.defined.item.text, header).ok().map(|function| function.function_type())
     }
 
     pub fn line_count(&self) -> u32 {

@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use cyclens_syntax::{Banner, Language, Moment};
+use cyclens_syntax::{Banner, Language, Moment, Outcome};
 use foldhash::HashSet;
 
 use crate::cause::Cause;
@@ -21,8 +21,8 @@ pub(super) struct Coverage {
     latest_gap: Option<usize>,
     /// The latest banner, with its number.
     previous: Option<(Dump, Option<u32>)>,
-    /// The log has shown that it also has banners for passes that change nothing.
-    has_idle_passes: bool,
+    /// The log has shown that it is in none of the quiet forms.
+    is_verbose: bool,
     /// Until then, a hash of the latest dump.
     previous_text: Option<u64>,
     pub chosen: ChosenPasses,
@@ -36,14 +36,15 @@ impl Coverage {
                 && (&before.pass, *number) == (&dump.pass, banner.number)
         };
         let is_begun = previous.as_ref().is_some_and(is_begun);
-        self.has_idle_passes |= matches!(dump.moment, Moment::Start | Moment::Never) && !printed.is_restored;
-        if banner.may_be_of_changes && !self.has_idle_passes && !is_begun && !printed.is_restored {
+        let is_verbose = matches!(dump.moment, Moment::Start | Moment::Never) || banner.outcome == Outcome::Invalidated;
+        self.is_verbose |= is_verbose && !printed.is_restored;
+        if banner.may_be_of_changes && !self.is_verbose && !is_begun && !printed.is_restored {
             let text = Some(printed.hash());
-            self.has_idle_passes = std::mem::replace(&mut self.previous_text, text) == text;
+            self.is_verbose = std::mem::replace(&mut self.previous_text, text) == text;
         }
         let has_gap = match banner.number {
             Some(number) => previous.and_then(|(_, number)| number?.checked_add(1)) != Some(number),
-            None => banner.may_be_of_changes && !self.has_idle_passes,
+            None => banner.may_be_of_changes && !self.is_verbose,
         };
         if has_gap && !is_begun {
             self.latest_gap = Some(dump.position);

@@ -134,13 +134,12 @@ impl Blame {
         if banner.may_be_of_changes && function.language != printed.language() {
             cause.admit_gap();
         }
-        let definition = printed.defined.definition;
         match printed.language() {
             Language::Llvm => {
                 printed.references().for_each(|it| self.new_functions.add_mention(it.key, &cause));
-                let is_retyped = function.signature.is_some_and(|earlier| earlier != definition.declared.id);
-                if is_retyped && banner.is_on_component() && !printed.is_in_module && !printed.is_restored {
-                    self.pending.on_callers.insert(definition.key, shown.clone());
+                let is_retyped = || function.signature.is_some() && function.signature != printed.signature();
+                if banner.is_on_component() && !printed.is_in_module && !printed.is_restored && is_retyped() {
+                    self.pending.on_callers.insert(printed.defined.definition.key, shown.clone());
                 }
             }
             Language::Mlir if printed.reach != Reach::Module && !cause.is_unknown() => {

@@ -98,7 +98,7 @@ fn a_log_of_chosen_passes_names_none_alone() {
     let whole = log(&chosen) + &log(&[("After VerifierPass on [module]", &module("a", &tangled))]);
     assert_eq!(blamed(&whole), ["f: B", "f: A"]);
     let bracketed = [("Before A on f", &*straight), ("After A on f", &looping)].repeat(2);
-    assert_eq!(blamed(&log(&bracketed)), ["f: A", "f: A"]);
+    assert_eq!(blamed(&log(&bracketed)), ["f: A", "f: (not printed)", "f: A"]);
     let back_end = [("After Select", &*machine("f", LOOP)), ("After Place", &machine("f", TANGLE))];
     assert_eq!(blamed(&log(&back_end)), ["f: Place (not printed)"]);
     let canonicalized = [("After C", &*kernel("k", "")), ("After C", &kernel("k", LOOPING))];
