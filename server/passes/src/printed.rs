@@ -7,7 +7,9 @@ use std::ops::Range;
 use cyclens_db::summary::Reference;
 use cyclens_db::{Defined, Finding, ItemRef, ItemSpan, Module};
 use cyclens_rules::validity::{missing_terminator, syntax_error, undefined_name};
-use cyclens_syntax::{Banner, Contents, Language, ModuleBrace, Moment, NameKind, SymbolKind, Text, line_start, llvm, names};
+use cyclens_syntax::{
+    Banner, Contents, Language, ModuleBrace, Moment, NameKind, SymbolKind, Text, line_start, llvm, names,
+};
 use foldhash::quality::FixedState;
 
 use crate::dump::ModuleId;
