@@ -11,6 +11,7 @@ const NOTATIONS: Record<string, { extension: string; comment: string }> = {
 
 export const LANGUAGES = Object.keys(NOTATIONS);
 export const PART_SCHEME = "cyclens-part";
+export const DISASSEMBLY_SCHEME = "cyclens-disassembly";
 
 export function isIr(document: vscode.TextDocument): boolean {
   return LANGUAGES.includes(document.languageId);
@@ -22,7 +23,8 @@ export function notationOf(ir: vscode.TextDocument): (typeof NOTATIONS)[string] 
 
 /** Git's versions of a file, parts and the sides of a difference repeat a text that the user has elsewhere. */
 export function isCopy({ scheme }: vscode.Uri): boolean {
-  return scheme !== "untitled" && vscode.workspace.fs.isWritableFileSystem(scheme) !== true;
+  const isOnlyText = scheme === "untitled" || scheme === DISASSEMBLY_SCHEME;
+  return !isOnlyText && vscode.workspace.fs.isWritableFileSystem(scheme) !== true;
 }
 
 /** The sizes past which VS Code's `editor.largeFileOptimizations` turns off grammars and lenses. */

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
+import { Disassemblies } from "./disassemblies";
 import { DiskCheck } from "./diskCheck";
 import { cursorOf, isIr } from "./documents";
 import { guarded } from "./errors";
@@ -26,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const hangs = new Hangs(server);
   const disk = new DiskCheck(server);
   context.subscriptions.push(server, diffs, stepping, graph, parts, split, disk);
-  context.subscriptions.push(new Nesting(server), recogniseDocuments());
+  context.subscriptions.push(new Nesting(server), new Disassemblies(server), recogniseDocuments());
 
   // Lenses run the server's commands, which work in any editor. Here they open views instead of temporary files.
   const parse = (uri: string): vscode.Uri => vscode.Uri.parse(uri);

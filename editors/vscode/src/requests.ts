@@ -26,6 +26,7 @@ export const SPLIT_WHY = new RequestType<SplitParams & { symbol: string }, Split
 );
 export const PART = new RequestType<SplitParams & { category: string }, PartText | null, void>("cyclens/part");
 export const HANG = new RequestType<In & { command: string }, HangOutcome, void>("cyclens/hang");
+export const DISASSEMBLE = new RequestType<{ uri: string }, { text: string }, void>("cyclens/disassemble");
 export const CHANGES = new RequestType<In, PassChange[] | null, void>("cyclens/changes");
 export const PASS_DIFF = new RequestType<At & { function: string }, PassDiff | null, void>("cyclens/passDiff");
 

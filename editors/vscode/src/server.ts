@@ -84,6 +84,11 @@ export class Server implements vscode.Disposable {
     });
   }
 
+  /** Starts it though no IR is open. */
+  wake(): void {
+    this.client ??= this.start();
+  }
+
   async restart(): Promise<void> {
     this.client = this.stop().then(() => this.start());
     await this.client;
@@ -105,7 +110,7 @@ export class Server implements vscode.Disposable {
   }
 
   private startFor(document: vscode.TextDocument): void {
-    if (isIr(document)) this.client ??= this.start();
+    if (isIr(document)) this.wake();
   }
 
   private async start(): Promise<LanguageClient | undefined> {

@@ -25,6 +25,9 @@ pub struct Reading {
     /// An MLIR op to count as a loop, besides those of scf and affine; may be repeated
     #[arg(long = "loop-op", value_name = "OP")]
     loop_ops: Vec<String>,
+    /// The llvm-dis or mlir-opt that reads bitcode or MLIR bytecode, instead of those on the PATH; may be repeated
+    #[arg(long = "disassembler", value_name = "PROGRAM")]
+    disassemblers: Vec<String>,
 }
 
 fn language_parser() -> impl TypedValueParser<Value = Language> {
@@ -90,7 +93,10 @@ impl Reading {
     }
 
     pub fn read(&self, path: &Path) -> Result<(Input, Language)> {
-        let input = input::read(path)?;
+        let input = input::read_through(path, &self.disassemblers)?;
+        if let Some(binary) = input.binary {
+            return Ok((input, binary.language()));
+        }
         if let (None, Some(name)) = (self.language, foreign_language(&input::extension(path), &input.text)) {
             bail!("{}: it is {name}, which Cyclens does not read", input::cannot_read(path));
         }
@@ -99,7 +105,7 @@ impl Reading {
     }
 
     pub fn load_with(&self, path: &Path, settings: Arc<Settings>, control: &Control) -> Result<Source> {
-        let (Input { text, lossy }, language) = self.read(path)?;
+        let (Input { text, lossy, .. }, language) = self.read(path)?;
         let text = Text::from(text);
         let snapshot = Snapshot::read(text.clone(), language, settings, &CHECKS, control);
         let snapshot = snapshot.map_err(|Cancelled| anyhow!("the reading was cancelled"))?;

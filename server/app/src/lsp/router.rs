@@ -20,6 +20,7 @@ pub fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("cyclens/part", split::part)
         .custom_method("cyclens/changes", passes::changes)
         .custom_method("cyclens/passDiff", passes::difference)
+        .custom_method("cyclens/disassemble", disassembly::request)
         .custom_method("cyclens/hang", hangs::request)
         .custom_method("window/workDoneProgress/cancel", hangs::cancel_progress)
         .finish()

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use cyclens_debug::disassembler::Binary;
 use cyclens_ir::wording;
 use cyclens_syntax::{Language, foreign_language, is_shared_extension};
 use ignore::WalkBuilder;
@@ -53,6 +54,10 @@ enum Kind {
 
 fn kind_of(path: &Path) -> Kind {
     let extension = input::extension(path);
+    if Binary::is_extension(&extension) && path.is_file() {
+        let is_binary = input::open_bytes(path).map_or(true, |stream| Binary::of(input::head(&stream)).is_some());
+        return if is_binary { Kind::Ir } else { Kind::Lookalike("an unknown language") };
+    }
     let language = Language::from_extension(&extension);
     if language.is_none() && extension != "pdll" || !path.is_file() {
         return Kind::Unrelated;

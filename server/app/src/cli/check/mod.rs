@@ -22,6 +22,7 @@ use cyclens_ir::wording;
 use rayon::prelude::*;
 use report::{FileReport, Finding};
 
+use super::input::NotDisassembled;
 use super::lines::ColumnUnit;
 use super::source::{Reading, Source};
 use super::{input, output};
@@ -91,8 +92,19 @@ impl Args {
             let check = |path: &PathBuf| self.check(path, &settings, &verifiers, control, files.len() == 1);
             files.par_iter().with_max_len(1).map(check).collect()
         });
-        let mut reports: Vec<_> =
-            results.into_iter().filter_map(|result| result.map_err(|error| troubles.push(error)).ok()).collect();
+        let mut reports = Vec::new();
+        for (path, result) in files.iter().zip(results) {
+            let lacks_tool =
+                |error: &anyhow::Error| error.downcast_ref().is_some_and(|NotDisassembled(it)| it.lacks_tool());
+            match result {
+                Ok(report) => reports.push(report),
+                // A folder may hold a build's bitcode, which nobody meant to have checked.
+                Err(error) if lacks_tool(&error) && !self.paths.contains(path) => {
+                    output::warn(&format!("skipped: {error:#}"))
+                }
+                Err(error) => troubles.push(error),
+            }
+        }
         troubles.extend(reports.iter_mut().filter_map(|report| report.trouble.take()));
 
         // The verdict stands even if whoever reads the findings stops early.

@@ -4,6 +4,7 @@
 pub mod actions;
 pub mod decorations;
 mod diagnostics;
+pub mod disassembly;
 pub mod editing;
 pub mod hangs;
 pub mod hover;

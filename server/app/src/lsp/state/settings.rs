@@ -17,6 +17,7 @@ pub const SECTION: &str = "cyclens";
 pub struct ServerSettings {
     pub analysis: Arc<Settings>,
     pub verifiers: Verifiers,
+    pub disassemblers: Vec<String>,
     pub hang_timeout: Option<Duration>,
 }
 
@@ -28,6 +29,7 @@ const KEYS: &[(&str, Setter)] = &[
     ("split.by", |to, value| read::<String>(value)?.parse().map(|by| to.analysis_mut().split_by = by)),
     ("loopOps", |to, value| read(value).map(|ops: Vec<String>| to.analysis_mut().loop_ops = ops.into())),
     ("verifier", |to, value| set_verifiers(&mut to.verifiers, value)),
+    ("disassembler", |to, value| read_commands(value).map(|commands| to.disassemblers = commands)),
     ("hang.timeout", |to, value| read_seconds(value).map(|timeout| to.hang_timeout = Some(timeout))),
 ];
 
@@ -69,6 +71,12 @@ fn set_verifiers(verifiers: &mut Verifiers, value: &Value) -> Result<(), String>
         .map(|(language, line)| verifiers.set(Some(language), &read::<String>(line)?))
         .reduce(Result::and)
         .unwrap_or(Ok(()))
+}
+
+/// One, or a list. An empty one is none.
+fn read_commands(value: &Value) -> Result<Vec<String>, String> {
+    let commands: Vec<String> = if value.is_array() { read(value)? } else { vec![read(value)?] };
+    Ok(commands.into_iter().filter(|command| !command.trim().is_empty()).collect())
 }
 
 fn read_seconds(value: &Value) -> Result<Duration, String> {
