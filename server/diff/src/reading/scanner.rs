@@ -162,11 +162,25 @@ impl<'a, Tokens: Iterator<Item = Token>> Scanner<'a, Tokens> {
                 (TokenKind::Number, Language::Mlir) if tree.text[..span.start as usize].ends_with("distinct[") => {
                     self.slot(hash(text), ReferenceKind::Numbered, span)
                 }
+                (TokenKind::Number, _) if text.contains('.') => self.decimal(span),
                 (TokenKind::Trailer, _) => text.lines().for_each(|line| self.text(line.trim())),
                 _ => self.text(text),
             }
         }
         self.end = self.end.max(span.end);
+    }
+
+    /// `0.5` is `5.000000e-01`, of which MLIR's lexer makes three tokens.
+    fn decimal(&mut self, mut span: Span) {
+        let tree = self.tree;
+        while let Some(next) =
+            self.next_if(|it| it.span.start == span.end && tree[span].ends_with(['e', 'E', '+', '-']))
+        {
+            span = span.to(next.span);
+        }
+        self.flush_comma();
+        self.digest.push(tree[span].parse().map(f64::to_bits).map_err(|_| &tree[span]));
+        self.end = span.end;
     }
 
     fn name(&mut self, name: &Name, token: Token) {

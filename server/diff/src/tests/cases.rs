@@ -45,6 +45,13 @@ fn mlir_may_group_results_and_write_aliases_in_place() {
 }
 
 #[test]
+fn a_decimal_counts_by_its_value() {
+    let text = "func.func @f() {\n  a.b 0.5, -0.0 : f32\n}\n";
+    same(text, &text.replace("0.5", "5.000000e-01"));
+    assert_eq!([edit(text, "0.5", "5.0e+01").len(), edit(text, "-0.0", "0.0").len()], [2, 2]);
+}
+
+#[test]
 fn a_changed_instruction_does_not_spread_and_is_shown_in_the_new_names() {
     let before =
         "define i32 @f(i32 %0) {\n  %2 = xor i32 %0, 7\n  %3 = mul i32 %0, 2\n  %4 = add i32 %3, %2\n  ret i32 %4\n}\n";
