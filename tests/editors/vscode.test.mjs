@@ -7,6 +7,7 @@ import hangs from "./scenes/hangs.mjs";
 import logs from "./scenes/logs.mjs";
 import marks from "./scenes/marks.mjs";
 import problems from "./scenes/problems.mjs";
+import remarks from "./scenes/remarks.mjs";
 import split from "./scenes/split.mjs";
 import untrusted, { furnish, trust } from "./scenes/untrusted.mjs";
 import { VsCode } from "./support/vscode.mjs";
@@ -24,6 +25,7 @@ for (const [name, scene] of Object.entries({
   ...editing,
   ...graph,
   ...marks,
+  ...remarks,
   ...split,
   ...logs,
   ...hangs,

@@ -14,6 +14,7 @@ pub mod loop_hints;
 pub mod loop_lenses;
 pub mod navigation;
 pub mod picture;
+pub mod remarks;
 pub mod rename;
 mod run_lines;
 pub mod source;

@@ -2,18 +2,47 @@
 
 use cyclens_db::debug_info::metadata_node;
 use cyclens_db::{ItemRef, Module};
-use cyclens_ir::clues::Clues;
-use cyclens_ir::wording;
-use cyclens_syntax::Phrase;
+use cyclens_ir::code::Code;
+use cyclens_ir::loops::VectorizerRole;
+use cyclens_ir::nesting::NestId;
+use cyclens_ir::{clues, wording};
 use cyclens_syntax::llvm::{Metadata, MetadataNode};
+use cyclens_syntax::{Phrase, Span};
 
-/// A phrase for each property of the cycle that the clues are for. One that is not known keeps its own name.
-pub fn hints(item: ItemRef, clues: &Clues) -> Vec<String> {
+const VECTORIZED: &str = "already vectorized";
+
+/// A phrase for each property of a cycle. One that is not known keeps its own name.
+pub fn hints(item: ItemRef, code: &Code, nest: NestId) -> Vec<String> {
+    let mut words = loop_id(code, nest).map(|id| properties(item, id)).unwrap_or_default();
+    if let Some(mark) = words.iter_mut().find(|phrase| *phrase == VECTORIZED) {
+        *mark = match vectorizer_role(item, code, nest) {
+            Some(VectorizerRole::Vectorized) | None => VECTORIZED,
+            Some(VectorizerRole::Interleaved) => "interleaved only",
+            Some(VectorizerRole::VectorRemainder) => "vector remainder",
+            Some(VectorizerRole::ScalarRemainder) => "scalar remainder",
+            Some(VectorizerRole::Scalar) => "scalar, and closed to the vectorizer",
+        }
+        .to_owned();
+    }
+    words
+}
+
+/// None unless the vectorizer has marked the cycle.
+pub(crate) fn vectorizer_role(item: ItemRef, code: &Code, nest: NestId) -> Option<VectorizerRole> {
+    let is_marked = |id| properties(item, id).iter().any(|phrase| phrase == VECTORIZED);
+    let (flow, cycle) = code.cycle(nest).filter(|_| loop_id(code, nest).is_some_and(is_marked))?;
+    Some(VectorizerRole::of(&code.tree, flow, cycle, is_marked))
+}
+
+fn loop_id(code: &Code, nest: NestId) -> Option<Span> {
+    code.cycle(nest).and_then(|(flow, cycle)| clues::loop_id(&code.tree, flow, cycle))
+}
+
+fn properties(item: ItemRef, loop_id: Span) -> Vec<String> {
     /// Follow-ups can name each other in a cycle.
     const MOST_NODES: usize = 64;
     let mut reader = Reader { module: item.snapshot.module_of(item), nodes_left: MOST_NODES, open: Vec::new() };
-    let loop_id = clues.cycle.as_ref().and_then(|cycle| cycle.loop_id);
-    reader.words(loop_id.map(|span| Metadata::read(Phrase::whole(item.text_at(span), item.language))).into_iter())
+    reader.words([Metadata::read(Phrase::whole(item.text_at(loop_id), item.language))].into_iter())
 }
 
 struct Reader<'a> {
@@ -67,7 +96,7 @@ fn property(name: &str, value: Option<i128>) -> Option<String> {
     let is_on = (setting != "disable") == (value != Some(0));
     let phrase = match (subject, setting, value) {
         ("isvectorized" | "isdistributed", "", Some(0)) => return None,
-        ("isvectorized", "", _) => "already vectorized",
+        ("isvectorized", "", _) => VECTORIZED,
         ("isdistributed", "", _) => "already distributed",
         ("mustprogress", "", _) => "must progress",
         ("disable_nonforced", "", _) => "only forced transformations",

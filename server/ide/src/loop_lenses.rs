@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use cyclens_db::Snapshot;
 use cyclens_db::debug_info::{DebugInfo, SourceLocation};
-use cyclens_ir::clues::Clues;
 use cyclens_ir::wording;
 
 use crate::loop_hints::hints;
+use crate::source;
 
 pub struct LoopLens {
     pub title: String,
@@ -28,8 +28,11 @@ pub fn places(snapshot: &Snapshot) -> impl Iterator<Item = Range<usize>> {
 pub fn at(snapshot: &Snapshot, offset: usize) -> Option<LoopLens> {
     let item = snapshot.item_at(offset)?;
     let &(label, _) = item.summary.loop_ids.iter().find(|(label, _)| label.touches(item.offset(offset)))?;
-    let clues = Clues::at(&item.code(), label);
-    let (source, hints) = (DebugInfo::new(item).of(&clues), hints(item, &clues).join(", "));
+    let code = item.code();
+    let nest =
+        (0..code.nesting.nests.len()).find(|&nest| code.cycle(nest).is_some() && code.nest_anchor(nest) == label)?;
+    let (source, hints) =
+        (source::of_nest(&mut DebugInfo::new(item), &code, nest), hints(item, &code, nest).join(", "));
     let words = if hints.is_empty() { "no loop hints".into() } else { wording::shortened(&hints) };
     let place = source.as_ref().map(|source| format!("{} · ", source.place().short()));
     Some(LoopLens { title: place.unwrap_or_default() + &words, source })

@@ -2,7 +2,6 @@
 
 use cyclens_db::debug_info::{DebugInfo, SourceLocation};
 use cyclens_graph::{CycleId, Node};
-use cyclens_ir::clues::Clues;
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::{Flow, sorted};
 use cyclens_ir::loops::{Cause, Causes, TripCount};
@@ -87,13 +86,12 @@ impl Writer<'_> {
             Some((flow, cycle)) => format!(", {}", wording::count(flow.cycles.blocks(cycle).len(), "block")),
             None => format!(": {}", title(code, nest)),
         };
-        let clues = Clues::of_nest(code, nest);
-        let location = self.info.of(&clues);
-        let hints = loop_hints::hints(item, &clues).join(", ");
+        let location = source::of_nest(&mut self.info, code, nest);
+        let hints = loop_hints::hints(item, code, nest).join(", ");
         let mut facts = vec![format!("- **depth {}**, {kind}{what}", code.nesting.nests[nest].depth)];
         facts.extend(location.as_ref().map(|location| in_brief(location, links)));
         facts.extend(cause(code, nest).map(str::to_owned));
-        facts.extend(TripCount::of(code, nest).map(trips));
+        facts.extend(TripCount::of(code, nest).map(|trips| trips.to_string()));
         facts.extend((!hints.is_empty()).then(|| markdown::text(&hints)));
         let structure = code.cycle(nest).map(|(flow, cycle)| self.structure(flow, cycle, location.as_ref()));
         facts.join(" · ") + &structure.unwrap_or_default()
@@ -123,12 +121,6 @@ fn cause(code: &Code, nest: NestId) -> Option<&'static str> {
         Cause::SuspendPoint { .. } => "from a suspend point in a loop",
         Cause::ComputedGoto(_) => "from a computed `goto`",
     })
-}
-
-fn trips(TripCount { count, is_exact, ends_at_header }: TripCount) -> String {
-    let limit = if is_exact { "" } else { "at most " };
-    let body = ends_at_header.then(|| format!(" (the last only tests: {limit}{} for the body)", count - 1));
-    format!("trip count {limit}{count}{}", body.unwrap_or_default())
 }
 
 /// The nests round `innermost`, outermost first, with None for those that a deep nest leaves out.

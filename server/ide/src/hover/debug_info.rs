@@ -12,7 +12,7 @@ use super::section::{Cursor, Links, Section};
 const MOST_SHOWN: usize = 16;
 
 /// On an op's name.
-pub(super) fn section(Cursor { item, code, offset, links }: Cursor) -> Option<Section> {
+pub(super) fn section(Cursor { item, code, offset, links, .. }: Cursor) -> Option<Section> {
     let tree = &code.tree;
     let op = tree.op_at(offset).filter(|&op| tree[op].name.touches(offset) && code.nest_of_loop(op).is_none())?;
     let location = DebugInfo::new(item).read_text(item.text_at(clues::location(tree, op)?))?;

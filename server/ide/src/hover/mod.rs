@@ -6,6 +6,7 @@ mod debug_info;
 mod divergence;
 mod instructions;
 mod names;
+mod remarks;
 mod resources;
 mod section;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod tests;
 use std::ops::Range;
 
 use cyclens_db::Snapshot;
+use cyclens_remarks::Record;
 use section::{Cursor, Links, Section};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,17 +30,19 @@ const SECTIONS: &[fn(Cursor) -> Option<Section>] = &[
     instructions::section,
     resources::section,
     divergence::section,
+    remarks::section,
     cycles::section,
     debug_info::section,
 ];
 
 pub fn hover(snapshot: &Snapshot, offset: usize) -> Option<Hover> {
-    hover_with_links(snapshot, offset, &|_| None)
+    hover_with_files(snapshot, offset, &|_| None, None)
 }
 
-pub fn hover_with_links(snapshot: &Snapshot, offset: usize, links: Links) -> Option<Hover> {
+/// With what lies outside the text: links to the source, and the optimizer's remarks.
+pub fn hover_with_files(snapshot: &Snapshot, offset: usize, links: Links, record: Option<&Record>) -> Option<Hover> {
     let item = snapshot.item_at(offset)?;
-    let cursor = Cursor { item, code: &item.code(), offset: item.offset(offset), links };
+    let cursor = Cursor { item, code: &item.code(), offset: item.offset(offset), links, record };
     let sections: Vec<Section> = SECTIONS.iter().filter_map(|section| section(cursor)).collect();
     let range = cursor.item.range(sections.first()?.span);
     let paragraphs: Vec<String> = sections.into_iter().map(|section| section.markdown).collect();

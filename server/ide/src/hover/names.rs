@@ -12,7 +12,7 @@ use super::{carried, debug_info};
 use crate::navigation::calls::Function;
 use crate::navigation::target::{Meaning, Target};
 
-pub(super) fn section(Cursor { item, code, offset, links }: Cursor) -> Option<Section> {
+pub(super) fn section(Cursor { item, code, offset, links, .. }: Cursor) -> Option<Section> {
     let offset = attached_node(&code.tree, offset).unwrap_or(offset);
     let target = Target::at(item.snapshot, item.start + offset as usize)?;
     let paragraphs = match &target.meaning {

@@ -3,6 +3,7 @@
 use cyclens_db::ItemRef;
 use cyclens_db::debug_info::SourceFrame;
 use cyclens_ir::code::Code;
+use cyclens_remarks::Record;
 use cyclens_syntax::Span;
 
 /// Where the cursor is.
@@ -12,6 +13,7 @@ pub(crate) struct Cursor<'a> {
     pub code: &'a Code,
     pub offset: u32,
     pub links: Links<'a>,
+    pub record: Option<&'a Record>,
 }
 
 /// Gives a URI that opens a place in the source, where there is one.

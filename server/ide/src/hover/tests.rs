@@ -73,7 +73,7 @@ fn a_loops_properties_are_in_words() {
         (r#"!{~unroll.disable"}"#, "do not unroll"),
         (r#"!{~vectorize.enable", i1 false}"#, "do not vectorize"),
         (r#"!{~vectorize.width", i32 8}"#, "vectorize with width 8"),
-        (r#"!{~isvectorized", i32 1}"#, "already vectorized"),
+        (r#"!{~isvectorized", i32 1}"#, "scalar, and closed to the vectorizer"),
         (r#"!{~isvectorized", i32 0}"#, ""),
         (r#"!{!"acme.*tile*", i32 2}"#, r"acme.\*tile\* 2"),
         (

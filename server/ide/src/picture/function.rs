@@ -248,7 +248,7 @@ impl Painter<'_> {
         let (code, mut info) = (self.code, DebugInfo::new(self.item));
         for (cycle, &nest) in self.picture.cycles.iter_mut().zip(&self.nests) {
             let clues = Clues::of_nest(code, nest);
-            (cycle.source, cycle.hints) = (info.of(&clues), loop_hints::hints(self.item, &clues));
+            (cycle.source, cycle.hints) = (info.of(&clues), loop_hints::hints(self.item, code, nest));
         }
         if !clues::has_locations(&code.tree.text, code.tree.language) {
             return;

@@ -1,5 +1,7 @@
 //! Constant trip counts: of a cycle with a simple counter in LLVM IR, and of `scf.for` and `affine.for`.
 
+use std::fmt;
+
 use cyclens_graph::{CycleId, Node};
 use cyclens_syntax::llvm::{Instruction, Operand};
 use cyclens_syntax::mlir::{Bound, Operation};
@@ -43,6 +45,19 @@ impl TripCount {
         let relation = Relation::named(if bounds.is_unsigned { "ult" } else { "slt" }).filter(|_| step > 0)?;
         let count = Counter { start, step, width }.passes(relation, upper)?;
         Some(TripCount { count, is_exact: true, ends_at_header: false })
+    }
+}
+
+/// `trip count 16`, `trip count at most 16`.
+impl fmt::Display for TripCount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = if self.is_exact { "" } else { "at most " };
+        write!(f, "trip count {limit}{}", self.count)?;
+        if self.ends_at_header {
+            write!(f, " (the last only tests: {limit}{} for the body)", self.count - 1)
+        } else {
+            Ok(())
+        }
     }
 }
 

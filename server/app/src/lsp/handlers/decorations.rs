@@ -2,6 +2,7 @@
 
 use cyclens_ide::colours::{self, Colour};
 use cyclens_ide::navigation::hints;
+use cyclens_ide::remarks;
 use serde_json::Value;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -28,12 +29,17 @@ const TOKEN_TYPES: [(Colour, &[&str]); 13] = [
 pub async fn inlay_hints(server: &Server, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
     let answer = move |view: &View| {
         let hints = hints::hints(&view.snapshot, view.offsets(params.range), &view.control).map_err(cancelled)?;
-        let hint = |(offset, hint): (usize, hints::Hint)| InlayHint {
+        let remarks = remarks::hints(&view.snapshot, &view.record(), view.offsets(params.range), &view.control);
+        let remarks = remarks.map_err(cancelled)?.into_iter().map(|it| (it.offset, it.label, Some(it.tooltip)));
+        let mut hints: Vec<_> =
+            hints.into_iter().map(|(offset, it)| (offset, it.to_string(), None)).chain(remarks).collect();
+        hints.sort_by_key(|(offset, ..)| *offset);
+        let hint = |(offset, label, tooltip): (usize, String, Option<String>)| InlayHint {
             position: view.position(offset),
-            label: hint.to_string().into(),
+            label: label.into(),
             kind: None,
             text_edits: None,
-            tooltip: None,
+            tooltip: tooltip.map(InlayHintTooltip::String),
             padding_left: Some(true),
             padding_right: Some(true),
             data: None,

@@ -11,13 +11,15 @@ use crate::lsp::state::{Server, View};
 pub async fn hover(server: &Server, params: TextDocumentPositionParams) -> Result<Option<Hover>> {
     let answer = move |view: &View| {
         let links = |frame: &_| source::link(frame, &view.uri);
-        Ok(hover::hover_with_links(&view.snapshot, view.offset(params.position), &links).map(|hover| Hover {
-            contents: HoverContents::Markup(match view.client.markdown_hover {
-                true => MarkupContent { kind: MarkupKind::Markdown, value: hover.markdown },
-                false => MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&hover.markdown) },
-            }),
-            range: Some(view.range(hover.range)),
-        }))
+        Ok(hover::hover_with_files(&view.snapshot, view.offset(params.position), &links, Some(&view.record())).map(
+            |hover| Hover {
+                contents: HoverContents::Markup(match view.client.markdown_hover {
+                    true => MarkupContent { kind: MarkupKind::Markdown, value: hover.markdown },
+                    false => MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&hover.markdown) },
+                }),
+                range: Some(view.range(hover.range)),
+            },
+        ))
     };
     server.read(&params.text_document.uri, answer).await
 }

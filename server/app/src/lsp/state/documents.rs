@@ -8,6 +8,7 @@ use cyclens_process::Cancel;
 use dashmap::DashMap;
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
+use super::records::RecordCache;
 use crate::memory::ReleaseOnDrop;
 
 /// No guard on the map ever leaves this type, so none can be held across an `.await`.
@@ -33,8 +34,13 @@ impl Documents {
             is_unpublished: true,
             is_closed: false,
         };
-        let document =
-            Arc::new(OpenDocument { uri, state: Mutex::new(state), has_work: Condvar::new(), _memory: ReleaseOnDrop });
+        let document = Arc::new(OpenDocument {
+            uri,
+            state: Mutex::new(state),
+            has_work: Condvar::new(),
+            record: RecordCache::default(),
+            _memory: ReleaseOnDrop,
+        });
         if let Some(earlier) = self.0.insert(document.uri.clone(), document.clone()) {
             earlier.close();
         }
@@ -59,6 +65,7 @@ pub struct OpenDocument {
     pub uri: Url,
     state: Mutex<State>,
     has_work: Condvar,
+    pub(super) record: RecordCache,
     _memory: ReleaseOnDrop,
 }
 

@@ -3,6 +3,7 @@
 mod client;
 mod documents;
 mod positions;
+mod records;
 mod searches;
 mod server;
 pub mod settings;

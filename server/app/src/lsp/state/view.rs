@@ -4,12 +4,14 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use cyclens_db::{Cancelled, Control, Snapshot};
+use cyclens_remarks::Record;
 use serde::Serialize;
 use serde_json::value::to_raw_value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Location, Url};
 
 use super::client::ClientSupport;
+use super::documents::OpenDocument;
 use super::positions::Positions;
 use super::server::Server;
 use crate::lsp::transport;
@@ -26,11 +28,17 @@ pub struct View {
     /// Cancelled by `$/cancelRequest`.
     pub control: Control,
     positions: Positions,
+    document: Arc<OpenDocument>,
 }
 
 impl View {
     pub fn location(&self, bytes: std::ops::Range<usize>) -> Location {
         Location::new(self.uri.clone(), self.range(bytes))
+    }
+
+    /// The optimizer's remarks on its loops.
+    pub fn record(&self) -> Arc<Record> {
+        self.document.record.get(&self.uri, &self.snapshot)
     }
 
     /// Lets a long loop stop once nobody waits for its answer.
@@ -64,14 +72,14 @@ impl Server {
     {
         let guard = CancelOnDrop(Control::default());
         let (uri, control, client) = (uri.clone(), guard.0.clone(), self.support().clone());
-        let newest = self.documents.get(&uri).map(|document| document.newest());
+        let newest = self.documents.get(&uri).map(|document| (document.newest(), document));
         let work = tokio::task::spawn_blocking(move || {
-            let newest = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
+            let (newest, document) = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
             let revision = newest.revision;
             let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { &control };
             let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
             let positions = Positions { rope: revision.rope.clone(), encoding: client.encoding };
-            let view = View { uri, version: newest.version, client, snapshot, control, positions };
+            let view = View { uri, version: newest.version, client, snapshot, control, positions, document };
             view.control.run(|| answer(&view)).map_err(cancelled)?
         });
         async move {

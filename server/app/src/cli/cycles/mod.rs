@@ -1,6 +1,9 @@
 //! `cyclens cycles`.
 
+mod remarks;
+
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,6 +11,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cyclens_db::ItemRef;
 use cyclens_db::debug_info::DebugInfo;
+use cyclens_ide::remarks::InLog;
 use cyclens_ide::{loop_hints, source};
 use cyclens_ir::clues::Clues;
 use cyclens_ir::code::Code;
@@ -15,9 +19,11 @@ use cyclens_ir::function_cycles::{self, FunctionCycles};
 use cyclens_ir::loops::TripCount;
 use cyclens_ir::nesting::{NestId, NestKind};
 use cyclens_ir::wording;
+use cyclens_remarks::{Record, source_loops};
 use cyclens_syntax::{Span, names};
 use serde::Serialize;
 
+use self::remarks::{LoopTable, RemarkJson};
 use super::lines::Places;
 use super::output::{self, Format, Stdout};
 use super::source::Reading;
@@ -34,6 +40,9 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     wanted: Wanted,
+    /// What the optimizer said of the loops: a record from -fsave-optimization-record, or a log with -Rpass messages
+    #[arg(long, value_name = "FILE")]
+    remarks: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -42,7 +51,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let source = self.reading.load(&self.file)?;
+        let (source, record) =
+            rayon::join(|| self.reading.load(&self.file), || self.remarks.as_deref().map(remarks::read));
+        let (source, record) = (source?, record.transpose()?);
+        let in_log = source.snapshot.query(InLog);
+        let record = record.as_ref().or(Some(&*in_log).filter(|it| !it.remarks.is_empty()));
         let language = source.snapshot.language;
         let is_wanted = |name: &str| self.wanted.takes(name, language);
         let defines_wanted = |item: &ItemRef| {
@@ -56,19 +69,34 @@ impl Args {
         self.wanted.require(is_found, &self.file, language)?;
         source.warn_of_errors(&self.file);
         let starts = Places::new(&source.text, items.clone().map(|item| item.start));
-        output::print(|out| {
+        let mut table = record.map(LoopTable::new);
+        let printed = output::print(|out| {
             let mut printer = Printer { out, format: self.format, listed: 0, without_cycles: 0 };
             for item in items {
                 let code = item.code();
                 let mut functions = function_cycles::functions(&code);
                 functions.retain(is_listed);
-                let listing = Listing::new(item, &code, &functions, starts.get(item.start).line);
+                let mut listing = Listing::new(item, &code, &functions, starts.get(item.start).line);
+                if let Some(table) = &mut table {
+                    listing.attach_remarks(table, &functions);
+                }
                 functions
                     .iter()
                     .try_for_each(|function| printer.function(&listing, function, !self.wanted.is_all()))?;
             }
-            printer.finish()
-        })
+            if let Some(table) = &mut table {
+                table.add_the_rest(is_wanted);
+            }
+            printer.finish(table.as_ref())
+        });
+        if printed.is_ok() && table.is_some_and(|table| table.has_placed_nothing()) {
+            output::note(if source.snapshot.is_log() {
+                "no remark matches a cycle; for that, the log needs -print-module-scope and debug locations"
+            } else {
+                "no remark matches a cycle; for that, the IR needs the debug locations of the same source"
+            });
+        }
+        printed
     }
 }
 
@@ -100,15 +128,23 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn finish(self) -> io::Result<()> {
+    fn finish(self, table: Option<&LoopTable>) -> io::Result<()> {
+        let out = self.out;
         match (self.format, self.listed, self.without_cycles) {
-            (Format::Json, 0, _) => writeln!(self.out, "{{\"functions\":[]}}"),
-            (Format::Json, ..) => writeln!(self.out, "]}}"),
-            (Format::Text, 0, count) => writeln!(self.out, "No cycles in {}.", wording::count(count, "function")),
+            (Format::Json, 0, _) => write!(out, "{{\"functions\":[]"),
+            (Format::Json, ..) => write!(out, "]"),
+            (Format::Text, 0, count) => writeln!(out, "No cycles in {}.", wording::count(count, "function")),
             (Format::Text, _, 0) => Ok(()),
-            (Format::Text, _, count) => {
-                writeln!(self.out, "\nNo cycles in {}.", wording::count(count, "other function"))
+            (Format::Text, _, count) => writeln!(out, "\nNo cycles in {}.", wording::count(count, "other function")),
+        }?;
+        match (self.format, table) {
+            (Format::Json, Some(table)) => {
+                write!(out, ",\"loops\":")?;
+                table.write_json(out)?;
+                writeln!(out, "}}")
             }
+            (Format::Json, None) => writeln!(out, "}}"),
+            (Format::Text, table) => table.map_or(Ok(()), |table| table.write(out)),
         }
     }
 }
@@ -119,6 +155,8 @@ pub(super) struct Listing<'a> {
     code: &'a Code,
     first_line: usize,
     places: Places,
+    /// For each cycle, the indices of its remarks in the record.
+    remarks: Option<(&'a Record, BTreeMap<NestId, BTreeSet<usize>>)>,
 }
 
 #[derive(Serialize)]
@@ -142,6 +180,8 @@ pub(super) struct CycleRow<'a> {
     trip_count: Option<u128>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_trip_count: Option<u128>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remarks: Option<Vec<RemarkJson<'a>>>,
 }
 
 impl<'a> Listing<'a> {
@@ -158,6 +198,18 @@ impl<'a> Listing<'a> {
             code,
             first_line,
             places: Places::new(&code.tree.text, anchors.map(|span| span.start as usize)),
+            remarks: None,
+        }
+    }
+
+    fn attach_remarks<'record: 'a>(&mut self, table: &mut LoopTable<'record>, functions: &[FunctionCycles]) {
+        let (record, by_nest) = self.remarks.insert((table.record, BTreeMap::new()));
+        for function in functions.iter().filter(|function| !function.nests.is_empty()) {
+            let loops = source_loops(record, self.item, self.code, function);
+            table.add(&function.name, &loops);
+            for found in &loops {
+                found.nests.iter().for_each(|&nest| by_nest.entry(nest).or_default().extend(&found.remarks));
+            }
         }
     }
 
@@ -210,7 +262,10 @@ impl<'a> Listing<'a> {
         CycleRow {
             entry_sources: entry_sources.map(|it| it.as_ref().map(SourceJson::new)).collect(),
             source: source.as_ref().map(SourceJson::new),
-            hints: loop_hints::hints(self.item, &clues),
+            hints: loop_hints::hints(self.item, code, nest),
+            remarks: self.remarks.as_ref().map(|(record, by_nest)| {
+                by_nest.get(&nest).into_iter().flatten().map(|&index| RemarkJson::new(&record.remarks[index])).collect()
+            }),
             trip_count: trips.filter(|trips| trips.is_exact).map(|trips| trips.count),
             max_trip_count: trips.filter(|trips| !trips.is_exact).map(|trips| trips.count),
             depth: code.nesting.nests[nest].depth,
@@ -274,7 +329,10 @@ impl<'a> Listing<'a> {
             }
             text += if flow.cycles.has_exit(cycle) { "" } else { ", no exit" };
         }
-        text + &source.map(|source| format!("; at {source}")).unwrap_or_default()
+        let hints = Some(loop_hints::hints(self.item, code, nest).join(", ")).filter(|hints| !hints.is_empty());
+        let facts =
+            [TripCount::of(code, nest).map(|trips| trips.to_string()), hints, source.map(|it| format!("at {it}"))];
+        facts.into_iter().flatten().fold(text, |text, fact| text + "; " + &fact)
     }
 }
 
