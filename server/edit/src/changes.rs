@@ -40,7 +40,7 @@ pub fn apply(text: &str, base: u32, changes: &[Change]) -> String {
 }
 
 /// The changes that do the work of `first`, which gave `patched`, and then of `second`. None of them touch.
-pub(crate) fn compose(first: &[Change], patched: &str, second: Vec<Change>) -> Vec<Change> {
+pub fn compose(first: &[Change], patched: &str, second: Vec<Change>) -> Vec<Change> {
     enum Step {
         Grew(i64),
         Pending(String),

@@ -1,5 +1,8 @@
 //! A smaller text, and where its lines come from.
 
+use cyclens_edit::changes::{Change, disjoint};
+use cyclens_edit::line_origins;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Candidate {
     pub text: String,
@@ -10,6 +13,19 @@ pub struct Candidate {
 impl Candidate {
     pub fn original(text: &str) -> Candidate {
         Candidate { text: text.to_owned(), lines: (1..).take(text.lines().count()).collect() }
+    }
+
+    /// `text` after some changes, with no blank lines. `lines` are the origins of its own.
+    pub(crate) fn edited(text: &str, lines: &[u32], changes: Vec<Change>) -> Candidate {
+        let (changed, origins) = line_origins::apply(text, &disjoint(changes));
+        let mut candidate = Candidate { text: String::with_capacity(changed.len()), lines: Vec::new() };
+        for (line, origin) in changed.trim_start_matches('\u{feff}').lines().map(str::trim_end).zip(origins) {
+            if !line.is_empty() {
+                candidate.text.extend([line, "\n"]);
+                candidate.lines.push(lines.get(origin).or(lines.last()).copied().unwrap_or(1));
+            }
+        }
+        candidate
     }
 
     /// The original's lines of which more than a bracket or the target is left, in order.
@@ -31,4 +47,14 @@ impl Candidate {
         }
         lines.join("\n") + "\n"
     }
+}
+
+/// Without its blank lines.
+pub fn compact(text: &str) -> String {
+    Candidate::edited(text, &[], Vec::new()).text
+}
+
+/// The lines that say something, from 1.
+pub fn needed_lines(text: &str) -> Vec<u32> {
+    Candidate::original(text).needed_lines()
 }

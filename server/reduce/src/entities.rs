@@ -1,174 +1,181 @@
-//! Cuts at the top level: functions, globals and modules, and with them all that only they name.
+//! The top level of a module as a graph: functions, globals, types and metadata, and which names which.
 
-use std::collections::HashMap;
-use std::ops::Range;
+use cyclens_edit::changes::Change;
+use cyclens_edit::declarations::Declaration;
+use cyclens_syntax::names::{self, Key};
+use cyclens_syntax::{Language, Name, NameKind, OpId, Origin, Span, Symbol, SymbolKind, Tree};
+use foldhash::HashMap;
 
-use cyclens_syntax::llvm::{Function, Global};
-use cyclens_syntax::{NameKind, OpId, Span, Symbol, SymbolKind, mlir};
+use crate::candidate::Candidate;
+use crate::form::Form;
+use crate::module::{Item, Module};
+use crate::parts::deletion;
 
-use crate::cuts::{Cuts, Edit};
-use crate::form::Ir;
-use crate::module::{Module, Placed};
+/// Where the modules of one file share a name, a use is tied to so many definitions on each side of it.
+const NEAREST: usize = 4;
 
-struct Entity<'a> {
-    item: &'a Placed,
+pub(crate) struct Entities<'a> {
+    pub all: Vec<Entity<'a>>,
+    /// What each entity names, and where it does. Those of one entity are together.
+    needs: Vec<(u32, u32)>,
+}
+
+pub(crate) struct Entity<'a> {
+    item: &'a Item,
     op: OpId,
-    keep: Keep,
-    /// The entities that it names, each with where it does.
-    needs: Vec<(usize, u32)>,
-    /// What it becomes if it is cut but still named: where its text ends then, and the edits.
-    declaration: Option<(u32, Vec<Edit>)>,
+    pub kind: Kind,
+    first_need: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Keep {
-    Always,
-    UnlessCut,
-    IfNamed,
+pub(crate) enum Kind {
+    /// The target, and the braces of a module.
+    Frame,
+    /// A function, a global, named metadata or an op with no name.
+    Definition,
+    /// A declaration, a type, an alias, a group of attributes or a node: there for those that name it.
+    Description,
 }
 
-/// One cut: every function and global but the function of this name.
-pub fn all_but<'a>(module: &'a Module, function: &str) -> Cuts<'a> {
-    let entities = read(module, Keep::IfNamed);
-    let is_it = |entity: &Entity| {
-        let mut symbols = entity.item.tree.symbols.iter().filter(|it| it.op >= entity.op);
-        let end = entity.item.tree[entity.op].end;
-        symbols.any(|symbol| symbol.op < end && entity.item.tree.bare_name(symbol.name) == function)
-    };
-    let cut: Vec<bool> = entities.iter().map(|entity| entity.keep == Keep::UnlessCut && !is_it(entity)).collect();
-    Cuts::new(1, move |_| edits(&entities, &cut))
+/// What becomes of an entity.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Stays,
+    StaysIfNamed,
+    /// If it is still named, it becomes a declaration.
+    Goes,
 }
 
-/// One cut: the declarations, types, aliases and metadata that nothing names.
-pub fn unnamed(module: &Module) -> Cuts<'_> {
-    let entities = read(module, Keep::IfNamed);
-    Cuts::new(1, move |_| edits(&entities, &vec![false; entities.len()]))
-}
-
-/// A cut for each function, global, and op with no name.
-pub fn definitions(module: &Module) -> Cuts<'_> {
-    each(read(module, Keep::IfNamed))
-}
-
-/// A cut for each entity of any kind, for a fault that needs one that nothing names.
-pub fn everything(module: &Module) -> Cuts<'_> {
-    let has_unnamed = !(unnamed(module).edits)(&[true]).is_empty();
-    each(if has_unnamed { read(module, Keep::UnlessCut) } else { Vec::new() })
-}
-
-fn each(entities: Vec<Entity<'_>>) -> Cuts<'_> {
-    let roots: Vec<usize> = (0..entities.len()).filter(|&index| entities[index].keep == Keep::UnlessCut).collect();
-    Cuts::new(roots.len(), move |chosen| {
-        let mut cut = vec![false; entities.len()];
-        roots.iter().zip(chosen).for_each(|(&root, &is_chosen)| cut[root] = is_chosen);
-        edits(&entities, &cut)
-    })
-}
-
-/// A cut for the braces of each MLIR module, which leaves what it holds.
-pub fn module_braces(module: &Module) -> Cuts<'_> {
-    let (mut open, mut cuts): (Vec<Range<usize>>, _) = Default::default();
-    let cuts_of = |cuts: &mut Vec<Vec<Edit>>, pair: [Range<usize>; 2]| cuts.push(pair.map(Edit::delete).into());
-    for item in &module.items {
-        for brace in &item.tree.module_braces {
-            match brace.opens {
-                Some(header) => open.push(item.range(header)),
-                None => open.pop().into_iter().for_each(|header| cuts_of(&mut cuts, [header, item.range(brace.span)])),
+impl<'a> Entities<'a> {
+    pub fn new(module: &'a Module) -> Entities<'a> {
+        let (mut all, mut uses) = (Vec::new(), Vec::new());
+        let mut defined: HashMap<Key, Vec<u32>> = HashMap::default();
+        for item @ Item { tree, .. } in &module.items {
+            for op in tree.op_ids().filter(|&op| tree.parent_op(op).is_none()) {
+                let (span, index, first_need) = (tree[op].span, all.len() as u32, uses.len());
+                let own = tree.names[tree[op].names.start.index()..].iter().take_while(|it| it.span.start < span.end);
+                let mut first_defined = None;
+                for name in own.filter(|name| is_shared(tree, name)) {
+                    let key = names::key(&tree[name.span], name.kind, tree.language);
+                    if name.is_definition() {
+                        first_defined.get_or_insert(name.kind);
+                        defined.entry(key).or_default().push(index);
+                    } else {
+                        uses.push((key, name.span.start));
+                    }
+                }
+                let symbol = tree.symbol_of(op).map(|symbol| &tree[symbol]);
+                if let Some(symbol) = symbol.filter(|it| tree[it.header].contains("comdat")) {
+                    // A bare `comdat` means the one of the global's own name.
+                    let key = names::key(tree.spelling(symbol.name), NameKind::Comdat, tree.language);
+                    uses.push((key, symbol.header.end));
+                }
+                all.push(Entity { item, op, kind: kind_of(tree, op, symbol, first_defined), first_need });
             }
         }
-    }
-    Cuts::independent(cuts)
-}
-
-fn edits(entities: &[Entity], cut: &[bool]) -> Vec<Edit> {
-    let mut stays: Vec<bool> = entities.iter().zip(cut).map(|(it, cut)| it.keep != Keep::IfNamed && !cut).collect();
-    let mut pending: Vec<usize> = (0..entities.len()).filter(|&index| stays[index]).collect();
-    let mut edits = Vec::new();
-    while let Some(index) = pending.pop() {
-        let declaration = entities[index].declaration.as_ref().filter(|_| cut[index]);
-        edits.extend(declaration.into_iter().flat_map(|(_, edits)| edits).cloned());
-        for &(needed, at) in &entities[index].needs {
-            if declaration.is_none_or(|(end, _)| at < *end) && !std::mem::replace(&mut stays[needed], true) {
-                pending.push(needed);
+        let mut needs = Vec::new();
+        for index in 0..all.len() {
+            let own = all[index].first_need..all.get(index + 1).map_or(uses.len(), |next| next.first_need);
+            all[index].first_need = needs.len();
+            for (key, at) in &uses[own] {
+                let definers = defined.get(key).map_or(&[][..], Vec::as_slice);
+                let middle = definers.partition_point(|&definer| (definer as usize) < index);
+                let nearest = &definers[middle.saturating_sub(NEAREST)..definers.len().min(middle + NEAREST)];
+                needs.extend(nearest.iter().map(|&definer| (definer, *at)));
             }
         }
+        Entities { all, needs }
     }
-    let gone = entities.iter().zip(stays).filter(|(_, stays)| !stays);
-    edits.extend(gone.map(|(entity, _)| entity.item.delete(entity.item.tree[entity.op].span)));
-    edits
-}
 
-/// `declarations` is how to keep what only describes or declares.
-fn read(module: &Module, declarations: Keep) -> Vec<Entity<'_>> {
-    let (mut entities, mut uses) = (Vec::new(), Vec::new());
-    let mut defined: HashMap<_, Vec<usize>> = HashMap::new();
-    for item @ Placed { tree, .. } in &module.items {
-        for op in tree.op_ids().filter(|&op| tree.parent_op(op).is_none()) {
-            let span = tree[op].span;
-            let names = tree[op].names.start.index()..tree.names.partition_point(|name| name.span.start < span.end);
-            let own = tree.name_ids().skip(names.start).take(names.len());
-            let mut kind = None;
-            for id in own.filter(|&id| !matches!(tree[id].kind, NameKind::Value | NameKind::Block)) {
-                let key = (tree[id].kind, tree.bare_name(id));
-                if tree[id].is_definition() {
-                    kind.get_or_insert(key.0);
-                    defined.entry(key).or_default().push(entities.len());
-                } else {
-                    uses.push((entities.len(), key, tree[id].span.start));
+    /// The changes that take away the descriptions that nothing names.
+    pub fn without_unused(&self) -> Vec<Change> {
+        self.changes(|_, entity| entity.usual_fate())
+    }
+
+    pub fn changes(&self, fate: impl Fn(usize, &Entity) -> Fate) -> Vec<Change> {
+        let decide = |(index, it): (usize, &Entity)| if it.kind == Kind::Frame { Fate::Stays } else { fate(index, it) };
+        let fates: Vec<Fate> = self.all.iter().enumerate().map(decide).collect();
+        let mut stays: Vec<bool> = fates.iter().map(|&fate| fate == Fate::Stays).collect();
+        let mut pending: Vec<usize> = (0..stays.len()).filter(|&index| stays[index]).collect();
+        let mut changes = Vec::new();
+        while let Some(index) = pending.pop() {
+            let (entity, mut end) = (&self.all[index], u32::MAX);
+            if let Some(declaration) = (fates[index] == Fate::Goes).then(|| entity.declaration()).flatten() {
+                end = declaration.end;
+                let rest = deletion(Span { start: end, ..entity.item.tree[entity.op].span });
+                changes.extend(declaration.changes.into_iter().chain([rest]).map(|it| (entity.item.place(it.0), it.1)));
+            }
+            let own = entity.first_need..self.all.get(index + 1).map_or(self.needs.len(), |next| next.first_need);
+            for &(needed, at) in &self.needs[own] {
+                if at < end && !std::mem::replace(&mut stays[needed as usize], true) {
+                    pending.push(needed as usize);
                 }
             }
-            let symbol = tree.symbol_of(op).map(|symbol| &tree[symbol]);
-            // A function's bare `comdat` means the one of its own name.
-            uses.extend(symbol.map(|it| (entities.len(), (NameKind::Comdat, tree.bare_name(it.name)), it.header.end)));
-            let is_brace =
-                tree.module_braces.iter().any(|brace| span.covers(brace.span) || brace.span.end == span.start);
-            let keep = match (symbol, kind) {
-                _ if is_brace || module.ir == Ir::Llvm && tree[span].starts_with("target ") => Keep::Always,
-                (_, Some(NameKind::Global)) if symbol.is_some_and(|it| is_declaration(module.ir, it)) => declarations,
-                (_, None | Some(NameKind::Global | NameKind::NamedMetadata)) => Keep::UnlessCut,
-                _ => declarations,
-            };
-            let declaration = symbol.filter(|it| it.is_defined).and_then(|it| declare(module.ir, item, it));
-            entities.push(Entity { item, op, keep, needs: Vec::new(), declaration });
         }
+        let gone = self.all.iter().zip(stays).filter(|(_, stays)| !stays);
+        changes.extend(gone.map(|(entity, _)| deletion(entity.span())));
+        changes
     }
-    for (user, key, at) in uses {
-        // Names that many modules of one file share would make this quadratic; the nearest few will do.
-        let all = defined.get(&key).map_or(&[][..], Vec::as_slice);
-        let middle = all.partition_point(|&index| index < user);
-        entities[user]
-            .needs
-            .extend(all[middle.saturating_sub(4)..all.len().min(middle + 4)].iter().map(|&it| (it, at)));
-    }
-    entities
 }
 
-fn is_declaration(ir: Ir, symbol: &Symbol) -> bool {
+impl Entity<'_> {
+    /// In the whole text.
+    pub fn span(&self) -> Span {
+        self.item.place(self.item.tree[self.op].span)
+    }
+
+    pub fn usual_fate(&self) -> Fate {
+        if self.kind == Kind::Description { Fate::StaysIfNamed } else { Fate::Stays }
+    }
+
+    pub fn is_named_metadata(&self) -> bool {
+        self.item.tree.names_of(self.op).first().is_some_and(|name| name.kind == NameKind::NamedMetadata)
+    }
+
+    /// Whether it is, or holds, the function of a name.
+    pub fn holds(&self, function: &str) -> bool {
+        let tree = &self.item.tree;
+        let from_here = &tree.symbols[tree.symbols.partition_point(|symbol| symbol.op < self.op)..];
+        let mut inside = from_here.iter().take_while(|symbol| symbol.op < tree[self.op].end);
+        self.kind == Kind::Definition && inside.any(|symbol| tree.bare_name(symbol.name) == function)
+    }
+
+    fn declaration(&self) -> Option<Declaration> {
+        let tree = &self.item.tree;
+        let symbol = Some(&tree[tree.symbol_of(self.op)?]).filter(|it| it.is_defined && self.kind == Kind::Definition)?;
+        match tree.language {
+            Language::Mlir => Declaration::of_mlir(tree, symbol),
+            Language::Llvm | Language::Mir => Declaration::of_llvm(&tree.text, symbol.header, symbol.kind),
+        }
+    }
+}
+
+/// Whether other entities can name it. In MLIR they can name the results of ops at the top level.
+fn is_shared(tree: &Tree, name: &Name) -> bool {
+    let is_top_level = |origin| matches!(origin, Origin::Result(op) if tree.parent_op(op).is_none());
+    match name.kind {
+        NameKind::Block => false,
+        NameKind::Value => name.value().is_none_or(|value| is_top_level(tree[value].origin)),
+        _ => true,
+    }
+}
+
+fn kind_of(tree: &Tree, op: OpId, symbol: Option<&Symbol>, defines: Option<NameKind>) -> Kind {
+    let (span, is_llvm) = (tree[op].span, tree.language == Language::Llvm);
+    let is_brace = tree.module_braces.iter().any(|brace| span.covers(brace.span) || brace.span.end == span.start);
     // Only its dialect knows what any other MLIR op with no body is for.
-    !symbol.is_defined && (ir == Ir::Llvm || symbol.kind == SymbolKind::Function)
+    let is_declaration = symbol.is_some_and(|it| !it.is_defined && (is_llvm || it.kind == SymbolKind::Function));
+    match defines {
+        _ if is_brace || is_llvm && tree[span].starts_with("target ") => Kind::Frame,
+        Some(NameKind::Global) if is_declaration => Kind::Description,
+        None | Some(NameKind::Global | NameKind::NamedMetadata | NameKind::Value) => Kind::Definition,
+        Some(_) => Kind::Description,
+    }
 }
 
-fn declare(ir: Ir, item: &Placed, symbol: &Symbol) -> Option<(u32, Vec<Edit>)> {
-    let (tree, whole) = (&item.tree, item.tree[symbol.op].span);
-    let (end, head) = match (ir, symbol.kind) {
-        (Ir::Llvm, SymbolKind::Function) => {
-            let function = Function::read(&tree.text, symbol.header).ok()?;
-            let keywords = function.keyword.to(function.linkage.unwrap_or(function.keyword));
-            (function.attributes.end, item.replace(keywords, "declare"))
-        }
-        (Ir::Llvm, SymbolKind::Variable) => {
-            let global = Global::read(&tree.text, symbol.header).ok()?;
-            let keywords =
-                Span { start: global.name.end, end: global.linkage.map_or(global.prefix.start, |it| it.end) };
-            let after = if global.linkage.is_some() { "" } else { " " };
-            (global.value_type.span.end, item.replace(keywords, format!(" = external{after}")))
-        }
-        (Ir::Mlir, SymbolKind::Function) if tree.op_name(symbol.op) == "func.func" => {
-            mlir::Operation::new(tree, symbol.op).signature().filter(|_| !tree[whole].starts_with('"'))?;
-            let visibility = Span { start: tree[symbol.op].name.end, end: tree[symbol.name].span.start };
-            (symbol.header.end, item.replace(visibility, " private "))
-        }
-        _ => return None,
-    };
-    Some((end, vec![head, item.delete(Span { start: end, ..whole })]))
+/// The module with one function gone or only declared, and every other line in its place. None if that cannot be done.
+pub fn without_body(text: &str, form: Form, function: &str) -> Option<String> {
+    let module = Module::of(Candidate::original(text), form);
+    let changes = Entities::new(&module).changes(|_, it| if it.holds(function) { Fate::Goes } else { Fate::Stays });
+    (!changes.is_empty()).then(|| Candidate::edited(text, &module.lines, changes).in_place())
 }

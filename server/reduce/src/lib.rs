@@ -1,28 +1,30 @@
-//! Makes an input smaller for as long as an oracle accepts it.
+//! Makes an input smaller for as long as an oracle accepts it. Internal to Cyclens: no stable interface.
 //!
-//! No edit adds or removes a line break, so a line of the result is the line of that number in the user's input.
+//! A *reduction* lists the *parts* of a text that it could take away. The search picks a chunk of them, `mending`
+//! makes a valid *candidate* of what is left, and a *trial* asks the *oracle* about it. This crate does no I/O.
 
-mod blocks;
 mod candidate;
 mod chunks;
-mod cuts;
+mod code;
 mod entities;
 mod form;
-mod lines;
 mod list;
+mod mending;
 mod module;
-mod ops;
 mod oracle;
+mod parts;
+mod reductions;
 mod search;
+mod size;
 #[cfg(test)]
 mod tests;
 mod trials;
-mod trimmings;
-mod values;
+mod validity;
 
-pub use candidate::Candidate;
+pub use candidate::{Candidate, compact, needed_lines};
+pub use entities::without_body;
 pub use form::{Form, Ir};
 pub use list::{Minimised, minimise};
 pub use module::Module;
 pub use oracle::{Oracle, Stop, Trial};
-pub use search::{Hints, Reduced, compact, needed_lines, reduce};
+pub use search::{Hints, Reduced, reduce};

@@ -1,89 +1,95 @@
-//! A whole text as trees, with what the cuts ask of it.
+//! A whole text as trees, with what the reductions ask of it.
 
-use std::collections::HashSet;
-use std::ops::Range;
+use std::sync::OnceLock;
 
-use cyclens_syntax::{NameKind, OpId, Span, SymbolKind, Text, Tree, read_item};
+use cyclens_syntax::{Language, NameKind, OpId, Role, Span, SymbolKind, Text, Tree, read_item};
+use foldhash::HashSet;
 
-use crate::cuts::Edit;
-use crate::form::Ir;
+use crate::candidate::Candidate;
+use crate::code::values::Values;
+use crate::form::{Form, Ir};
 
 pub struct Module {
-    pub ir: Ir,
+    pub form: Form,
     pub text: Text,
-    pub items: Vec<Placed>,
+    /// Empty for [`Form::Lines`].
+    pub items: Vec<Item>,
+    /// For each line, the original's.
+    pub(crate) lines: Vec<u32>,
+    /// The function that the fault is probably in.
+    pub(crate) suspect_function: Option<String>,
+    /// Where the ops start that it is probably in.
+    pub(crate) suspect_offsets: Vec<usize>,
+    /// Whether it has a declaration, a type or the like that nothing names.
+    pub(crate) has_unused: OnceLock<bool>,
+    called: OnceLock<HashSet<String>>,
 }
 
 /// An item's tree, and where its text starts.
-pub struct Placed {
+pub struct Item {
     pub start: usize,
     pub tree: Tree,
+    values: OnceLock<Values>,
 }
 
 impl Module {
     pub fn read(text: &str, ir: Ir) -> Module {
-        let text = Text::from(text.to_owned());
-        let (mut items, mut start) = (Vec::new(), 0);
-        while start < text.len() {
+        Module::of(Candidate::original(text), Form::Ir(ir))
+    }
+
+    pub(crate) fn of(Candidate { text, lines }: Candidate, form: Form) -> Module {
+        let (text, mut items, mut start) = (Text::from(text), Vec::new(), 0);
+        while let Form::Ir(ir) = form
+            && start < text.len()
+        {
             let tree = read_item(&text.slice(start..text.len()), ir.language());
             let end = start + tree.text.len();
-            items.push(Placed { start, tree });
+            items.push(Item { start, tree, values: OnceLock::new() });
             start = end;
         }
-        Module { ir, text, items }
+        let (suspect_function, suspect_offsets, has_unused, called) = Default::default();
+        Module { form, text, items, lines, suspect_function, suspect_offsets, has_unused, called }
+    }
+
+    pub(crate) fn candidate(&self) -> Candidate {
+        Candidate { text: self.text.to_string(), lines: self.lines.clone() }
     }
 
     /// Every function that has a body, with its name.
-    pub fn functions(&self) -> impl Iterator<Item = (&Placed, OpId, String)> {
+    pub fn functions(&self) -> impl Iterator<Item = (&Item, OpId, String)> {
         self.items.iter().flat_map(|item| {
             let bodies = item.tree.symbols.iter().filter(|it| it.kind == SymbolKind::Function && it.is_defined);
             bodies.map(move |symbol| (item, symbol.op, item.tree.bare_name(symbol.name).into_owned()))
         })
     }
 
-    /// The globals that something names, without their sigils.
-    pub fn named_globals(&self) -> HashSet<String> {
-        let mut named = HashSet::new();
-        for Placed { tree, .. } in &self.items {
-            let uses = tree.name_ids().filter(|&id| tree[id].kind == NameKind::Global && !tree[id].is_definition());
-            named.extend(uses.map(|id| tree.bare_name(id).into_owned()));
-        }
-        named
+    /// Whether some op relies on a function's type. In MLIR any that names it may.
+    pub(crate) fn is_called(&self, function: &str) -> bool {
+        let called = self.called.get_or_init(|| {
+            let mut called = HashSet::default();
+            for Item { tree, .. } in &self.items {
+                let relies = |role| role == Role::Callee || tree.language == Language::Mlir && role != Role::Definition;
+                let uses = tree.name_ids().filter(|&id| tree[id].kind == NameKind::Global && relies(tree[id].role));
+                called.extend(uses.map(|id| tree.bare_name(id).into_owned()));
+            }
+            called
+        });
+        called.contains(function)
     }
 
     /// From 1.
-    pub fn line_of(&self, item: &Placed, span: Span) -> u32 {
-        self.text[..item.range(span).start].matches('\n').count() as u32 + 1
+    pub fn line_of(&self, item: &Item, span: Span) -> u32 {
+        self.text[..item.place(span).start as usize].matches('\n').count() as u32 + 1
     }
 }
 
-impl Placed {
-    pub fn range(&self, span: Span) -> Range<usize> {
-        self.start + span.start as usize..self.start + span.end as usize
+impl Item {
+    /// A span of the item as one of the whole text.
+    pub(crate) fn place(&self, span: Span) -> Span {
+        Span { start: self.start as u32 + span.start, end: self.start as u32 + span.end }
     }
 
-    pub fn replace(&self, span: Span, text: impl Into<String>) -> Edit {
-        Edit { range: self.range(span), text: text.into() }
-    }
-
-    pub fn delete(&self, span: Span) -> Edit {
-        self.replace(span, "")
-    }
-
-    /// Also takes the spaces before it.
-    pub fn trim(&self, span: Span) -> Edit {
-        let kept = self.tree.text[..span.start as usize].trim_end_matches([' ', '\t']).len();
-        self.delete(Span { start: kept as u32, ..span })
-    }
-
-    /// The ops inside other ops, last first, so that users come before what they use.
-    pub fn inner_ops(&self) -> impl Iterator<Item = OpId> {
-        self.tree.op_ids().rev().filter(|&op| self.tree.parent_op(op).is_some())
-    }
-
-    /// The function round an op, and its name.
-    pub fn function_of(&self, op: OpId) -> Option<(OpId, String)> {
-        let symbol = &self.tree[self.tree[self.tree.region_of(op)].function?];
-        Some((symbol.op, self.tree.bare_name(symbol.name).into_owned()))
+    pub(crate) fn values(&self) -> &Values {
+        self.values.get_or_init(|| Values::new(&self.tree))
     }
 }

@@ -1,22 +1,23 @@
-//! Tries cuts, many at once and then fewer, until none is left that the oracle accepts.
+//! Goes round the table of reductions until none has a chunk that the oracle lets go.
 
+use std::cell::{Cell, LazyCell};
 use std::hash::Hash;
 
 use crate::candidate::Candidate;
-use crate::oracle::{Oracle, Stop};
-use crate::trials::{Proposal, Trials};
-
-use crate::cuts::{Cuts, apply};
-use crate::form::{Form, Ir};
+use crate::chunks::Chunk;
+use crate::form::Form;
 use crate::module::Module;
-use crate::{blocks, entities, lines, ops, trimmings};
+use crate::oracle::Oracle;
+use crate::parts::Draft;
+use crate::reductions::REDUCTIONS;
+use crate::size::Size;
+use crate::trials::{Proposal, Trials};
+use crate::validity::broken_rules;
 
-/// Deeper groups of lines go with those round them, or not at all.
-const DEEPEST_GROUP: usize = 8;
-/// Cuts only shrink a text or leave it, but two that leave it could undo each other.
-const MOST_ROUNDS: usize = 12;
+/// At first a reduction makes at most so many chunks of its parts, and then leaves the large gains to the next.
+const FIRST_MOST_CHUNKS: usize = 12;
 
-/// Where the fault probably is. A wrong hint costs a trial.
+/// Where the fault probably is. A wrong hint costs a few trials.
 #[derive(Clone, Debug, Default)]
 pub struct Hints {
     pub function: Option<String>,
@@ -33,127 +34,94 @@ pub struct Reduced {
     pub runs: usize,
 }
 
-type Kind = fn(&Module) -> Cuts<'_>;
-
-/// The large cuts come first. A kind that a language lacks has no cuts in it.
-const KINDS: [Kind; 11] = [
-    entities::definitions,
-    trimmings::trimmings,
-    entities::unnamed,
-    blocks::dead_blocks,
-    blocks::branches,
-    ops::ops,
-    blocks::returns,
-    blocks::joins,
-    ops::forwardings,
-    ops::last_ops,
-    ops::parameters,
-];
-
 /// Makes `text`, which the oracle is taken to accept, as small as it can.
 pub fn reduce(text: &str, form: Form, hints: &Hints, jobs: usize, oracle: &(impl Oracle + ?Sized)) -> Reduced {
-    let (best, trials) = (Candidate::original(text), Trials::new(oracle, jobs));
-    let mut search = Search { text: text.to_owned(), best, oracle, trials };
-    let is_complete = rounds(&mut search, form, hints.function.as_deref()).is_ok();
-    Reduced { best: search.best, is_complete, runs: search.trials.runs }
+    let (mut best, mut trials) = (read(Candidate::original(text), form, hints), Trials::new(oracle, jobs));
+    let (mut most_chunks, mut from, mut size_before_round) = (FIRST_MOST_CHUNKS, Place::START, Size::of(&best));
+    while !trials.is_stopped {
+        let (size, is_coarse, broken) = (Size::of(&best), Cell::new(false), LazyCell::new(|| broken_rules(&best)));
+        let is_worth_a_trial = |step: &Step| {
+            let module = Module::of(step.candidate.clone(), form);
+            let is_allowed = |rules| broken.as_ref().is_none_or(|allowed| allowed.is_superset(&rules));
+            Size::of(&module) < size && broken_rules(&module).is_none_or(is_allowed)
+        };
+        if let Some(step) = trials.first_accepted(steps(&best, from, most_chunks, &is_coarse), is_worth_a_trial) {
+            oracle.improved(&step.candidate);
+            (best, from) = (read(step.candidate, form, hints), step.place);
+            continue;
+        }
+        if size == size_before_round && !is_coarse.get() {
+            break;
+        }
+        if size.bytes > size_before_round.bytes / 4 * 3 {
+            most_chunks = most_chunks.saturating_mul(4);
+        }
+        (from, size_before_round) = (Place::START, size);
+    }
+    Reduced { best: best.candidate(), is_complete: !trials.is_stopped, runs: trials.runs }
 }
 
-impl Proposal for Candidate {
+fn read(candidate: Candidate, form: Form, hints: &Hints) -> Module {
+    let (mut offsets, mut start) = (Vec::new(), 0);
+    for (line, origin) in candidate.text.split_inclusive('\n').zip(&candidate.lines) {
+        offsets.extend(hints.lines.contains(origin).then(|| start + line.len() - line.trim_start().len()));
+        start += line.len();
+    }
+    let mut module = Module::of(candidate, form);
+    (module.suspect_function, module.suspect_offsets) = (hints.function.clone(), offsets);
+    module
+}
+
+/// How far a round has come.
+#[derive(Clone, Copy)]
+struct Place {
+    reduction: usize,
+    chunk: Chunk,
+}
+
+impl Place {
+    const START: Place = Place { reduction: 0, chunk: Chunk::ALL };
+}
+
+struct Step {
+    place: Place,
+    candidate: Candidate,
+}
+
+impl Proposal for Step {
     type Candidate = str;
 
     fn candidate(&self) -> &str {
-        &self.text
+        &self.candidate.text
     }
 
     fn identity(&self) -> impl Hash {
-        &self.text
+        &self.candidate.text
     }
 }
 
-fn rounds<O: Oracle + ?Sized>(search: &mut Search<O>, form: Form, function: Option<&str>) -> Result<(), Stop> {
-    let text = &search.text.clone();
-    if let (Form::Ir(ir), Some(function)) = (form, function) {
-        search.choose(&entities::all_but(&Module::read(text, ir), function))?;
-    }
-    for _ in 0..MOST_ROUNDS {
-        let before = search.text.clone();
-        match form {
-            Form::Ir(ir) => search.round(ir)?,
-            Form::Lines => {
-                for depth in 0..DEEPEST_GROUP {
-                    search.choose(&lines::groups(&search.text.clone(), depth))?;
-                }
-            }
-        }
-        if search.text == before {
-            break;
-        }
-    }
-    Ok(())
-}
-
-struct Search<'a, O: ?Sized> {
-    text: String,
-    best: Candidate,
-    oracle: &'a O,
-    trials: Trials<'a, O>,
-}
-
-impl<O: Oracle + ?Sized> Search<'_, O> {
-    fn round(&mut self, ir: Ir) -> Result<(), Stop> {
-        let mut module = Module::read(&self.text, ir);
-        for kind in KINDS.into_iter().chain([entities::everything as Kind, entities::module_braces]) {
-            if self.choose(&kind(&module))? {
-                module = Module::read(&self.text, ir);
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether any of the cuts was made.
-    fn choose(&mut self, cuts: &Cuts) -> Result<bool, Stop> {
-        let start = self.text.clone();
-        let mut chosen = vec![false; cuts.count];
-        let mut size = cuts.count;
-        while size > 0 {
-            let left: Vec<usize> = (0..cuts.count).filter(|&cut| !chosen[cut]).collect();
-            for chunk in left.chunks(size) {
-                chunk.iter().for_each(|&cut| chosen[cut] = true);
-                let is_taken = self.offer(apply(&start, (cuts.edits)(&chosen)))?;
-                chunk.iter().for_each(|&cut| chosen[cut] = is_taken);
-            }
-            // Among a few, halves would cost more trials than they save.
-            let few = chosen.iter().filter(|chosen| !**chosen).count() <= 8;
-            size = if size == 1 {
-                0
-            } else if few {
-                1
-            } else {
-                size.div_ceil(2)
-            };
-        }
-        Ok(self.text != start)
-    }
-
-    fn offer(&mut self, text: String) -> Result<bool, Stop> {
-        let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim_end().is_empty()).map(|it| it.0).collect();
-        let candidate = (text != self.text).then(|| Candidate { text: compact(&text), lines });
-        let Some(best) = self.trials.first_accepted(std::iter::once(candidate), |_| true) else {
-            return if self.trials.is_stopped { Err(Stop) } else { Ok(false) };
+/// The rest of a round, if all its trials fail. Sets `is_coarse` if it leaves out chunks as too many.
+fn steps<'a>(
+    module: &'a Module,
+    from: Place,
+    most_chunks: usize,
+    is_coarse: &'a Cell<bool>,
+) -> impl Iterator<Item = Option<Step>> + 'a {
+    let reductions = REDUCTIONS.iter().enumerate().skip(from.reduction);
+    reductions.filter(|(_, it)| it.forms.contains(&module.form)).flat_map(move |(index, reduction)| {
+        let parts = (reduction.parts)(module);
+        let (count, first) = (parts.count, if parts.are_alternatives { Chunk { size: 1, start: 0 } } else { Chunk::ALL });
+        let chunks = if index == from.reduction && from.chunk != Chunk::ALL { from.chunk } else { first }.onward(count);
+        let are_few = move |chunk: &Chunk| {
+            let are_few = count.div_ceil(chunk.size) <= most_chunks;
+            is_coarse.set(is_coarse.get() || !are_few);
+            are_few
         };
-        self.oracle.improved(&best);
-        (self.text, self.best) = (text, best);
-        Ok(true)
-    }
-}
-
-/// Without the lines that the cuts left empty.
-pub fn compact(text: &str) -> String {
-    text.lines().map(str::trim_end).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect()
-}
-
-/// The lines that still say something, from 1.
-pub fn needed_lines(text: &str) -> Vec<u32> {
-    let says_something = |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("target ");
-    (1..).zip(text.lines()).filter(|(_, line)| says_something(line)).map(|(number, _)| number).collect()
+        let step = move |chunk: Chunk| {
+            let mut draft = Draft::new(module);
+            parts.take_away(chunk.range(count), &mut draft);
+            Some(Step { place: Place { reduction: index, chunk }, candidate: reduction.mending.finish(draft)? })
+        };
+        chunks.take_while(are_few).map(step).chain([None])
+    })
 }
