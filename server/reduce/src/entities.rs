@@ -142,7 +142,8 @@ impl Entity<'_> {
 
     fn declaration(&self) -> Option<Declaration> {
         let tree = &self.item.tree;
-        let symbol = Some(&tree[tree.symbol_of(self.op)?]).filter(|it| it.is_defined && self.kind == Kind::Definition)?;
+        let symbol =
+            Some(&tree[tree.symbol_of(self.op)?]).filter(|it| it.is_defined && self.kind == Kind::Definition)?;
         match tree.language {
             Language::Mlir => Declaration::of_mlir(tree, symbol),
             Language::Llvm | Language::Mir => Declaration::of_llvm(&tree.text, symbol.header, symbol.kind),

@@ -89,6 +89,11 @@ impl Item {
         Span { start: self.start as u32 + span.start, end: self.start as u32 + span.end }
     }
 
+    /// The ops inside other ops, last first.
+    pub fn inner_ops(&self) -> impl Iterator<Item = OpId> {
+        self.tree.op_ids().rev().filter(|&op| self.tree.parent_op(op).is_some())
+    }
+
     pub(crate) fn values(&self) -> &Values {
         self.values.get_or_init(|| Values::new(&self.tree))
     }

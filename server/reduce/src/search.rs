@@ -38,6 +38,7 @@ pub struct Reduced {
 pub fn reduce(text: &str, form: Form, hints: &Hints, jobs: usize, oracle: &(impl Oracle + ?Sized)) -> Reduced {
     let (mut best, mut trials) = (read(Candidate::original(text), form, hints), Trials::new(oracle, jobs));
     let (mut most_chunks, mut from, mut size_before_round) = (FIRST_MOST_CHUNKS, Place::START, Size::of(&best));
+    let mut streak = 0;
     while !trials.is_stopped {
         let (size, is_coarse, broken) = (Size::of(&best), Cell::new(false), LazyCell::new(|| broken_rules(&best)));
         let is_worth_a_trial = |step: &Step| {
@@ -47,7 +48,12 @@ pub fn reduce(text: &str, form: Form, hints: &Hints, jobs: usize, oracle: &(impl
         };
         if let Some(step) = trials.first_accepted(steps(&best, from, most_chunks, &is_coarse), is_worth_a_trial) {
             oracle.improved(&step.candidate);
+            // Several successes in a row show that the chunks are too small.
+            streak = if step.place == from { streak + 1 } else { 0 };
             (best, from) = (read(step.candidate, form, hints), step.place);
+            if streak >= 2 {
+                from.chunk.size = from.chunk.size.saturating_mul(2);
+            }
             continue;
         }
         if size == size_before_round && !is_coarse.get() {
@@ -73,7 +79,7 @@ fn read(candidate: Candidate, form: Form, hints: &Hints) -> Module {
 }
 
 /// How far a round has come.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Place {
     reduction: usize,
     chunk: Chunk,
@@ -110,8 +116,10 @@ fn steps<'a>(
     let reductions = REDUCTIONS.iter().enumerate().skip(from.reduction);
     reductions.filter(|(_, it)| it.forms.contains(&module.form)).flat_map(move |(index, reduction)| {
         let parts = (reduction.parts)(module);
-        let (count, first) = (parts.count, if parts.are_alternatives { Chunk { size: 1, start: 0 } } else { Chunk::ALL });
-        let chunks = if index == from.reduction && from.chunk != Chunk::ALL { from.chunk } else { first }.onward(count);
+        let (count, first) =
+            (parts.count, if parts.are_alternatives { Chunk { size: 1, start: 0 } } else { Chunk::ALL });
+        let resumed = Chunk { size: from.chunk.size.min(first.size), ..from.chunk };
+        let chunks = if index == from.reduction { resumed } else { first }.onward(count);
         let are_few = move |chunk: &Chunk| {
             let are_few = count.div_ceil(chunk.size) <= most_chunks;
             is_coarse.set(is_coarse.get() || !are_few);

@@ -1,6 +1,6 @@
 //! The order of sizes. Only a smaller candidate gets a trial, so the search ends.
 
-use crate::code::names::irregular_values;
+use crate::code::names::{irregular_values, numbered_labels};
 use crate::module::Module;
 
 /// An earlier field outweighs all later ones.
@@ -22,7 +22,7 @@ impl Size {
         for tree in module.items.iter().map(|item| &item.tree) {
             let inner_blocks = tree.blocks.iter().filter(|block| tree[block.region].parent.is_some());
             size.ops += tree.ops.len() + inner_blocks.count();
-            size.irregular_names += irregular_values(tree).len();
+            size.irregular_names += irregular_values(tree).len() + numbered_labels(tree);
             size.names += tree.names.len();
         }
         size

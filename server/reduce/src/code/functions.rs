@@ -32,10 +32,14 @@ pub struct Parameter {
 
 #[derive(Clone, Copy)]
 enum Form<'a> {
-    Llvm { convention: Option<&'a str> },
+    Llvm {
+        convention: Option<&'a str>,
+    },
     Custom,
     /// Its type is `(i32) -> i1`, or the LLVM dialect's `!llvm.func<i1 (i32)>`.
-    Generic { has_llvm_type: bool },
+    Generic {
+        has_llvm_type: bool,
+    },
 }
 
 impl<'a> Function<'a> {
@@ -65,11 +69,13 @@ impl<'a> Function<'a> {
     fn read_llvm(&mut self, header: Span) -> Option<()> {
         let (tree, header) = (self.tree, llvm::Function::read(&self.tree.text, header).ok()?);
         let value = |name: Span| tree[tree.name_at(name.start + 1)?].value();
-        let parameter = |it: &llvm::Parameter| Parameter { span: it.span, ty: it.ty.span, value: it.name.and_then(value) };
+        let parameter =
+            |it: &llvm::Parameter| Parameter { span: it.span, ty: it.ty.span, value: it.name.and_then(value) };
         self.parameters = header.parameters.iter().map(parameter).collect();
         self.results.extend(Some(&tree[header.result.span]).filter(|&ty| ty != "void"));
         // The attributes of the result may not suit another type.
-        self.results_span = if header.prefix.is_empty() { header.result.span } else { header.prefix.to(header.result.span) };
+        self.results_span =
+            if header.prefix.is_empty() { header.result.span } else { header.prefix.to(header.result.span) };
         self.form = Form::Llvm { convention: header.calling_convention(&tree.text) };
         Some(())
     }
@@ -83,7 +89,8 @@ impl<'a> Function<'a> {
         if !operation.is_generic() {
             let (end, mut rest) = self.read_list(after_name).map(|end| (end, after_name.after(end).pieces()))?;
             let results = rest.eat(TokenKind::Arrow).and_then(|_| rest.eat(TokenKind::OpenParen)).map(|it| it.span);
-            self.results_span = Span { start: end, end: results.or(header.results.last().map(|it| it.span)).map_or(end, |it| it.end) };
+            self.results_span =
+                Span { start: end, end: results.or(header.results.last().map(|it| it.span)).map_or(end, |it| it.end) };
             return Some(());
         }
         if operation.attribute("arg_attrs").or(operation.attribute("res_attrs")).is_some() {
@@ -112,7 +119,8 @@ impl<'a> Function<'a> {
     /// The terminators that return.
     pub fn returns(&self) -> Vec<OpId> {
         let exits = self.blocks().iter().filter(|&&block| successors(self.tree, block).next().is_none());
-        let returns = |&op: &OpId| self.tree.op_name(op) == "ret" || self.tree.op_name(op).to_lowercase().contains("return");
+        let returns =
+            |&op: &OpId| self.tree.op_name(op) == "ret" || self.tree.op_name(op).to_lowercase().contains("return");
         exits.filter_map(|&block| self.tree.last_op(block)).filter(returns).collect()
     }
 

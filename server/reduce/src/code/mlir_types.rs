@@ -37,6 +37,8 @@ pub fn guess(tree: &Tree) -> Vec<Vec<String>> {
 
 impl Votes {
     fn add(&mut self, value: Option<ValueId>, ty: &str, weight: u32) {
+        // A call may write an argument's attributes after its type.
+        let ty = ty.split_once(" {").filter(|_| ty.ends_with('}')).map_or(ty, |(ty, _)| ty);
         let Some(votes) = value.filter(|_| !ty.is_empty()).map(|value| &mut self.0[value.index()]) else { return };
         if let Some((_, sum)) = votes.iter_mut().find(|(known, _)| known == ty) {
             *sum = sum.saturating_add(weight);
@@ -102,7 +104,8 @@ impl Votes {
 fn usual_result(operation: Operation, last: Option<Phrase>) -> String {
     let name = operation.name();
     let Some(last) = last else {
-        return if operation.tail().words().any(|word| matches!(word, "true" | "false")) { "i1" } else { "index" }.into();
+        return if operation.tail().words().any(|word| matches!(word, "true" | "false")) { "i1" } else { "index" }
+            .into();
     };
     let link = last.pieces().filter(|piece| ["to", "into", "from"].iter().any(|word| piece.is_word(word))).last();
     let written = match link {

@@ -1,7 +1,7 @@
 //! Names that cannot simply move to a list of parameters.
 
 use cyclens_syntax::mlir::Operation;
-use cyclens_syntax::{Origin, Tree, ValueId, names};
+use cyclens_syntax::{NameKind, Origin, Tree, ValueId, names};
 use foldhash::HashSet;
 
 use super::is_llvm;
@@ -21,6 +21,12 @@ pub fn irregular_values(tree: &Tree) -> Vec<ValueId> {
         _ => !seen.insert(spelling) || pack_size(tree, value).is_some(),
     };
     values.filter(is_irregular).map(|it| it.0).collect()
+}
+
+/// How often LLVM IR names a block by its number.
+pub fn numbered_labels(tree: &Tree) -> usize {
+    let labels = tree.names.iter().filter(|name| name.kind == NameKind::Block && is_llvm(tree));
+    labels.filter(|name| names::number(&tree[name.span]).is_some()).count()
 }
 
 /// The 2 of `%r:2`.

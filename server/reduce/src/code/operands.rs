@@ -25,7 +25,8 @@ pub fn delete(patch: &mut Patch, op: OpId, goes: impl Fn(usize) -> bool) {
     }
     let mut start = 0;
     for segment in operation.operand_segments().into_iter().flatten() {
-        let end = operands.len().min(start + segment.bits().and_then(|it| u32::try_from(it).ok()).unwrap_or(0) as usize);
+        let end =
+            operands.len().min(start + segment.bits().and_then(|it| u32::try_from(it).ok()).unwrap_or(0) as usize);
         patch.replace(segment.span, &(start..end).filter(|&index| !goes(index)).count().to_string());
         start = end;
     }

@@ -11,7 +11,8 @@ pub(super) fn mend(before: Before, patch: &mut Patch) {
     let (old, tree) = (&before.item.tree, patch.tree);
     // A block that was unreachable before may be the fault.
     let was_reached = reached(old, |_| false);
-    let was_dead: HashSet<_> = old.block_ids().filter(|it| !was_reached[it.index()]).map(|it| old.block_name(it)).collect();
+    let was_dead: HashSet<_> =
+        old.block_ids().filter(|it| !was_reached[it.index()]).map(|it| old.block_name(it)).collect();
     let stays = reached(tree, |block| !was_dead.is_empty() && was_dead.contains(&tree.block_name(block)));
     let mut edges: HashMap<(u32, BlockId), usize> = HashMap::default();
     for from in inner_blocks(tree).filter(|block| stays[block.index()]) {
@@ -27,7 +28,8 @@ pub(super) fn mend(before: Before, patch: &mut Patch) {
             for entry in phi.entries.iter().filter(|entry| seen.insert(entry.from)) {
                 entries.extend(std::iter::repeat_n(entry.span, edges.get(&(entry.from, block)).copied().unwrap_or(0)));
             }
-            let (old_entries, mut sorted) = (phi.entry_spans(), entries.iter().map(|&it| &tree[it]).collect::<Vec<_>>());
+            let (old_entries, mut sorted) =
+                (phi.entry_spans(), entries.iter().map(|&it| &tree[it]).collect::<Vec<_>>());
             let mut written: Vec<&str> = old_entries.iter().map(|&span| &tree[span]).collect();
             let text = sorted.join(", ");
             [&mut sorted, &mut written].into_iter().for_each(|list| list.sort_unstable());

@@ -40,8 +40,11 @@ impl Mending {
         Mending { stages: &[dead_blocks::mend, dead_ops::mend, stand_ins::parameters], drops_descriptions: true };
     /// The same, but such a value becomes a constant.
     pub const TO_CONSTANTS: Mending = Mending { stages: &[dead_ops::mend, stand_ins::constants], ..Mending::FULL };
-    /// Nothing else goes, for a fault in what nothing uses.
-    pub const LEAST: Mending = Mending { stages: &[stand_ins::parameters], drops_descriptions: false };
+    /// No op goes for being unused, since it may be the fault.
+    pub const KEEP_OPS: Mending = Mending { drops_descriptions: true, ..Mending::LEAST };
+    /// Nor does a declaration.
+    pub const LEAST: Mending =
+        Mending { stages: &[dead_blocks::mend, stand_ins::parameters], drops_descriptions: false };
 
     /// None if the draft changes nothing.
     pub fn finish(self, Draft { module, patches, mut changes, type_guess }: Draft) -> Option<Candidate> {

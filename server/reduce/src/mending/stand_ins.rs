@@ -67,8 +67,9 @@ fn lost_value(before: Before, tree: &Tree, name: &Name) -> Option<ValueId> {
     match name.value().map(|value| tree[value].origin) {
         None => find(),
         // The parser takes an unknown name in the header of an MLIR op for a definition.
-        Some(Origin::Parameter(op)) if tree.symbol_of(op).is_none() => find()
-            .filter(|&value| !matches!(old[value].origin, Origin::Parameter(it) if old.op_name(it) == tree.op_name(op))),
+        Some(Origin::Parameter(op)) if tree.symbol_of(op).is_none() => find().filter(
+            |&value| !matches!(old[value].origin, Origin::Parameter(it) if old.op_name(it) == tree.op_name(op)),
+        ),
         Some(_) => None,
     }
 }

@@ -41,7 +41,8 @@ pub fn in_dictionaries(module: &Module) -> Parts<'_> {
     }
     parts.sort_unstable();
     Parts::new(parts, move |chunk, draft| {
-        let mut chosen: Vec<(usize, usize)> = chunk.iter().map(|&(_, _, dictionary, place)| (dictionary, place)).collect();
+        let mut chosen: Vec<(usize, usize)> =
+            chunk.iter().map(|&(_, _, dictionary, place)| (dictionary, place)).collect();
         chosen.sort_unstable();
         for own in chosen.chunk_by(|a, b| a.0 == b.0) {
             let (item, Dictionary { whole, entries }) = &all[own[0].0];
@@ -65,7 +66,9 @@ fn dictionaries(tree: &Tree) -> Vec<Dictionary> {
         for pieces in [pieces, inner] {
             for (index, &piece) in pieces.iter().enumerate() {
                 let braces = if piece.kind == TokenKind::Less { piece.inside().pieces().next() } else { Some(piece) };
-                let Some(braces) = braces.filter(|it| it.kind == TokenKind::OpenBrace && it.is_closed) else { continue };
+                let Some(braces) = braces.filter(|it| it.kind == TokenKind::OpenBrace && it.is_closed) else {
+                    continue;
+                };
                 let word = pieces[..index].last().filter(|before| before.is_word("attributes")).unwrap_or(&piece);
                 let entries = braces.inside().list().map(|entry| entry.span).collect();
                 found.push(Dictionary { whole: word.span.to(piece.span), entries });

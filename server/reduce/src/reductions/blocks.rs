@@ -19,7 +19,8 @@ use crate::parts::Parts;
 
 pub fn blocks(module: &Module) -> Parts<'_> {
     let list = |Item { tree, .. }: &Item| {
-        let mut blocks: Vec<_> = inner_blocks(tree).rev().filter(|&it| tree.blocks_of(tree[it].region).len() > 1).collect();
+        let mut blocks: Vec<_> =
+            inner_blocks(tree).rev().filter(|&it| tree.blocks_of(tree[it].region).len() > 1).collect();
         blocks.sort_by_key(|&block| tree[block].region);
         blocks
     };
@@ -173,11 +174,16 @@ impl<'a> Detours<'a> {
         let has_choice = new.iter().flatten().any(|edge| edge.text != first.text);
         match (&new[..], is_tangled.then(|| operation.operands().first().map(|it| &tree[it.span])).flatten()) {
             ([Some(yes), Some(no)], Some(condition)) if has_choice && operation.name().ends_with(".cond_br") => {
-                patch.replace(tree[terminator].span, &format!("{} {condition}, {}, {}", operation.name(), yes.text, no.text));
+                patch.replace(
+                    tree[terminator].span,
+                    &format!("{} {condition}, {}, {}", operation.name(), yes.text, no.text),
+                );
             }
             _ if is_tangled || !has_choice => patch.replace(tree[terminator].span, &jump(tree, terminator, first)),
             _ => {
-                old.iter().zip(&new).for_each(|(old, new)| patch.replace(old.span, &new.as_ref().unwrap_or(first).text));
+                old.iter()
+                    .zip(&new)
+                    .for_each(|(old, new)| patch.replace(old.span, &new.as_ref().unwrap_or(first).text));
                 delete_cases(patch, terminator, |case| new.get(case + 1).is_some_and(Option::is_none));
             }
         }
@@ -192,7 +198,8 @@ impl<'a> Detours<'a> {
                 Some(format!("[ {}, {} ]", values.get(old)?, tree.block_reference(self.blocks[*new])))
             };
             let kept = phi.entries.iter().filter(|it| self.ends[it.from as usize].is_none());
-            let all: Vec<String> = kept.map(|it| tree[it.span].to_owned()).chain(arrivals.iter().filter_map(entry)).collect();
+            let all: Vec<String> =
+                kept.map(|it| tree[it.span].to_owned()).chain(arrivals.iter().filter_map(entry)).collect();
             match phi.entry_spans().into_iter().reduce(|first, last| first.to(last)) {
                 _ if arrivals.is_empty() && all.len() == phi.entries.len() => {}
                 Some(list) if !all.is_empty() => patch.replace(list, &all.join(", ")),

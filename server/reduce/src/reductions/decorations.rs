@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use cyclens_edit::changes::Change;
 use cyclens_syntax::llvm::{self, Attribute, AttributeKind, Function, Global, Instruction};
+use cyclens_syntax::mlir::Operation;
 use cyclens_syntax::{NameKind, OpId, Opcode, Phrase, Span, Symbol, SymbolKind, TokenKind, Tree};
 
 use super::renaming;
 use crate::code::is_llvm;
-use crate::code::layout::with_spaces;
+use crate::code::layout::{between, with_spaces};
 use crate::code::ops::{calls, is_pad};
 use crate::module::{Item, Module};
 use crate::parts::{Parts, deletion};
@@ -17,7 +18,8 @@ const DEBUG: &str = "!dbg";
 const COMMENTS: &str = "comments";
 
 /// Without these words an entity or an instruction would be invalid, or another one.
-const NEEDED_WORDS: [&str; 7] = ["addrspace", "appending", "atomic", "elementtype", "extern_weak", "external", "thread_local"];
+const NEEDED_WORDS: [&str; 7] =
+    ["addrspace", "appending", "atomic", "elementtype", "extern_weak", "external", "thread_local"];
 
 /// Most faults need none of them, so one trial takes them all.
 pub fn all_at_once(module: &Module) -> Parts<'_> {
@@ -45,6 +47,12 @@ fn by_name(module: &Module) -> BTreeMap<&str, Vec<Span>> {
         if is_llvm(tree) {
             tree.op_ids().for_each(|op| finder.op(op));
             tree.symbols.iter().for_each(|symbol| finder.symbol(symbol));
+        } else {
+            let bodies = tree.symbols.iter().filter(|it| it.kind == SymbolKind::Function && it.is_defined);
+            for symbol in bodies.filter(|it| !Operation::new(tree, it.op).is_generic()) {
+                let words = tree.phrase(between(tree[symbol.op].name, tree[symbol.name].span));
+                finder.add("linkage", words.trimmed().span);
+            }
         }
     }
     kinds
@@ -84,7 +92,9 @@ impl<'a> Finder<'a, '_> {
                 TokenKind::Boundary => self.add("separators", token.span),
                 TokenKind::Trailer => self.add("resources", token.span),
                 // After `=` it is the value of an alias or an attribute.
-                TokenKind::Word if &tree[token.span] == "loc" && previous != TokenKind::Equals && token.span.start >= done => {
+                TokenKind::Word
+                    if &tree[token.span] == "loc" && previous != TokenKind::Equals && token.span.start >= done =>
+                {
                     if let Some(brackets) = phrase.after(token.span.end).pieces().eat(TokenKind::OpenParen) {
                         self.add(DEBUG, token.span.to(brackets.span));
                         done = brackets.span.end;
@@ -118,7 +128,7 @@ impl<'a> Finder<'a, '_> {
     fn instruction(&mut self, it: Instruction<'a>) {
         let tree = self.tree;
         it.attachments().for_each(|attached| self.add_clause(&tree[attached.kind], attached.kind.to(attached.node)));
-        let flags = it.flags().filter(|&flag| Some(flag) != it.predicate());
+        let flags = it.flags().filter(|&flag| Some(flag) != it.predicate() && it.opcode != Opcode::Fence);
         self.add_words(if it.opcode.is_call() { "linkage" } else { "flags" }, flags);
         if let Some(alignment) = it.alignment().filter(|_| !it.has_flag("atomic")) {
             self.add_clause("alignments", alignment);

@@ -61,7 +61,9 @@ fn merge(chunk: &[(BlockId, BlockId)], patch: &mut Patch) {
     for (head, chain) in chains {
         let bodies: Vec<(Span, Span)> = chain.iter().filter_map(|&block| body(tree, block)).collect();
         let spans = bodies.iter().map(|it| it.0).chain(bodies.last().map(|it| it.1));
-        tree.last_op(head).into_iter().for_each(|op| patch.replace(tree[op].span, &spans.clone().map(renamed).collect::<String>()));
+        tree.last_op(head)
+            .into_iter()
+            .for_each(|op| patch.replace(tree[op].span, &spans.clone().map(renamed).collect::<String>()));
         chain.iter().for_each(|&block| patch.delete(tree[block].span));
     }
     renames.iter().for_each(|(span, text)| patch.replace(*span, text));

@@ -12,12 +12,21 @@ const NEEDED: [&str; 6] = ["directory:", "filename:", "language:", "scope:", "ta
 pub fn elements(module: &Module) -> Parts<'_> {
     let (mut lists, mut parts) = (Vec::new(), Vec::new());
     for (index, Item { tree, .. }) in module.items.iter().enumerate() {
-        for symbol in tree.symbols.iter().filter(|it| matches!(tree[it.name].kind, NameKind::Node | NameKind::NamedMetadata)) {
+        for symbol in
+            tree.symbols.iter().filter(|it| matches!(tree[it.name].kind, NameKind::Node | NameKind::NamedMetadata))
+        {
             let mut pieces = tree.phrase(tree[symbol.op].span).pieces();
-            let Some(list) = pieces.find(|it| matches!(it.kind, TokenKind::OpenBrace | TokenKind::OpenParen)) else { continue };
+            let Some(list) = pieces.find(|it| matches!(it.kind, TokenKind::OpenBrace | TokenKind::OpenParen)) else {
+                continue;
+            };
             for (place, element) in list.inside().list().enumerate() {
                 let name = element.pieces().eat(TokenKind::Label).map_or("", |label| label.as_str());
-                parts.extend((!NEEDED.contains(&name)).then_some((!element.as_str().contains('!'), name, lists.len(), place)));
+                parts.extend((!NEEDED.contains(&name)).then_some((
+                    !element.as_str().contains('!'),
+                    name,
+                    lists.len(),
+                    place,
+                )));
             }
             lists.push((index, list.inside().list().map(|element| element.span).collect::<Vec<Span>>()));
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use cyclens_syntax::llvm::{OperandKind, TypeShape};
+use cyclens_syntax::mlir::Operation;
 use cyclens_syntax::{OpId, Tree};
 
 use crate::code::ops::{Need, need};
@@ -28,7 +29,11 @@ pub fn operands(module: &Module) -> Parts<'_> {
 fn optional(tree: &Tree, op: OpId) -> Option<Range<usize>> {
     if !is_llvm(tree) {
         let is_free = need(tree, op) != Need::Structural && !tree[op].has_regions && tree.callee(op).is_none();
-        return Some(0..tree.operands(op).count()).filter(|all| is_free && all.len() >= FEWEST);
+        let all = Some(0..tree.operands(op).count()).filter(|all| is_free && all.len() >= FEWEST)?;
+        // Where it writes several types but not one for each, its operands have fixed roles.
+        let operation = Operation::new(tree, op);
+        let has_one_type = operation.trailing_types().is_none_or(|types| types.list().nth(1).is_none());
+        return (has_one_type || operation.operands().iter().any(|it| it.type_phrase.is_some())).then_some(all);
     }
     let (instruction, call) = tree.instruction(op).and_then(|it| Some((it, it.call()?)))?;
     match instruction.written_type().shape(&tree.text) {

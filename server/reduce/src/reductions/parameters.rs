@@ -14,7 +14,8 @@ pub fn parameters(module: &Module) -> Parts<'_> {
         // An intrinsic's type is fixed, and a call of a variadic function writes the type again.
         let is_fixed = |it: &Function| it.name.starts_with("llvm.") || it.is_variadic && module.is_called(&it.name);
         for function in Function::all_in(&item.tree).filter(|it| !is_fixed(it)) {
-            let is_unused = |&place: &usize| function.parameters[place].value.is_none_or(|it| !item.values().is_used(it));
+            let is_unused =
+                |&place: &usize| function.parameters[place].value.is_none_or(|it| !item.values().is_used(it));
             parts.extend((0..function.parameters.len()).filter(is_unused).map(|place| (functions.len(), place)));
             functions.push((index, function));
         }
@@ -28,7 +29,9 @@ pub fn parameters(module: &Module) -> Parts<'_> {
             changed.insert(function.name.clone(), goes);
         }
         for (index, tree) in module.items.iter().map(|item| &item.tree).enumerate() {
-            for callee in tree.name_ids().filter(|&name| tree[name].role == Role::Callee && tree[name].value().is_none()) {
+            for callee in
+                tree.name_ids().filter(|&name| tree[name].role == Role::Callee && tree[name].value().is_none())
+            {
                 if let Some(goes) = changed.get(&tree.bare_name(callee)) {
                     operands::delete(draft.patch(index), tree[callee].op, goes);
                 }

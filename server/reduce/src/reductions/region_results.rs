@@ -14,7 +14,8 @@ use crate::parts::Parts;
 
 pub fn region_results(module: &Module) -> Parts<'_> {
     let list = |Item { tree, .. }: &Item| {
-        let is_typed = |&op: &OpId| Operation::new(tree, op).result_types().is_some_and(|it| it.len() == tree.results(op).count());
+        let is_typed =
+            |&op: &OpId| Operation::new(tree, op).result_types().is_some_and(|it| it.len() == tree.results(op).count());
         let holders = tree.op_ids().filter(|&op| tree[op].has_regions).filter(is_typed);
         holders.flat_map(|op| (0..tree.results(op).count()).map(move |place| (op, place))).collect()
     };
@@ -29,7 +30,8 @@ fn delete(patch: &mut Patch, op: OpId, gone: RangeInclusive<usize>) -> Option<()
     let types: Vec<Span> = operation.result_types()?.iter().map(|ty| ty.span).collect();
     let (count, goes) = (names.len(), |place: usize| gone.contains(&place));
     // Where a list is longer, as with a loop's bounds or its induction variable, the results' are the last.
-    let among = |length: usize| move |place: usize| (place + count).checked_sub(length).is_some_and(goes) && length >= count;
+    let among =
+        |length: usize| move |place: usize| (place + count).checked_sub(length).is_some_and(goes) && length >= count;
     let are_all = (0..count).all(goes);
     if are_all {
         let arrow = operation.pieces().filter(|piece| piece.kind == TokenKind::Arrow).last()?.span;
@@ -43,7 +45,9 @@ fn delete(patch: &mut Patch, op: OpId, gone: RangeInclusive<usize>) -> Option<()
     }
     let mut is_loop = false;
     for blocks in tree.regions_of(op).map(|region| tree.blocks_of(region)) {
-        let (Some(&entry), Some(last)) = (blocks.first(), blocks.last().and_then(|&it| tree.last_op(it))) else { continue };
+        let (Some(&entry), Some(last)) = (blocks.first(), blocks.last().and_then(|&it| tree.last_op(it))) else {
+            continue;
+        };
         operands::delete(patch, last, among(tree.operands(last).count()));
         if let Some((label, signature)) = tree[entry].label.zip(Signature::of_label(tree, entry)) {
             is_loop |= operation.is_generic() && signature.values.len() >= count;

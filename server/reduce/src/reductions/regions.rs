@@ -1,8 +1,8 @@
 //! MLIR ops with regions: one goes whole, loses a region, or leaves a region's ops in its place.
 
 use cyclens_edit::Patch;
-use cyclens_syntax::mlir::Operation;
-use cyclens_syntax::{OpId, RegionId, Span, Tree};
+use cyclens_syntax::mlir::{Operation, TypedValue};
+use cyclens_syntax::{OpId, Phrase, RegionId, Span, Tree};
 use foldhash::HashSet;
 
 use crate::code::forwarding::{Forwarding, Source};
@@ -43,7 +43,8 @@ pub fn later_regions(module: &Module) -> Parts<'_> {
 /// All first regions come before all second ones, so that a chunk has one choice for each op.
 pub fn unwrapped(module: &Module) -> Parts<'_> {
     let list = |Item { tree, .. }: &Item| {
-        let regions = holders(tree).flat_map(|op| tree.regions_of(op).enumerate().map(move |(place, it)| (place, op, it)));
+        let regions =
+            holders(tree).flat_map(|op| tree.regions_of(op).enumerate().map(move |(place, it)| (place, op, it)));
         let mut parts: Vec<_> = regions.filter(|&(_, _, region)| tree.blocks_of(region).len() == 1).collect();
         parts.sort();
         parts
@@ -62,7 +63,9 @@ fn unwrap(patch: &mut Patch, op: OpId, region: RegionId, forwarding: &mut Forwar
     let (tree, block) = (patch.tree, patch.tree.blocks_of(region)[0]);
     let terminator = tree.last_op(block).filter(|&last| need(tree, last) != Need::Free);
     let yielded = terminator.map(|last| Operation::new(tree, last).operands()).unwrap_or_default();
-    if tree.results(op).count() == yielded.len() {
+    let types = Operation::new(tree, op).result_types().unwrap_or_default();
+    let differs = |(ty, it): (&Phrase, &TypedValue)| it.type_phrase.is_some_and(|own| !own.same_tokens(*ty));
+    if tree.results(op).count() == yielded.len() && !types.iter().zip(&yielded).any(differs) {
         for (result, it) in tree.results(op).zip(yielded) {
             forwarding.add(result, Source { span: it.span, value: it.value });
         }

@@ -56,12 +56,17 @@ fn llvm(tree: &Tree, stems: &Stems) -> Vec<Change> {
         let start = tree.text[..tree[block].span.start as usize].trim_end_matches([' ', '\t']).len();
         changes.extend(tree[block].number.map(|number| insertion(start as u32, format!("{}{number}:\n", stems.block))));
     }
-    let headers = tree.symbols.iter().filter(|_| tree.has_code()).flat_map(|it| Function::read(&tree.text, it.header));
+    let headers = tree
+        .symbols
+        .iter()
+        .filter(|it| it.is_defined && tree.has_code())
+        .flat_map(|it| Function::read(&tree.text, it.header));
     let mut unnamed_parameters = headers.flat_map(|it| it.parameters).filter(|it| it.name.is_none());
     for value in tree.value_ids().filter(|&value| tree[value].name.is_none()) {
         let name = format!("%{}{}", stems.value, tree[value].number.unwrap_or(0));
         let change = match tree[value].origin {
             Origin::Result(op) => Some(insertion(tree[op].span.start, format!("{name} = "))),
+            Origin::Parameter(op) if !tree[op].has_regions => None,
             _ => unnamed_parameters.next().map(|parameter| insertion(parameter.span.end, format!(" {name}"))),
         };
         changes.extend(change.filter(|_| values.contains(&value)));

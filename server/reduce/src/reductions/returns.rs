@@ -60,7 +60,9 @@ pub fn earlier_values<'a>(module: &'a Module) -> Parts<'a> {
                 let Some(ty) = item.values().types(value).first() else { continue };
                 let is_exit = successors(tree, tree[op].block).next().is_none();
                 // In MLIR there is no constant for the function's other returns to give.
-                let ways = [true, false].into_iter().filter(|&at_once| if at_once { is_exit || is_llvm(tree) } else { !is_exit });
+                let ways = [true, false]
+                    .into_iter()
+                    .filter(|&at_once| if at_once { is_exit || is_llvm(tree) } else { !is_exit });
                 parts.extend(ways.map(|at_once| Earlier { function: function.op, op, value, ty, at_once }));
             }
         }
@@ -79,7 +81,8 @@ impl Earlier<'_> {
             Some(like) if like.is_generic() => Some(format!("\"{}\"({value}) : ({ty}) -> ()", like.name())),
             like => Some(format!("{} {value} : {ty}", like?.name())),
         };
-        let (own_return, other_return) = (giving(name)?, giving(if self.at_once && is_llvm(tree) { zero(ty) } else { name })?);
+        let (own_return, other_return) =
+            (giving(name)?, giving(if self.at_once && is_llvm(tree) { zero(ty) } else { name })?);
         function.set_results(patch, &[ty]);
         returns.iter().filter(|&&op| op != own).for_each(|&op| patch.replace(tree[op].span, &other_return));
         if self.at_once {
