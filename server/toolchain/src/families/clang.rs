@@ -1,0 +1,117 @@
+//! `clang`: the driver, and the `-cc1` jobs that it runs. LLVM's options go through `-mllvm`.
+
+use std::path::Path;
+
+use super::llvm;
+use crate::command::Command;
+use crate::family::{Family, Host, Job, Lines, Route, Trace};
+use crate::options::Options;
+use crate::output::stack::Stack;
+use crate::output::timeline::Step;
+
+pub(super) static DRIVER: Clang = Clang { is_driver: true };
+pub(super) static FRONT_END: Clang = Clang { is_driver: false };
+
+/// What the driver tells the front end to make, where that takes LLVM.
+const ACTIONS: [&str; 6] = ["-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc", "-emit-llvm-only", "-emit-codegen-only"];
+
+#[derive(Debug)]
+pub(super) struct Clang {
+    is_driver: bool,
+}
+
+impl Family for Clang {
+    fn recognises(&self, _: &str, options: &Options) -> bool {
+        options.has("mllvm") && options.has(if self.is_driver { "Xclang" } else { "fdebug-pass-manager" })
+    }
+
+    fn trace(&self, _: &Command, _: &Options, _: &dyn Host) -> Trace {
+        let options = ["-Xclang", "-fdebug-pass-manager", "-mllvm", llvm::OLD_TRACE];
+        let options = options.into_iter().skip(usize::from(!self.is_driver)).map(String::from).collect();
+        // Or the driver would preprocess the input again for a bug report of its own.
+        Trace { options, environment: vec![("CCC_OVERRIDE_OPTIONS", "#+-fno-crash-diagnostics")] }
+    }
+
+    fn llvm_options(&self, options: &[&str]) -> Option<Vec<String>> {
+        Some(options.iter().flat_map(|&option| ["-mllvm", option]).map(String::from).collect())
+    }
+
+    fn routes(&self, job: &Job, _: &Stack, host: &dyn Host) -> Vec<Route> {
+        let front_ends = if self.is_driver { front_end_jobs(&job.command, host) } else { vec![job.command.clone()] };
+        let Some(first) = front_ends.first() else { return vec![source_route(&job.command, host)] };
+        let listed = Job::of(first.clone(), host).tool;
+        let (of_ir, of_source): (Vec<_>, Vec<_>) = front_ends.iter().partition(|it| language(it) == Some("ir"));
+        let of_ir = of_ir.into_iter().filter_map(|command| llvm::route_of_ir(command, &command.words()[0], host));
+        // Line tables may change the fault, so each source is also tried without them.
+        let compiled = [Lines::DebugInfo, Lines::Unknown]
+            .into_iter()
+            .flat_map(|lines| of_source.iter().map(move |command| (command, lines)))
+            .filter_map(|(command, lines)| compiled_route(command, &listed.options, lines));
+        // What a wrapper sets up is lost on the driver's jobs.
+        let whole = self.is_driver.then_some(&job.command);
+        let written = of_source.iter().copied().chain(whole).map(|command| source_route(command, host));
+        of_ir.chain(compiled).chain(written).collect()
+    }
+
+    fn print_before(&self, _: &Job, step: &Step) -> Option<Vec<String>> {
+        llvm::print_before(self, step)
+    }
+
+    fn pass_alone(&self, job: &Job, step: &Step, pipeline: Option<&str>, host: &dyn Host) -> Vec<Command> {
+        let Some(opt) = llvm::beside(&job.command.words()[0], "opt", host) else { return Vec::new() };
+        let alone = |passes: String| Command::before_input([&*opt, &passes, "-disable-output"], Path::new("input.ll"));
+        llvm::pipelines_of(step, pipeline).into_iter().map(alone).collect()
+    }
+
+    fn without_pass(&self, job: &Job, pass: &str) -> Vec<Command> {
+        llvm::without_pass(job, pass)
+    }
+}
+
+/// Those that read a file of the user's, and not what an earlier job made.
+fn front_end_jobs(driver: &Command, host: &dyn Host) -> Vec<Command> {
+    let listing = host.ask(driver.with(["-###"]).into_words()).map(|answer| answer.stderr).unwrap_or_default();
+    let job = |line: &str| {
+        let mut words =
+            shlex::split(line.strip_prefix(' ')?).filter(|words| words.get(1).is_some_and(|it| it == "-cc1"))?;
+        let input = words.pop().filter(|input| host.directory().join(input).is_file())?;
+        Some(Command::before_input(words, Path::new(&input)))
+    };
+    listing.lines().filter_map(job).collect()
+}
+
+fn language(command: &Command) -> Option<&str> {
+    let named = command.words().windows(2).rfind(|pair| pair[0] == "-x").map(|pair| &*pair[1]);
+    named.or((!command.has_source_input()).then_some("ir"))
+}
+
+/// The IR that the front end makes, before any pass.
+fn compiled_route(command: &Command, listed: &Options, lines: Lines) -> Option<Route> {
+    let has = |picks: &dyn Fn(&str) -> bool| command.words().iter().any(|word| picks(word));
+    if !has(&|word| ACTIONS.contains(&word)) {
+        return None;
+    }
+    let mut options = vec!["-emit-llvm", "-disable-llvm-passes"];
+    if lines == Lines::DebugInfo && !has(&|word| word.starts_with("-debug-info-kind=")) {
+        options.extend(["-debug-info-kind=line-tables-only", "-dwarf-version=5"]);
+    }
+    let printing = command.without(listed, |word| ACTIONS.contains(&word)).with(options).writing(Path::new("-"));
+    Some(Route {
+        input: command.input().to_owned(),
+        conversion: Some((printing.into_words(), "ll")),
+        command: command.without(listed, is_for_source),
+        lines,
+    })
+}
+
+/// An option that means nothing for IR, or that would have it read as source.
+fn is_for_source(option: &str) -> bool {
+    let starts = ["-std=", "-cl-std=", "-I", "-D", "-U", "-include", "-internal-", "-isystem", "-iquote", "-idirafter"];
+    option == "-x" || starts.iter().any(|start| option.starts_with(start))
+}
+
+/// A candidate does not lie beside the source's headers.
+fn source_route(command: &Command, host: &dyn Host) -> Route {
+    let folder = host.directory().join(command.input()).with_file_name(".");
+    Route::as_written(&command.with([format!("-I{}", folder.display())]))
+}

@@ -1,0 +1,101 @@
+//! `opt`, `llc` and tools built like them. Those that only link LLVM share what is said here of its options.
+
+use std::path::Path;
+
+use crate::command::{Command, magic};
+use crate::family::{Family, Host, Job, Lines, Route, Trace};
+use crate::options::{Options, option_name};
+use crate::output::pipeline;
+use crate::output::stack::Stack;
+use crate::output::timeline::Step;
+
+pub(super) const OLD_TRACE: &str = "-debug-pass=Executions";
+
+#[derive(Debug)]
+pub(super) struct Llvm;
+
+impl Family for Llvm {
+    fn recognises(&self, _: &str, options: &Options) -> bool {
+        options.has("debug-pass") || options.has("debug-pass-manager")
+    }
+
+    fn trace(&self, command: &Command, options: &Options, host: &dyn Host) -> Trace {
+        // `opt` lists the old pass manager's option, but refuses it beside the new one's passes.
+        let idle = command.on(&host.empty_file("ll"));
+        let works = |command: Command| host.ask(command.into_words()).is_some_and(|answer| answer.is_success);
+        let refuses_old = options.has("debug-pass-manager") && !works(idle.with([OLD_TRACE])) && works(idle);
+        let wanted = ["-debug-pass-manager", OLD_TRACE];
+        Trace { options: options.offered(&wanted[..if refuses_old { 1 } else { 2 }]), ..Trace::default() }
+    }
+
+    fn llvm_options(&self, options: &[&str]) -> Option<Vec<String>> {
+        Some(options.iter().map(|option| option.to_string()).collect())
+    }
+
+    fn routes(&self, job: &Job, stack: &Stack, host: &dyn Host) -> Vec<Route> {
+        let program = stack.program.as_deref().unwrap_or(&job.command.words()[0]);
+        route_of_ir(&job.command, program, host).into_iter().collect()
+    }
+
+    fn chooses_passes(&self, job: &Job, word: &str) -> bool {
+        let name = option_name(word).unwrap_or_default();
+        job.tool.options.has("passes") && (matches!(name, "passes" | "p") || name.len() == 2 && name.starts_with('O'))
+    }
+
+    fn print_before(&self, _: &Job, step: &Step) -> Option<Vec<String>> {
+        print_before(self, step)
+    }
+
+    fn pass_alone(&self, job: &Job, step: &Step, pipeline: Option<&str>, _: &dyn Host) -> Vec<Command> {
+        let pipelines = pipelines_of(step, pipeline).into_iter().filter(|_| job.tool.options.has("passes"));
+        pipelines.map(|option| job.with_passes(vec![option])).collect()
+    }
+
+    fn without_pass(&self, job: &Job, pass: &str) -> Vec<Command> {
+        without_pass(job, pass)
+    }
+}
+
+/// The input itself, or for bitcode its text, by the `llvm-dis` that goes with `program`.
+pub(super) fn route_of_ir(command: &Command, program: &str, host: &dyn Host) -> Option<Route> {
+    let route = Route::as_written(command);
+    if !matches!(magic(&host.directory().join(&route.input)), [b'B', b'C', 0xC0, 0xDE] | [0xDE, 0xC0, 0x17, 0x0B]) {
+        return Some(route);
+    }
+    let disassembler = beside(program, "llvm-dis", host).or_else(|| found("llvm-dis", host))?;
+    let words = Command::before_input([&*disassembler, "-o", "-"], &route.input).into_words();
+    Some(Route { conversion: Some((words, "ll")), lines: Lines::Unknown, ..route })
+}
+
+/// A program in the folder that really holds `program`.
+pub(super) fn beside(program: &str, name: &str, host: &dyn Host) -> Option<String> {
+    found(Path::new(&found(program, host)?).canonicalize().ok()?.with_file_name(name), host)
+}
+
+pub(super) fn found(program: impl AsRef<Path>, host: &dyn Host) -> Option<String> {
+    let path = which::which_in(program.as_ref(), std::env::var_os("PATH"), host.directory()).ok()?;
+    Some(path.display().to_string())
+}
+
+pub(super) fn print_before(family: &dyn Family, step: &Step) -> Option<Vec<String>> {
+    let filter =
+        step.function.as_ref().filter(|name| !name.contains(',')).map(|it| format!("-filter-print-funcs={it}"));
+    let options: Vec<&str> =
+        ["-print-before-all", "-print-module-scope"].into_iter().chain(filter.as_deref()).collect();
+    family.llvm_options(&options)
+}
+
+/// A `-passes=` for each pass of a pipeline. The trace and the pipeline call a pass by different names, so the one
+/// whose name is most like the step's comes first.
+pub(super) fn pipelines_of(step: &Step, pipeline: Option<&str>) -> Vec<String> {
+    let mut chains = pipeline::chains(pipeline.unwrap_or_default());
+    chains.sort_by_key(|chain| (step.unlikeness(&chain.pass), chain.text.clone()));
+    chains.dedup();
+    chains.into_iter().map(|chain| format!("-passes={}", chain.text)).collect()
+}
+
+/// LLVM 22 has the option; where it is refused or ignored, the command does not do the job.
+pub(super) fn without_pass(job: &Job, pass: &str) -> Vec<Command> {
+    let options = job.family().llvm_options(&[&format!("-opt-disable={pass}")]);
+    options.map(|options| job.command.with(options)).into_iter().collect()
+}

@@ -1,0 +1,17 @@
+//! What the tools of LLVM and MLIR offer and print. Internal to Cyclens: no stable interface.
+//!
+//! A [`Job`] is a command with its tool recognised. All that differs between tools is behind the trait [`Family`],
+//! with one file for each in `families`. This crate starts no process: it asks a [`Host`].
+
+mod command;
+mod families;
+mod family;
+mod options;
+pub mod output;
+mod patterns;
+
+pub use command::{Command, NoInput};
+pub use families::recognise;
+pub use family::{Answer, Family, Host, Job, Lines, Route, Tool, Trace};
+pub use options::{Options, option_name};
+pub use patterns::PatternHooks;

@@ -1,0 +1,41 @@
+//! What the tools print, read by pure functions. None may panic on any text.
+
+pub mod actions;
+pub mod counters;
+pub mod dumps;
+pub mod pipeline;
+pub mod stack;
+pub mod timeline;
+pub mod trace;
+
+/// Gives a text to every reader, for the fuzzer.
+pub fn read_with_all(text: &str) {
+    crate::Options::read(text);
+    stack::Stack::read(text);
+    for chain in pipeline::chains(text) {
+        assert!(!chain.pass.is_empty());
+    }
+    pipeline::without(&pipeline::with_options(text, "a", "b=1"), "a");
+    let (mut dumps, mut timeline) = (dumps::Dumps::of("Pass"), timeline::Timeline::default());
+    for line in text.lines() {
+        timeline.read(line);
+        trace::header(line);
+        actions::Action::read(line);
+        counters::count(line);
+        dumps.read(line);
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn no_reader_panics_on_lines_that_are_cut_or_spliced() {
+    let sample = "Stack dump:\n1.\tRunning pass \"f(a<b;c>,é)\" on function \"é\"\n2.\tRunning pass 'é' on function '@\"é\"'\n \
+        #4 0x7f12 é::f(int) const (/lib/é.so+0x12)\n5  é.so 0x7f é + 1\nRunning pass: é on loop %é in function é (1 node)\n\
+        // -----// IR Dump Before Pass (é) //----- //\nfunc.func @\"é\"() {...}\n  --é=<é>  - é\né : {1,0-2}\n\
+        [thread é] begins (x) Action `apply-pattern pattern: é (%0 = é.é loc(\"é\":1:2))`\n";
+    let cuts: Vec<usize> = sample.char_indices().map(|(at, _)| at).collect();
+    for (index, &cut) in cuts.iter().enumerate() {
+        read_with_all(&sample[..cut]);
+        read_with_all(&format!("{}{}", &sample[..cut], &sample[cuts[(index * 31) % cuts.len()]..]));
+    }
+}
