@@ -1,6 +1,7 @@
 //! The two fronts of Cyclens, both thin layers over the analysis: the command line and the language server.
 
 mod cli;
+mod hang_report;
 mod lsp;
 mod memory;
 mod picture;

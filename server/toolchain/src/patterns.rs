@@ -4,7 +4,7 @@ use crate::options::Options;
 
 pub(crate) const ONE_THREAD: &str = "--mlir-disable-threading";
 /// The tag of the action that is one scan of the greedy driver.
-pub(crate) const SCAN: &str = "GreedyPatternRewriteIteration";
+const SCAN: &str = "GreedyPatternRewriteIteration";
 
 #[derive(Clone, Copy)]
 pub struct PatternHooks<'a> {
@@ -18,7 +18,7 @@ impl PatternHooks<'_> {
     }
 
     /// Lets every attempt fail after the first `attempts`, prints the IR after each pass, and at the end counts the
-    /// scans. It does not work beside the log. None if the tool has no counters.
+    /// attempts and the scans. It does not work beside the log. None if the tool has no counters.
     pub fn stop_after(self, attempts: usize) -> Option<Vec<String>> {
         let counter = format!("--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={attempts},{SCAN}-skip=0");
         let options = [ONE_THREAD, "--mlir-print-ir-after-all", "--mlir-print-debug-counter", &counter];
@@ -28,11 +28,6 @@ impl PatternHooks<'_> {
     /// Makes the IR that is printed after a pass a whole module, in the form that any op can be read back from.
     pub fn whole_module(self) -> Vec<String> {
         self.options.offered(&["--mlir-print-ir-module-scope", "--mlir-print-op-generic"])
-    }
-
-    /// The number of scans, from the line of [`stop_after`](PatternHooks::stop_after) that has it.
-    pub fn scans(line: &str) -> Option<u64> {
-        crate::output::counters::count(line).filter(|(name, _)| *name == SCAN).map(|(_, count)| count)
     }
 
     /// A pass's options that turn these patterns off, if it has such.

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| cyclens_debug::hang::read_with_all(text));
+libfuzzer_sys::fuzz_target!(|text: &str| cyclens_toolchain::output::read_with_all(text));

@@ -13,6 +13,7 @@ mod lines;
 mod output;
 mod part_files;
 mod passes;
+mod running;
 mod source;
 mod split;
 mod wanted;

@@ -75,7 +75,7 @@ impl Family for Mlir {
 impl Job {
     /// Commands that give every run of one of MLIR's passes more options, the least changed first: the pass as the
     /// command names it, and then as the tool spells out the whole pipeline.
-    pub fn with_pass_options(&self, pass: &str, options: &str, host: &dyn Host) -> Vec<Command> {
+    pub fn with_pass_options(&self, pass: &str, options: &str, host: &dyn Host) -> impl Iterator<Item = Command> {
         let named = self.command.edited(|word| match word.split_once('=') {
             None if option_name(word) == Some(pass) => format!("{word}={options}"),
             Some(_) if option_name(word) == Some(pass) => format!("{word} {options}"),
@@ -83,9 +83,11 @@ impl Job {
             _ if word.ends_with(')') => pipeline::with_options(word, pass, options),
             _ => word.to_owned(),
         });
-        let spelt_out = whole_pipeline(self, host).map(|text| pipeline::with_options(&text, pass, options));
-        let spelt_out = spelt_out.map(|text| self.with_passes(vec![format!("--pass-pipeline={text}")]));
-        Some(named).filter(|named| *named != self.command).into_iter().chain(spelt_out).collect()
+        let spelt_out = std::iter::once_with(move || {
+            let text = pipeline::with_options(&whole_pipeline(self, host)?, pass, options);
+            Some(self.with_passes(vec![format!("--pass-pipeline={text}")]))
+        });
+        Some(named).filter(|named| *named != self.command).into_iter().chain(spelt_out.flatten())
     }
 }
 

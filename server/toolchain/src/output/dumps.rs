@@ -25,20 +25,26 @@ impl<'a> Dumps<'a> {
     }
 
     pub fn read(&mut self, line: &str) {
-        if line.trim_start_matches([' ', ';', '#', '/', '-', '*']).starts_with("IR Dump ") {
-            let pass = Banner::parse(line).pass;
+        if let Some(Banner { pass, .. }) = banner(line) {
             self.is_open = pass.strip_prefix(self.pass).is_some_and(|flag| flag.is_empty() || flag.starts_with(" ("));
             if self.is_open {
                 self.count += 1;
                 self.newest.clear();
             }
-        } else if is_message(line) && !line.contains("  ; ") || line == "Counters and values:" {
+        } else if is_message(line) && !line.contains("  ; ")
+            || matches!(line, "Counters and values:" | "DebugCounter counters:")
+        {
             // A block may be called `error`, but then a comment on its predecessors follows.
             self.is_open = false;
         } else if self.is_open && self.newest.len() < MOST_BYTES {
             self.newest.extend([line, "\n"]);
         }
     }
+}
+
+/// The line that begins a dump.
+pub fn banner(line: &str) -> Option<Banner<'_>> {
+    line.trim_start_matches([' ', ';', '#', '/', '-', '*']).starts_with("IR Dump ").then(|| Banner::parse(line))
 }
 
 #[cfg(test)]

@@ -8,6 +8,22 @@ pub mod stack;
 pub mod timeline;
 pub mod trace;
 
+/// Whether a line tells what went wrong.
+pub fn is_error(line: &str) -> bool {
+    ["error: ", "error[E", "ERROR: ", "Assertion", "UNREACHABLE"].iter().any(|word| line.contains(word))
+}
+
+/// Whether a line is of the report that a tool prints when it catches a crash of its own.
+pub fn is_crash_report(line: &str) -> bool {
+    line.starts_with("Stack dump")
+        || line.contains("PLEASE submit a bug report")
+        || line.contains(": internal compiler error")
+}
+
+pub fn is_out_of_memory(line: &str) -> bool {
+    line.contains("LLVM ERROR: out of memory") || line.contains("std::bad_alloc")
+}
+
 /// Gives a text to every reader, for the fuzzer.
 pub fn read_with_all(text: &str) {
     crate::Options::read(text);

@@ -48,6 +48,8 @@ pub struct Timeline {
     /// By pass, and then by function.
     times: HashMap<String, HashMap<Option<String>, Spent>>,
     runs: HashMap<String, usize>,
+    /// MLIR's names on the command line, by those in the trace.
+    flags: HashMap<String, String>,
     /// The passes that have run since the last progress.
     going_round: Vec<String>,
     /// The pass that began the last row of runs on loops.
@@ -128,6 +130,9 @@ impl Timeline {
         let flag = flag.filter(|flag| !flag.is_empty()).map(str::to_owned);
         let mut step =
             Step { pass: pass.to_owned(), flag, began: self.now, is_first: self.runs.is_empty(), ..Step::default() };
+        if let Some(flag) = &step.flag {
+            self.flags.insert(pass.to_owned(), flag.clone());
+        }
         let runs = self.runs.entry(step.name().to_owned()).or_default();
         step.earlier_runs = *runs;
         *runs += 1;
@@ -175,6 +180,18 @@ impl Timeline {
 
     pub fn newest_step(&self) -> Option<&Step> {
         self.open.last()
+    }
+
+    pub fn flag_of(&self, pass: &str) -> Option<String> {
+        self.flags.get(pass).cloned()
+    }
+
+    /// A run of the pass that has this [`name`](Step::name).
+    pub fn step_of(&self, name: &str, function: Option<&str>) -> Step {
+        match self.flags.iter().find(|(_, flag)| *flag == name) {
+            Some((pass, flag)) => Step::of(pass, Some(flag), function),
+            None => Step::of(name, None, function),
+        }
     }
 
     /// Where the passes that are now running on loops began.

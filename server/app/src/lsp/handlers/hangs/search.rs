@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use cyclens_debug::hang::{self, Report, Request};
+use cyclens_debug::OutputFolder;
+use cyclens_debug::hang::{self, Progress, Report, Request};
 use cyclens_process::command_line;
 use cyclens_syntax::Language;
 use serde::Serialize;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Url};
 
+use crate::hang_report;
 use crate::lsp::handlers::diagnostics::remark;
 use crate::lsp::state::{HangSearch, OpenDocument, Positions, Server, Version, failure};
 
@@ -31,7 +33,7 @@ pub fn run(
     search: &HangSearch,
     document: &OpenDocument,
     searched: &Version,
-    progress: impl Fn(String),
+    progress: impl Fn(String) + Sync,
 ) -> Result<HangOutcome> {
     let cannot_write = |error| failure(format!("Cyclens cannot write a temporary file: {error}"));
     let cannot_search = |reason: String| failure(format!("Cyclens cannot look for a hang: {reason}"));
@@ -42,26 +44,28 @@ pub fn run(
         command_line::expand(&search.command, &input, folder, &output.join("temporary")).map_err(cannot_search)?;
 
     let timeout = server.configuration().settings.hang_timeout;
-    let request = Request { timeout, ..Request::new(command, output) };
-    let report = match hang::investigate(&request, &search.cancel, &mut |step| progress(step.to_string())) {
-        Ok(report) => report,
-        Err(hang::Error::Cancelled) => return Err(Error::request_cancelled()),
-        Err(error) => return Err(cannot_search(error.to_string())),
+    let request = Request { timeout, ..Request::new(command) };
+    let refusal = |error| match error {
+        cyclens_debug::Error::Cancelled => Error::request_cancelled(),
+        error => cannot_search(error.to_string()),
     };
+    let results = OutputFolder::create(&request.directory, &output, &hang::FILES).map_err(refusal)?;
+    let tell = |step: Progress| {
+        if let Progress::Stage(stage) = step {
+            progress(hang_report::stage(stage));
+        }
+    };
+    let report = hang::investigate(&request, &results, &search.cancel, &tell).map_err(refusal)?;
 
     let positions = Positions { rope: searched.revision.rope.clone(), encoding: server.support().encoding };
     let is_of_this_text = same_file::is_same_file(&report.input, &input).unwrap_or(false);
     document.set_hang_marks(searched, if is_of_this_text { marks(&report, &positions) } else { Vec::new() });
 
-    let markdown = report.markdown();
-    let path = report
-        .report_path
-        .clone()
-        .map_or_else(|| server.shown.write("report.md", &markdown), Ok)
-        .map_err(cannot_write)?;
+    let markdown = hang_report::markdown(&report, &|_| None);
+    let path = results.save("report", "md", &markdown).map_err(refusal)?;
     Ok(HangOutcome {
-        verdict: report.verdict.name(),
-        summary: report.summary(),
+        verdict: report.verdict().name(),
+        summary: hang_report::summary(&report),
         report: markdown,
         report_uri: Url::from_file_path(&path).map_err(|()| failure(format!("{} has no URI", path.display())))?,
         reproducer_uri: report.reproducer.and_then(|reproducer| Url::from_file_path(reproducer.path).ok()),
@@ -89,7 +93,7 @@ fn marks(report: &Report, positions: &Positions) -> Vec<Diagnostic> {
         let index = (number as usize).checked_sub(1)?;
         let (line, start) = (String::from(positions.rope.get_line(index)?), positions.rope.line_to_byte(index));
         let end = start + line.trim_end().len();
-        let mut message = format!("{}, and needs this line.", report.summary());
+        let mut message = format!("{}, and needs this line.", hang_report::summary(report));
         for (rewrite, step) in report.rewrites.iter().zip(1..).filter(|(rewrite, _)| rewrite.line == Some(number)) {
             let pattern = rewrite.pattern.as_deref().map(|name| format!(", {name},")).unwrap_or_default();
             message += &format!(" Step {step} of its loop{pattern} rewrites {}.", rewrite.op);

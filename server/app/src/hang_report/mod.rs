@@ -1,0 +1,9 @@
+//! The result of `hang`, for both fronts: in words, as Markdown for a bug tracker, and as JSON.
+
+mod json;
+mod markdown;
+mod words;
+
+pub use json::json;
+pub use markdown::markdown;
+pub use words::{answers, stage, summary};

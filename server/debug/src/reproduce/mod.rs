@@ -1,0 +1,133 @@
+//! From a run that fails to a small case that fails in the same way: the input as a text, reduced, with the pass alone
+//! and no needless option.
+
+mod failure;
+mod isolation;
+mod oracle;
+mod origins;
+mod reduction;
+mod routes;
+mod trials;
+
+use std::time::Duration;
+
+use cyclens_process::Stopwatch;
+use cyclens_reduce::{Candidate, Stop, Trial, minimise};
+use cyclens_toolchain::output::timeline::Timeline;
+use cyclens_toolchain::{Job, Route, option_name};
+pub use failure::{Failure, FailureKind};
+pub use origins::only_function;
+use reduction::Reduction;
+pub use reduction::{Measure, SMALL_INPUT, size_of};
+
+use crate::error::Result;
+use crate::runner::{Case, Run, Runner};
+
+#[derive(Clone)]
+pub struct Search<'a> {
+    pub runner: &'a Runner,
+    pub failure: Failure,
+    /// The run on the user's own input.
+    pub original: &'a Timeline,
+    /// How long a pass must stall to be beyond doubt.
+    pub stall: Duration,
+    pub budget: Budget,
+    pub jobs: usize,
+    /// Hears of each smaller case. It may have had only a short trial.
+    pub keep: &'a (dyn Fn(&Case) -> Result<()> + Sync),
+}
+
+/// The time of the tool's runs from now on. The reducer's own work is bounded by twice as much on the wall.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    deadline: Duration,
+    wall: Duration,
+    started: Stopwatch,
+}
+
+pub struct Reproduction {
+    pub route: Route,
+    /// The input as the route gives it.
+    pub whole: Case,
+    /// That text, reduced for the whole command.
+    pub reduced: Candidate,
+    /// The smallest case that was seen to fail beyond doubt.
+    pub best: Case,
+    /// The run that showed so. None if not even the whole text does.
+    pub run: Option<Run>,
+    /// As `best` fails, which may be in another program than the user's.
+    pub failure: Failure,
+    /// Nothing more could be taken away.
+    pub is_complete: bool,
+    /// Smaller inputs on which a pass that stalled has ended after all, the smallest first.
+    pub measures: Vec<Measure>,
+}
+
+impl Budget {
+    pub fn of(time: Duration, runner: &Runner) -> Budget {
+        Budget { deadline: runner.spent() + time, wall: time * 2 + Duration::from_secs(1), started: Stopwatch::start() }
+    }
+
+    fn is_spent(&self, runner: &Runner) -> bool {
+        runner.spent() > self.deadline || self.started.elapsed() > self.wall
+    }
+}
+
+impl Search<'_> {
+    /// None if the input cannot be had as a text that fails in the same way.
+    pub fn reproduce(&self, job: &Job) -> Result<Option<Reproduction>> {
+        let Some((route, whole, search)) = self.first_route(job)? else { return Ok(None) };
+        (self.keep)(&whole)?;
+        let mut first = Reduction::new(&search, whole.clone());
+        first.reduce()?;
+        let finish = |first: &Reduction, best: Case, run: Option<Run>, last: &Reduction| {
+            (self.keep)(&best)?;
+            let failure = run.as_ref().and_then(Failure::of).unwrap_or_else(|| search.failure.clone());
+            let (route, whole, reduced) = (route.clone(), whole.clone(), first.best().clone());
+            let (is_complete, measures) = (last.is_complete(), last.measures.clone());
+            Ok(Some(Reproduction { route, whole, reduced, best, run, failure, is_complete, measures }))
+        };
+        // Each confirmation of a stall takes its whole time, so the shortest case is tried first.
+        if first.is_complete() {
+            let alone = search.isolate(&first.case())?;
+            let mut second = alone.as_ref().map(|(case, search)| Reduction::new(search, case.clone()));
+            second.as_mut().map(Reduction::reduce).transpose()?;
+            let last = second.as_ref().unwrap_or(&first);
+            let shortest = last.search.with_fewest_options(&last.case())?;
+            if let Some(run) = last.search.confirm(&shortest)?.filter(|run| search.failure.is_confirmed_by(run)) {
+                return finish(&first, shortest, Some(run), last);
+            }
+        }
+        let run = first.settle()?;
+        finish(&first, first.case(), run, &first)
+    }
+
+    /// Times a pass that is slow on smaller and smaller inputs, within the budget.
+    pub fn measure(&self, job: &Job) -> Result<Vec<Measure>> {
+        let Some((_, whole, search)) = self.first_route(job)? else { return Ok(Vec::new()) };
+        let mut reduction = Reduction::new(&search, whole);
+        reduction.reduce()?;
+        reduction.climb()?;
+        Ok(reduction.measures)
+    }
+
+    /// A bug report needs no option of the user's build, least of all one that names a file to write.
+    fn with_fewest_options(&self, case: &Case) -> Result<Case> {
+        let (command, listed) = (&case.job.command, &case.job.tool.options);
+        // These decide what the command does on another machine, and where its result goes.
+        let stays = |word: &str| {
+            option_name(word).is_some_and(|it| it.contains("triple") || matches!(it, "target" | "o" | "disable-output"))
+        };
+        let mut free = command.options(listed);
+        free.retain(|option| !stays(&command.words()[option.start]));
+        let keeping =
+            |kept: &[_]| case.running(command.retaining(listed, |it| kept.contains(it) || !free.contains(it)));
+        let oracle = |kept: &[_], trial: &Trial| match self.budget.is_spent(self.runner) {
+            true => Err(Stop),
+            false => self.in_trial(trial, |search| Ok(search.quick(&keeping(kept), 1)?.is_some())).map_err(|_| Stop),
+        };
+        let fewest = minimise(&free, self.jobs, &oracle).items;
+        self.runner.check_cancel()?;
+        Ok(keeping(&fewest))
+    }
+}
