@@ -1,5 +1,5 @@
 ; A sum over a work-group, in which each thread starts its loop at its own id. They pass the barrier different numbers
-; of times, and the kernel hangs.
+; of times, which is undefined.
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @sum(ptr addrspace(1) %data, ptr addrspace(3) %tile, i32 %count) {

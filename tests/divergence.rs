@@ -61,6 +61,19 @@ define void @main() {
     assert_eq!(answer["functions"][0]["values"], json!(["input", "lane", "own"]));
 }
 
+#[test]
+fn a_reduction_in_clusters_differs_within_a_subgroup() {
+    let kernel = "gpu.func @k() kernel {
+  %id = gpu.lane_id
+  %whole = gpu.subgroup_reduce add %id : (index) -> index
+  %part = gpu.subgroup_reduce add %id cluster(size = 4) : (index) -> index
+  gpu.return
+}
+";
+    let answer = cyclens(&["divergence", "-", "--format", "json"]).stdin(kernel).run().json();
+    assert_eq!(answer["functions"][0]["values"], json!(["id", "part"]));
+}
+
 /// The divergence in hints, lenses and diagnostics.
 fn shown(client: &mut Client, uri: &str) -> Vec<String> {
     let range = json!({"start": {"line": 0, "character": 0}, "end": {"line": 999, "character": 0}});

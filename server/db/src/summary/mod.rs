@@ -225,9 +225,7 @@ impl Summary {
         }
         self.indirect_calls.hash(&mut state);
         (self.signs.stated, self.signs.implied, self.signs.has_tokens).hash(&mut state);
-        self.definitions
-            .iter()
-            .for_each(|it| (self.signs.barriers_in(it.name) > 0, it.counts.blocks > 0).hash(&mut state));
+        self.definitions.iter().for_each(|it| (self.signs.scopes_in(it.name), it.counts.blocks > 0).hash(&mut state));
         self.sign_facts(&tree.text, &mut state);
         let mut nodes = hasher();
         nodes.write_usize(self.nodes.defined.len());

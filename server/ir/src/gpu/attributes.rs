@@ -9,6 +9,8 @@ pub struct ThreadAttributes {
     pub is_no_source: bool,
     /// Its work-groups have one thread.
     pub has_one_lane: bool,
+    /// The most threads that its work-groups may have.
+    pub most_threads: Option<u32>,
     /// From its processor, and from its features, which overrule that.
     pub(super) wave_32: [Option<bool>; 2],
     /// It names a group that is not there.
@@ -21,6 +23,7 @@ impl ThreadAttributes {
         is_convergent: false,
         is_no_source: false,
         has_one_lane: false,
+        most_threads: None,
         wave_32: [None; 2],
         is_incomplete: true,
     };
@@ -37,7 +40,13 @@ impl ThreadAttributes {
                 _ if attribute.kind == AttributeKind::Group => all.take_in(group(attribute).unwrap_or(Self::UNKNOWN)),
                 "convergent" => all.is_convergent = true,
                 "nodivergencesource" => all.is_no_source = true,
-                "\"amdgpu-flat-work-group-size\"" => all.has_one_lane = value == "1,1",
+                "\"amdgpu-flat-work-group-size\"" => {
+                    all.has_one_lane = value == "1,1";
+                    all.most_threads = value.split_once(',').and_then(|(_, most)| most.parse().ok());
+                }
+                "\"nvvm.maxntid\"" | "\"nvvm.reqntid\"" => {
+                    all.most_threads = value.split(',').try_fold(1u32, |all, size| all.checked_mul(size.parse().ok()?));
+                }
                 // The tenth generation and later have four digits.
                 "\"target-cpu\"" => all.wave_32[0] = Some(value.starts_with("gfx1")),
                 "\"target-features\"" if value.contains("+wavefrontsize") => {
@@ -54,6 +63,7 @@ impl ThreadAttributes {
         self.is_no_source |= other.is_no_source;
         self.is_incomplete |= other.is_incomplete;
         self.has_one_lane |= other.has_one_lane;
+        self.most_threads = other.most_threads.or(self.most_threads);
         self.wave_32 = [0, 1].map(|index| other.wave_32[index].or(self.wave_32[index]));
     }
 

@@ -6,9 +6,14 @@ use cyclens_syntax::{BlockId, OpId, ValueId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Subject {
     Value(ValueId),
-    /// The `%r#1` of an MLIR op with `%r:2`. The whole value diverges if any part does. Of an `alloca`, what it holds
-    /// on entry to a block.
+    /// The `%r#1` of an MLIR op with `%r:2`. The whole value diverges if any part does.
     Part(ValueId, u32),
+    /// What a field of an `alloca` holds on entry to a block.
+    Variable {
+        slot: ValueId,
+        field: u32,
+        block: BlockId,
+    },
     /// A terminator, or an op that chooses whether or how often its regions run.
     Branch(OpId),
 }
@@ -19,7 +24,7 @@ pub enum Source {
     ThreadId,
     WaveId,
     Atomic,
-    /// An intrinsic or a register that has a value for each lane.
+    /// An intrinsic, a scan or a register that has a value for each lane.
     PerLane,
     PrivateLoad,
     /// A call of which nothing is known.
@@ -70,7 +75,7 @@ pub(super) struct Dependence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct BlockValue {
     pub block: BlockId,
-    pub value: ValueId,
+    pub value: Subject,
     /// It is a phi or a block argument that depends on the edge by which its block is entered.
     pub is_merge: bool,
 }

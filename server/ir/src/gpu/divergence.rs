@@ -38,12 +38,14 @@ pub enum Cause {
 #[derive(Default)]
 pub struct Divergence {
     causes: HashMap<Subject, Cause>,
+    /// Those that differ by the way that threads come, whatever their first cause.
+    by_control: HashSet<Subject>,
     /// For each cycle with a divergent exit, the branch that makes it so.
     exits: HashMap<(RegionId, CycleId), OpId>,
 }
 
 impl Divergence {
-    pub(super) fn new(code: &Code, function: OpId, mut dependences: Dependences) -> Divergence {
+    pub(super) fn new(code: &Code, function: OpId, dependences: &mut Dependences) -> Divergence {
         if dependences.sources.is_empty() {
             return Divergence::default();
         }
@@ -59,7 +61,7 @@ impl Divergence {
         });
         let mut spreader = Spreader {
             tree: &code.tree,
-            dependences: &dependences,
+            dependences,
             control: control.collect(),
             found: Divergence::default(),
             unspread: VecDeque::new(),
@@ -78,6 +80,10 @@ impl Divergence {
 
     pub fn diverges(&self, subject: Subject) -> bool {
         self.causes.contains_key(&subject)
+    }
+
+    pub(super) fn diverges_by_control(&self, subject: Subject) -> bool {
+        self.by_control.contains(&subject)
     }
 
     /// In the order of the text.
@@ -133,8 +139,11 @@ pub fn is_fork(code: &Code, op: OpId) -> bool {
 fn uses_in_cycles(code: &Code, edges: &[Dependence]) -> HashMap<RegionId, Vec<(Node, Node, u32)>> {
     let tree = &code.tree;
     let crossing = |edge: &Dependence| {
-        let (Subject::Value(value) | Subject::Part(value, _)) = edge.from else { return None };
-        let defined = &tree[defining_block(tree, value)?];
+        let defined = &tree[match edge.from {
+            Subject::Value(value) | Subject::Part(value, _) => defining_block(tree, value)?,
+            Subject::Variable { block, .. } => block,
+            Subject::Branch(_) => return None,
+        }];
         code.flow(defined.region)?.cycles.innermost(defined.index)?;
         let outwards = |&block: &BlockId| tree[tree[block].region].parent.map(|op| tree[op].block);
         let used = std::iter::successors(Some(edge.block), outwards).find(|&it| tree[it].region == defined.region)?;
@@ -186,7 +195,10 @@ impl<'a> Spreader<'a> {
         loop {
             while let Some(from) = self.unspread.pop_front() {
                 let onward = edges[edges.partition_point(|edge| edge.from < from)..].iter();
-                onward.take_while(|edge| edge.from == from).for_each(|edge| self.mark(edge.to, Cause::DependsOn(from)));
+                for edge in onward.take_while(|edge| edge.from == from) {
+                    self.found.by_control.extend(matches!(from, Subject::Branch(_)).then_some(edge.to));
+                    self.mark(edge.to, Cause::DependsOn(from));
+                }
             }
             let Some((_, branch)) = self.branches.pop() else { return };
             self.part_at(branch);
@@ -203,7 +215,7 @@ impl<'a> Spreader<'a> {
             match effect {
                 Effect::Join(node) => {
                     let merges = self.values_of(flow.block(tree, node)).filter(|it| it.is_merge);
-                    marks.extend(merges.map(|it| (Subject::Value(it.value), Cause::Join(branch))));
+                    marks.extend(merges.map(|it| (it.value, Cause::Join(branch))));
                 }
                 Effect::DivergentExit(cycle) => {
                     self.found.exits.insert((region, cycle), branch);
@@ -215,11 +227,12 @@ impl<'a> Spreader<'a> {
                 Effect::DivergentCycle(cycle) => {
                     let cause = Cause::InCycle { branch, header: header(cycle) };
                     let values = self.new_blocks(flow, cycle).into_iter().flat_map(|block| self.values_of(block));
-                    marks.extend(values.map(|it| (Subject::Value(it.value), cause)));
+                    marks.extend(values.map(|it| (it.value, cause)));
                 }
             }
         }
         self.control.insert(region, control);
+        self.found.by_control.extend(marks.iter().map(|&(subject, _)| subject));
         marks.into_iter().for_each(|(subject, cause)| self.mark(subject, cause));
     }
 

@@ -51,10 +51,11 @@ pub(super) fn builtin(tree: &Tree, op: OpId) -> Option<Builtin> {
     }
 }
 
-pub(super) fn is_barrier(tree: &Tree, op: OpId) -> bool {
+/// Whether an op may change memory that other threads see.
+pub(super) fn does_work(tree: &Tree, op: OpId) -> bool {
     match tree.language {
-        Language::Llvm | Language::Mir => llvm::is_barrier(tree, op),
-        Language::Mlir => mlir::is_barrier(tree, op),
+        Language::Llvm | Language::Mir => llvm::does_work(tree, op),
+        Language::Mlir => mlir::does_work(tree, op),
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use cyclens_syntax::llvm::{Function, Instruction, Operand, OperandKind, Parameter};
 use cyclens_syntax::{NameKind, OpId, Opcode, Origin, Tree, ValueId, names};
 
-use super::builtins::{self, Builtin};
+use super::builtins::{self, Builtin, Gives, Scope};
 use super::dependences::{BlockValue, Dependences, Subject, Verdict};
 use crate::values::defining_op;
 
@@ -35,7 +35,7 @@ pub(super) fn dependences(tree: &Tree, function: OpId, verdict: impl Fn(OpId) ->
         }
         if let Subject::Value(value) = subject {
             let is_merge = tree[op].opcode == Opcode::Phi && !has_one_input(tree, op, value);
-            all.values.push(BlockValue { block, value, is_merge });
+            all.values.push(BlockValue { block, value: subject, is_merge });
         }
     }
     all
@@ -88,22 +88,47 @@ pub(super) fn callee(tree: &Tree, op: OpId) -> Option<Cow<'_, str>> {
 
 /// The builtin that an op calls, or the builtin variable that it reads.
 pub(super) fn builtin(tree: &Tree, op: OpId) -> Option<Builtin> {
-    let mut globals = tree.names_of(op).iter().filter(|name| name.kind == NameKind::Global);
     match tree[op].opcode {
-        Opcode::AtomicRmw | Opcode::CmpXchg => Some(Builtin::Atomic),
+        Opcode::AtomicRmw | Opcode::CmpXchg => Some(Builtin::giving(Gives::Atomic)),
         opcode if opcode.is_call() => {
-            let argument = |index: usize| tree.instruction(op)?.call()?.arguments.get(index)?.integer(&tree.text);
-            Some(builtins::of_symbol(&callee(tree, op)?)?.with_arguments(argument))
+            let call = tree.instruction(op).and_then(Instruction::call);
+            match call.filter(|call| call.callee.kind == OperandKind::InlineAsm) {
+                Some(call) => builtins::of_assembly(call.callee.inline_asm(&tree.text)?.text),
+                None => builtins::of_symbol(&callee(tree, op)?, &|at| call?.arguments.get(at)?.integer(&tree.text)),
+            }
         }
-        _ => globals.find_map(|name| builtins::of_symbol(&names::bare(&tree[name.span], tree.language))),
+        _ => {
+            let mut globals = tree.names_of(op).iter().filter(|name| name.kind == NameKind::Global);
+            let read =
+                globals.find_map(|it| builtins::of_symbol(&names::bare(&tree[it.span], tree.language), &|_| None));
+            read.filter(|it| it.waits.is_none())
+        }
     }
 }
 
-pub(super) fn is_barrier(tree: &Tree, op: OpId) -> bool {
-    let Some(call) = tree.instruction(op).and_then(Instruction::call) else { return false };
-    if call.callee.kind == OperandKind::InlineAsm {
-        return call.callee.inline_asm(&tree.text).is_some_and(|assembly| builtins::has_barrier(assembly.text));
+/// AMDGPU has no intrinsic for the size of a work-group. It is among the 16-bit fields that a dispatch hands over.
+pub(super) fn loaded_size(load: Instruction) -> Option<Builtin> {
+    let pointer = load.operands.first().filter(|_| load.written_type().id.width() == Some(16))?;
+    let maker = callee(load.tree, underlying_object(load.tree, pointer)?)?;
+    matches!(&*maker, "llvm.amdgcn.implicitarg.ptr" | "llvm.amdgcn.dispatch.ptr")
+        .then_some(Builtin::giving(Gives::Size(Scope::Group)))
+}
+
+pub(super) fn does_work(tree: &Tree, op: OpId) -> bool {
+    let is_private = |pointer| underlying_object(tree, pointer).is_some_and(|it| tree[it].opcode == Opcode::Alloca);
+    match tree.instruction(op).map(|it| (it.opcode, it.operands)) {
+        Some((Opcode::Store, [_, pointer])) => !is_private(pointer),
+        Some((Opcode::AtomicRmw | Opcode::CmpXchg, _)) => true,
+        _ => callee(tree, op).is_some_and(|name| !name.starts_with("llvm.")) && builtin(tree, op).is_none(),
     }
-    let Some(Builtin::Barrier(waits)) = builtin(tree, op) else { return false };
-    waits.holds(&call.arguments.iter().map(|argument| argument.integer(&tree.text)).collect::<Vec<_>>())
+}
+
+/// The op that makes a pointer, behind a few casts and `getelementptr`s.
+fn underlying_object(tree: &Tree, pointer: &Operand) -> Option<OpId> {
+    const MOST_STEPS: usize = 8;
+    let base = |&op: &OpId| {
+        let is_step = matches!(tree[op].opcode, Opcode::GetElementPtr | Opcode::AddrSpaceCast | Opcode::BitCast);
+        defining_op(tree, tree.instruction(op).filter(|_| is_step)?.operands.first()?.value(tree)?)
+    };
+    std::iter::successors(defining_op(tree, pointer.value(tree)?), base).take(MOST_STEPS).last()
 }

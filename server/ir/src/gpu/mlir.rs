@@ -1,10 +1,10 @@
 //! The dependences of an MLIR function, through `cf`'s branches and the regions of `scf` and `affine`.
 
-use cyclens_syntax::mlir::{Operation, TypedValue};
-use cyclens_syntax::{BlockId, OpId, Origin, RegionId, Role, Tree, ValueId, names};
+use cyclens_syntax::mlir::{Literal, Operation, TypedValue};
+use cyclens_syntax::{BlockId, OpId, Origin, RegionId, Role, TokenKind, Tree, ValueId, names};
 use foldhash::HashMap;
 
-use super::builtins::{self, Builtin};
+use super::builtins::{self, Builtin, Gives, Scope};
 use super::dependences::{BlockValue, Dependences, Source, Subject, Verdict};
 
 /// Bounds the work that a mistyped `%r:N` can cause.
@@ -52,17 +52,58 @@ pub(super) fn mixes_values(tree: &Tree, op: OpId) -> bool {
 }
 
 pub(super) fn builtin(tree: &Tree, op: OpId) -> Option<Builtin> {
-    let called = || builtins::of_symbol(&names::bare(&tree[tree.callee(op)?.span], tree.language));
-    builtins::of_mlir_op(tree.op_name(op)).or_else(called)
+    let operation = Operation::new(tree, op);
+    let argument = |index: usize| {
+        let literal = match tree.operands(op).nth(index) {
+            Some(operand) => Operation::new(tree, crate::values::defining_op(tree, operand?)?).constant(),
+            // `rocdl.s.barrier.wait id = -1`, which once had no `id =`.
+            None => Literal::read(operation.attribute("id").unwrap_or_else(|| {
+                operation.head().split_once(TokenKind::Equals).map_or(operation.head(), |(_, id)| id)
+            })),
+        };
+        Some(literal?.bits()? as i128)
+    };
+    if matches!(operation.name(), "llvm.inline_asm" | "nvvm.inline_ptx") {
+        let written = || operation.head().words().find(|word| word.starts_with('"'));
+        let assembly = operation.attribute("asm_string").map(|it| it.as_str()).or_else(written)?;
+        return builtins::of_assembly(assembly.trim_matches('"'));
+    }
+    match builtins::of_mlir_op(operation.name(), &argument) {
+        Some(builtin) => Some(with_clauses(operation, builtin)),
+        None => builtins::of_symbol(&names::bare(&tree[tree.callee(op)?.span], tree.language), &argument),
+    }
 }
 
-pub(super) fn is_barrier(tree: &Tree, op: OpId) -> bool {
-    let Some(Builtin::Barrier(waits)) = builtin(tree, op) else { return false };
-    let constant = |operand: Option<ValueId>| {
-        let literal = Operation::new(tree, crate::values::defining_op(tree, operand?)?).constant()?;
-        Some(literal.bits()? as i128)
-    };
-    waits.holds(&tree.operands(op).map(constant).collect::<Vec<_>>())
+/// A word is looked for at any depth, which serves the custom and the generic form alike.
+fn with_clauses(operation: Operation, builtin: Builtin) -> Builtin {
+    let words = || operation.head().words().chain(operation.tail().words());
+    let has = |word| words().any(|it| it == word);
+    match operation.name() {
+        "gpu.thread_id" | "gpu.global_id" => Builtin { axis: words().find_map(builtins::axis_named), ..builtin },
+        // A named barrier waits for a number of subgroups, wherever they arrive.
+        "gpu.barrier" if operation.tree.operands(operation.id).next().is_some() => Builtin::barrier(None),
+        "gpu.barrier" if has("subgroup") => Builtin::barrier(Some(Scope::Wave)),
+        "gpu.all_reduce" if !has("uniform") => Builtin::barrier(None),
+        "gpu.subgroup_reduce" if has("cluster") || has("cluster_size") => Builtin::giving(Gives::Computed),
+        "nvvm.barrier" | "nvvm.barrier.reduction" => {
+            let second_operand = || operation.operand_segments()?.get(1)?.bits();
+            let is_counted =
+                has("number_of_threads") || operation.name() == "nvvm.barrier" && second_operand() == Some(1);
+            if is_counted || has("false") { Builtin::giving(Gives::Computed) } else { builtin }
+        }
+        _ => builtin,
+    }
+}
+
+pub(super) fn does_work(tree: &Tree, op: OpId) -> bool {
+    let name = tree.op_name(op);
+    name.contains("store") || name.contains("atomic") || tree.callee(op).is_some() && builtin(tree, op).is_none()
+}
+
+/// How many threads a function says that its work-groups have.
+pub(super) fn known_threads(tree: &Tree, function: OpId) -> Option<u32> {
+    let sizes = Operation::new(tree, function).attributes().find(|it| it.name.ends_with("known_block_size"))?;
+    Literal::list(sizes.value)?.iter().try_fold(1u32, |all, size| all.checked_mul(size.bits()?.try_into().ok()?))
 }
 
 /// What the head of an op, or else the label of its entry block, defines for a region.
@@ -80,7 +121,7 @@ pub(super) fn operands(tree: &Tree, op: OpId) -> Vec<Option<Subject>> {
     Operation::new(tree, op).operands().iter().map(|operand| subject(tree, operand)).collect()
 }
 
-fn subject(tree: &Tree, operand: &TypedValue) -> Option<Subject> {
+pub(super) fn subject(tree: &Tree, operand: &TypedValue) -> Option<Subject> {
     let value = operand.value?;
     Some(operand.result_number(tree).map_or(Subject::Value(value), |number| Subject::Part(value, number)))
 }
@@ -96,8 +137,11 @@ pub(super) fn dependences(tree: &Tree, function: OpId, verdict: impl Fn(OpId) ->
         }
     }
     let Linker { mut all, inputs, .. } = linker;
-    let arguments =
-        inputs.into_iter().map(|((block, value), only)| BlockValue { block, value, is_merge: only.is_none() });
+    let arguments = inputs.into_iter().map(|((block, value), only)| BlockValue {
+        block,
+        value: Subject::Value(value),
+        is_merge: only.is_none(),
+    });
     all.values.extend(arguments);
     all
 }
@@ -149,7 +193,8 @@ impl Linker<'_> {
             }
         }
         results[1..].iter().for_each(|&other| self.all.add(first, other, block));
-        self.all.values.extend(self.tree.results(op).map(|value| BlockValue { block, value, is_merge: false }));
+        let values = self.tree.results(op).map(Subject::Value);
+        self.all.values.extend(values.map(|value| BlockValue { block, value, is_merge: false }));
     }
 
     fn add_branch(&mut self, op: OpId) {
@@ -230,7 +275,7 @@ fn yielded(tree: &Tree, region: RegionId) -> impl Iterator<Item = (BlockId, Vec<
 }
 
 /// In generic form they follow the three ids of the block.
-fn launch_thread_ids(tree: &Tree, op: OpId, arguments: Vec<Subject>) -> Vec<Subject> {
+pub(super) fn launch_thread_ids(tree: &Tree, op: OpId, arguments: Vec<Subject>) -> Vec<Subject> {
     let Some(threads) = Operation::new(tree, op).head().clause("threads") else {
         return arguments.into_iter().skip(3).take(3).collect();
     };

@@ -3,7 +3,8 @@
 use cyclens_syntax::llvm::{OperandKind, Type};
 use cyclens_syntax::{Language, OpId, Opcode, Span, Tree};
 
-use super::builtins::{self, Builtin};
+pub use super::builtins::Scope;
+use super::builtins::{self, Gives};
 use super::target::Target;
 use super::{llvm, mlir};
 
@@ -13,8 +14,8 @@ pub struct Signs {
     pub stated: Option<Target>,
     /// That of its calling conventions, intrinsics and ops.
     pub implied: Option<Target>,
-    /// For each barrier, the name of its function. Ascending.
-    pub barrier_holders: Vec<Span>,
+    /// For each barrier, the name of its function and its scope. Ascending.
+    pub barrier_holders: Vec<(Span, Scope)>,
     /// It makes or uses a convergence token.
     pub has_tokens: bool,
 }
@@ -31,13 +32,19 @@ impl Signs {
         signs
     }
 
-    pub fn barriers_in(&self, function_name: Span) -> usize {
-        let holders = &self.barrier_holders;
-        holders.partition_point(|&it| it <= function_name) - holders.partition_point(|&it| it < function_name)
+    pub fn barriers_in(&self, function_name: Span, scope: Scope) -> usize {
+        let (holders, wanted) = (&self.barrier_holders, (function_name, scope));
+        holders.partition_point(|&it| it <= wanted) - holders.partition_point(|&it| it < wanted)
     }
 
-    fn note_barrier(&mut self, tree: &Tree, op: OpId) {
-        self.barrier_holders.extend(tree[tree.region_of(op)].function.map(|symbol| tree[tree[symbol].name].span));
+    /// Whether a function has a barrier for a wave, and one for a work-group.
+    pub fn scopes_in(&self, function_name: Span) -> [bool; 2] {
+        [Scope::Wave, Scope::Group].map(|scope| self.barriers_in(function_name, scope) > 0)
+    }
+
+    fn note_barrier(&mut self, tree: &Tree, op: OpId, scope: Option<Scope>) {
+        let holder = tree[tree.region_of(op)].function.map(|symbol| tree[tree[symbol].name].span);
+        self.barrier_holders.extend(holder.zip(scope));
     }
 
     fn imply(&mut self, target: Option<Target>) {
@@ -69,32 +76,35 @@ impl Signs {
             self.has_tokens |= super::tokens::takes_part(tree, op);
         }
         let callee = tree[call.callee.span].trim_start_matches(['@', '"']);
-        if call.callee.kind == OperandKind::InlineAsm && llvm::is_barrier(tree, op) {
-            self.note_barrier(tree, op);
-            self.imply(Some(if callee.contains("s_barrier") { Target::Amdgpu } else { Target::Nvptx }));
-        } else if callee.starts_with(['_', 'l', 'd']) {
-            let builtin = builtins::of_symbol(callee);
-            let is_telling = matches!(builtin, Some(Builtin::ThreadId | Builtin::Barrier(_)));
+        let is_assembly = call.callee.kind == OperandKind::InlineAsm;
+        if !is_assembly && !callee.starts_with(['_', 'l', 'd']) {
+            return;
+        }
+        let builtin = llvm::builtin(tree, op);
+        let waits = builtin.and_then(|it| it.waits);
+        self.imply(if is_assembly {
+            waits.map(|_| if callee.contains("s_barrier") { Target::Amdgpu } else { Target::Nvptx })
+        } else {
+            let is_telling = waits.is_some() || builtin.is_some_and(|it| matches!(it.gives, Gives::ThreadId(_)));
             let of_family =
                 Target::of_name(callee).filter(|_| callee.starts_with("llvm.") || callee.starts_with("dx.op."));
-            self.imply(of_family.or(is_telling.then_some(Target::OtherGpu)));
-            if is_telling && llvm::is_barrier(tree, op) {
-                self.note_barrier(tree, op);
-            }
-        }
+            of_family.or(is_telling.then_some(Target::OtherGpu))
+        });
+        self.note_barrier(tree, op, waits);
     }
 
     fn note_mlir(&mut self, tree: &Tree, op: OpId) {
         let name = tree.op_name(op);
         let is_kernel = tree[op].has_regions && tree.symbol_of(op).is_some_and(|symbol| tree[symbol].is_kernel);
-        let is_for_gpu = || matches!(name, "gpu.func" | "gpu.launch") || builtins::of_mlir_op(name).is_some();
+        let is_for_gpu =
+            || matches!(name, "gpu.func" | "gpu.launch") || builtins::of_mlir_op(name, &|_| None).is_some();
         if is_kernel || name.starts_with("gpu.") && is_for_gpu() {
             self.imply(Some(Target::OtherGpu));
         } else if builtins::is_in_any(name, &["nvvm", "rocdl", "amdgpu"]) {
             self.imply(Target::of_name(name));
         }
-        if self.implied.is_some() && mlir::is_barrier(tree, op) {
-            self.note_barrier(tree, op);
+        if self.implied.is_some() {
+            self.note_barrier(tree, op, mlir::builtin(tree, op).and_then(|it| it.waits));
         }
     }
 }

@@ -13,8 +13,9 @@ pub enum Target {
 
 impl Target {
     pub fn of_triple(triple: &str) -> Target {
-        const ARCHITECTURES: [(&str, Target); 6] = [
+        const ARCHITECTURES: [(&str, Target); 7] = [
             ("amdgcn", Target::Amdgpu),
+            ("amdgpu", Target::Amdgpu),
             ("nvptx", Target::Nvptx),
             ("spir", Target::Spirv),
             ("dxil", Target::Dxil),

@@ -74,12 +74,14 @@ pub fn describe_uniform(
     quote: &dyn Fn(&str) -> String,
 ) -> String {
     let op = match subject {
-        Subject::Value(value) | Subject::Part(value, _) => match tree[value].origin {
-            Origin::Parameter(op) if tree.symbol_of(op).is_some() => {
-                return "all threads are passed the same value".to_owned();
+        Subject::Value(value) | Subject::Part(value, _) | Subject::Variable { slot: value, .. } => {
+            match tree[value].origin {
+                Origin::Parameter(op) if tree.symbol_of(op).is_some() => {
+                    return "all threads are passed the same value".to_owned();
+                }
+                _ => defining_op(tree, value),
             }
-            _ => defining_op(tree, value),
-        },
+        }
         Subject::Branch(_) => None,
     };
     let has_divergent_operand =
@@ -97,7 +99,9 @@ pub fn describe_uniform(
 /// Where to point at a subject.
 pub fn anchor(tree: &Tree, subject: Subject) -> Span {
     match subject {
-        Subject::Value(value) | Subject::Part(value, _) => values::anchor(tree, value),
+        Subject::Value(value) | Subject::Part(value, _) | Subject::Variable { slot: value, .. } => {
+            values::anchor(tree, value)
+        }
         Subject::Branch(op) => tree[op].name,
     }
 }
@@ -105,7 +109,7 @@ pub fn anchor(tree: &Tree, subject: Subject) -> Span {
 /// `%lane`, `the br in %entry`. `quote` is given each piece of the user's text.
 pub fn label(tree: &Tree, subject: Subject, quote: &dyn Fn(&str) -> String) -> String {
     match subject {
-        Subject::Value(value) => quote(&values::label(tree, value)),
+        Subject::Value(value) | Subject::Variable { slot: value, .. } => quote(&values::label(tree, value)),
         Subject::Part(value, number) => quote(&format!("{}#{number}", values::label(tree, value))),
         Subject::Branch(op) if tree[op].has_regions => format!("the {}", quote(tree.op_name(op))),
         Subject::Branch(op) => {
@@ -153,7 +157,9 @@ impl Reason {
         let branch = |op| name(Subject::Branch(op));
         let block = |block| block_label(tree, block, quote);
         let (op, own_block) = match self.subject {
-            Subject::Value(value) | Subject::Part(value, _) => (defining_op(tree, value), defining_block(tree, value)),
+            Subject::Value(value) | Subject::Part(value, _) | Subject::Variable { slot: value, .. } => {
+                (defining_op(tree, value), defining_block(tree, value))
+            }
             Subject::Branch(op) => (Some(op), None),
         };
         let predicate = match (self.cause, self.subject) {

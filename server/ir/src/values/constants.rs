@@ -37,6 +37,11 @@ impl Integer {
         (self.bits << (128 - self.width)) as i128 >> (128 - self.width)
     }
 
+    /// One that no operation overflows.
+    pub fn wide(number: i128) -> Integer {
+        Integer { bits: number as u128, width: 128 }
+    }
+
     /// A literal of LLVM IR.
     pub fn of_operand(tree: &Tree, operand: &Operand) -> Option<Integer> {
         let width = operand.ty.id.width().filter(|width| (1..=128).contains(width))?;
@@ -102,10 +107,14 @@ fn literal(literal: Literal) -> Option<Integer> {
 }
 
 fn compare(comparison: Operation, left: Integer, right: Integer) -> Option<Integer> {
+    left.compare(predicate(comparison)?, right)
+}
+
+/// That of an MLIR comparison of integers, such as `slt`.
+pub fn predicate(comparison: Operation<'_>) -> Option<&str> {
     const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
-    let predicate = match comparison.attribute("predicate") {
+    Some(match comparison.attribute("predicate") {
         Some(number) => PREDICATES.get(usize::try_from(Literal::read(number)?.bits()?).ok()?)?,
-        None => comparison.head().pieces().word(),
-    };
-    left.compare(predicate, right)
+        None => comparison.head().pieces().word().trim_matches('"'),
+    })
 }

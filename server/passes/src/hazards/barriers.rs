@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use cyclens_db::module::gpu::barriers::examine_alone;
 use cyclens_db::summary::Reference;
+use cyclens_ir::gpu::signs::Scope;
 use cyclens_rules::gpu::divergent_barrier;
 use cyclens_syntax::names::Key;
 use cyclens_syntax::{Role, Span};
@@ -58,7 +59,7 @@ impl BarrierFunctions {
 }
 
 fn own_barriers(printed: &PrintedFunction) -> usize {
-    printed.defined.item.summary.signs.barriers_in(printed.defined.definition.name)
+    printed.defined.item.summary.signs.barriers_in(printed.defined.definition.name, Scope::Group)
 }
 
 fn calls<'a>(printed: &PrintedFunction<'a>) -> impl Iterator<Item = &'a Reference> + use<'a> {

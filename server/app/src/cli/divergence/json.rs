@@ -74,7 +74,9 @@ fn steps<'a>(report: &Report<'a>, subject: Subject) -> Vec<Step<'a>> {
 /// A branch goes by its block, and an op with regions by its own name.
 fn name(tree: &Tree, subject: Subject) -> Cow<'_, str> {
     match subject {
-        Subject::Value(value) | Subject::Part(value, _) => value_name(tree, value),
+        Subject::Value(value) | Subject::Part(value, _) | Subject::Variable { slot: value, .. } => {
+            value_name(tree, value)
+        }
         Subject::Branch(op) if tree[op].has_regions => tree.op_name(op).into(),
         Subject::Branch(op) => tree.block_name(tree[op].block),
     }

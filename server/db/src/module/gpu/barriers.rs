@@ -7,12 +7,13 @@ use cyclens_graph::{Components, Graph, Node, Search};
 use cyclens_ir::code::Code;
 use cyclens_ir::gpu::barriers::{self, Callee, Context, Outcome, Returned, Root};
 use cyclens_ir::gpu::dependences::Positions;
+use cyclens_ir::gpu::signs::Scope;
 use cyclens_ir::gpu::target::Target;
 use cyclens_syntax::names::Key;
 use cyclens_syntax::{Role, Span};
 use foldhash::HashMap;
 
-use super::facts::{self, ModuleTarget};
+use super::facts::{self, AttributesOf, ModuleTarget};
 use crate::module::calls::{CallComponents, CallGraph};
 use crate::module::clusters::Clusters;
 use crate::module::{Defined, Module, ModuleQuery};
@@ -27,7 +28,7 @@ pub fn clusters(module: Module) -> Arc<Clusters> {
 #[derive(Default)]
 struct Plan {
     clusters: Arc<Clusters>,
-    /// Of the call graph backwards, from the functions that hold a barrier.
+    /// Of the call graph backwards, from the functions that hold a barrier for a work-group.
     waiting: Search,
 }
 
@@ -40,13 +41,12 @@ impl ModuleQuery for BarrierPlan {
 
     fn compute(&self, module: Module) -> Plan {
         let items = module.items().filter(|item| !item.summary.signs.barrier_holders.is_empty());
-        let holds = |it: &Defined| it.item.summary.signs.barriers_in(it.definition.name) > 0;
-        let holders: Vec<Node> =
-            items.flat_map(|item| module.definitions_in(item)).filter(holds).map(|it| it.id).collect();
+        let functions: Vec<Defined> = items.flat_map(|item| module.definitions_in(item)).collect();
+        let holders = |scope| functions.iter().filter(move |it| holds_barrier(it, scope)).map(|it| it.id);
         // Only some dumps of a log hold the triple and the other functions, so none is read with them: a finding that
         // came and went with the kind of dump would be laid to an innocent pass.
         let is_dump = module.banner().is_some();
-        if holders.is_empty() || !is_dump && *module.query(ModuleTarget) == Some(Target::Cpu) {
+        if functions.is_empty() || !is_dump && *module.query(ModuleTarget) == Some(Target::Cpu) {
             return Plan::default();
         }
         let has_body = |id| module.definition(id).definition.counts.blocks > 0;
@@ -54,8 +54,9 @@ impl ModuleQuery for BarrierPlan {
         let calls: Vec<_> = calls.edges().filter(|&(from, to)| !is_dump && has_body(from) && has_body(to)).collect();
         let count = module.definition_count();
         let backwards = || calls.iter().map(|&(from, to)| (to, from));
-        let waiting = Search::from_all(count, backwards(), holders.into_iter());
-        let read = Search::from_all(count, calls.iter().copied(), (0..count as Node).filter(|&id| waiting.reaches(id)));
+        let waiting = Search::from_all(count, backwards(), holders(Scope::Group));
+        let examined = (0..count as Node).filter(|&id| waiting.reaches(id)).chain(holders(Scope::Wave));
+        let read = Search::from_all(count, calls.iter().copied(), examined);
         let both_ways =
             calls.iter().filter(|call| read.reaches(call.0)).flat_map(|&(from, to)| [(from, to), (to, from)]);
         let linked = Components::new(&Graph::from_edges(count, &both_ways.collect::<Vec<_>>()));
@@ -68,6 +69,10 @@ impl ModuleQuery for BarrierPlan {
         let members = (0..linked.count() as u32).filter_map(cluster).collect();
         Plan { clusters: Arc::new(Clusters::new(module, members)), waiting }
     }
+}
+
+fn holds_barrier(function: &Defined, scope: Scope) -> bool {
+    function.item.summary.signs.barriers_in(function.definition.name, scope) > 0
 }
 
 /// A call that passes a divergent value.
@@ -105,9 +110,11 @@ pub fn examine<'a>(module: Module<'a>, cluster: &[DefinitionId]) -> Examined<'a>
     for (place, &function) in functions.iter().enumerate() {
         let own = function.item.summary.signs.implied;
         let target = if module.banner().is_some() { own } else { facts::target(module, function.item) };
+        let has_attributes = module.banner().is_none() && !function.item.language.has_dialects();
         let context = Context {
             callees: calls[place].iter().map(|&(start, callee)| (start, callees[callee])).collect(),
-            waits_for_returned: target != Some(Target::Nvptx),
+            target,
+            most_threads: has_attributes.then(|| module.query(AttributesOf(function.id)).most_threads).flatten(),
             is_alone: module.banner().is_some(),
             ..Context::default()
         };
@@ -118,15 +125,17 @@ pub fn examine<'a>(module: Module<'a>, cluster: &[DefinitionId]) -> Examined<'a>
     }
 
     let mut examined = Examined::default();
-    let mut stale: BTreeSet<usize> = (0..cluster.len()).filter(|&place| callees[place].reaches_barrier).collect();
+    let waits = |&place: &usize| callees[place].reaches_barrier || holds_barrier(&functions[place], Scope::Wave);
+    let mut stale: BTreeSet<usize> = (0..cluster.len()).filter(waits).collect();
     while let Some(place) = stale.pop_last() {
         let (caller, outcome) = (functions[place], examiner.outcome(functions[place], &contexts[place]));
         for call in &outcome.calls {
             let Ok(index) = calls[place].binary_search_by_key(&call.callee.start, |it| it.0) else { continue };
             let callee = calls[place][index].1;
-            let is_waited_for = call.may_precede_barrier || contexts[place].waits_for_returned;
+            let sequel = call.sequel.max(contexts[place].sequel);
             let context = &mut contexts[callee];
-            if is_waited_for && !std::mem::replace(&mut context.waits_for_returned, true) {
+            if sequel > context.sequel {
+                context.sequel = sequel;
                 stale.insert(callee);
             }
             for (parameter, root) in &call.divergent_arguments {
@@ -149,7 +158,7 @@ pub fn examine_alone(function: Defined, waits: impl Fn(Key) -> bool) -> Arc<Outc
     let calls = summary.references.iter().filter(|it| it.role == Role::Callee && span.covers(it.span) && waits(it.key));
     let context = Context {
         callees: calls.map(|it| (it.span.start, Callee { reaches_barrier: true, ..Callee::default() })).collect(),
-        waits_for_returned: summary.signs.implied != Some(Target::Nvptx),
+        target: summary.signs.implied,
         is_alone: true,
         ..Context::default()
     };

@@ -6,7 +6,7 @@ use cyclens_syntax::{Language, Name, OpId, Opcode, Tree, ValueId};
 use super::amdgpu;
 use super::surroundings::Surroundings;
 use crate::code::Code;
-use crate::gpu::builtins::Builtin;
+use crate::gpu::builtins::Gives;
 use crate::gpu::dependences::{Positions, Source, Subject, Verdict};
 use crate::gpu::divergence::Divergence;
 use crate::gpu::target::Target;
@@ -27,7 +27,7 @@ pub fn analyse(code: &Code, function: OpId, around: &Surroundings) -> Divergence
     });
     let parameters = divergent_parameters(tree, function, around).into_iter();
     dependences.sources.extend(parameters.map(|value| (Subject::Value(value), Source::UnknownParameter)));
-    Divergence::new(code, function, dependences)
+    Divergence::new(code, function, &mut dependences)
 }
 
 fn divergent_parameters(tree: &Tree, function: OpId, around: &Surroundings) -> Vec<ValueId> {
@@ -97,11 +97,9 @@ fn is_no_source(instruction: Instruction, around: &Surroundings) -> bool {
 
 /// Every call is a source, even one that reads the block's id.
 fn nvptx_verdict(instruction: Instruction) -> Verdict {
-    match (llvm::builtin(instruction.tree, instruction.op), instruction.opcode) {
-        (Some(Builtin::ThreadId), Opcode::Call) => Verdict::Divergent(Source::ThreadId),
-        (Some(Builtin::Atomic), Opcode::Call | Opcode::AtomicRmw | Opcode::CmpXchg) => {
-            Verdict::Divergent(Source::Atomic)
-        }
+    match (llvm::builtin(instruction.tree, instruction.op).map(|it| it.gives), instruction.opcode) {
+        (Some(Gives::ThreadId(_)), Opcode::Call) => Verdict::Divergent(Source::ThreadId),
+        (Some(Gives::Atomic), Opcode::Call | Opcode::AtomicRmw | Opcode::CmpXchg) => Verdict::Divergent(Source::Atomic),
         (_, Opcode::Call) => Verdict::Divergent(Source::UnknownCall),
         _ => Verdict::LikeOperands,
     }
@@ -110,14 +108,13 @@ fn nvptx_verdict(instruction: Instruction) -> Verdict {
 /// Where LLVM has no analysis. A function that is only declared is taken for one of a library, such as `sqrt`.
 fn portable_verdict(tree: &Tree, op: OpId, around: &Surroundings) -> Verdict {
     let is_defined = |callee: &Name| around.defined_callees.binary_search(&callee.span.start).is_ok();
-    match function::builtin(tree, op) {
-        Some(Builtin::ThreadId) => Verdict::Divergent(Source::ThreadId),
-        Some(Builtin::Input) => Verdict::Divergent(Source::PerLane),
-        Some(Builtin::Atomic) => Verdict::Divergent(Source::Atomic),
-        Some(Builtin::ReadLane) => Verdict::LikeArguments(Positions::of([1])),
-        Some(
-            Builtin::WaveId | Builtin::WaveWide | Builtin::GroupWide | Builtin::Collective { .. } | Builtin::Barrier(_),
-        ) => Verdict::Uniform,
+    match function::builtin(tree, op).map(|it| it.gives) {
+        Some(Gives::ThreadId(_)) => Verdict::Divergent(Source::ThreadId),
+        Some(Gives::PerLane) => Verdict::Divergent(Source::PerLane),
+        Some(Gives::Atomic) => Verdict::Divergent(Source::Atomic),
+        Some(Gives::ReadLane) => Verdict::LikeArguments(Positions::of([1])),
+        Some(Gives::WaveId | Gives::WaveWide | Gives::GroupWide | Gives::Size(_)) => Verdict::Uniform,
+        Some(Gives::Computed) => Verdict::LikeOperands,
         None if tree.callee(op).is_some_and(is_defined) => Verdict::Divergent(Source::UnknownCall),
         None => Verdict::LikeOperands,
     }
