@@ -117,7 +117,8 @@ export interface SplitReason {
   reason: string;
 }
 
-export interface HangOutcome {
+/** Of a procedure that runs the user's command. */
+export interface Outcome {
   summary: string;
   reportUri: string;
   reproducerUri: string | null;

@@ -5,12 +5,12 @@ import { DiskCheck } from "./diskCheck";
 import { cursorOf, isIr } from "./documents";
 import { guarded } from "./errors";
 import { GraphPanel } from "./graphPanel";
-import { Hangs } from "./hangs";
 import { Nesting } from "./nesting";
 import { Parts } from "./parts";
 import { PassDiffs } from "./passDiffs";
 import { load, recogniseDocuments } from "./recognition";
-import { FIND_HANG, SHOW_PART, SHOW_SPLIT } from "./requests";
+import { EXPLAINING, Procedures, REDUCING } from "./procedures";
+import { FIND_HANG, REDUCE_FILE, SHOW_PART, SHOW_SPLIT } from "./requests";
 import { Server } from "./server";
 import { SplitPanel } from "./splitPanel";
 import { Stepping } from "./stepping";
@@ -24,7 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const graph = new GraphPanel(context.extensionUri, server, stepping);
   const parts = new Parts(server);
   const split = new SplitPanel(context.extensionUri, server, parts);
-  const hangs = new Hangs(server);
+  const procedures = new Procedures(server);
   const disk = new DiskCheck(server);
   context.subscriptions.push(server, diffs, stepping, graph, parts, split, disk);
   context.subscriptions.push(new Nesting(server), new Disassemblies(server), recogniseDocuments());
@@ -37,7 +37,8 @@ export function activate(context: vscode.ExtensionContext): void {
     [SHOW_SPLIT]: (uri: string, symbol?: string) => split.show(parse(uri), symbol),
     "cyclens.showPassDiff": (source: string, position: Position, name: string) =>
       diffs.show({ source: parse(source).toString(), position, function: name }),
-    [FIND_HANG]: async (uri: string, command: string) => hangs.find(await load(parse(uri)), command),
+    [FIND_HANG]: async (uri: string, command: string) => procedures.run(EXPLAINING, await load(parse(uri)), command),
+    [REDUCE_FILE]: async (uri: string, command: string) => procedures.run(REDUCING, await load(parse(uri)), command),
   };
 
   const commands: Record<string, (uri?: vscode.Uri) => unknown> = {
@@ -46,7 +47,8 @@ export function activate(context: vscode.ExtensionContext): void {
     goToNextChange: () => stepping.step("next"),
     goToPreviousChange: () => stepping.step("previous"),
     listChanges: () => stepping.pick(),
-    explainHang: atCursor(async (uri) => hangs.find(await load(uri))),
+    explainHang: atCursor(async (uri) => procedures.run(EXPLAINING, await load(uri))),
+    reduceFile: atCursor(async (uri) => procedures.run(REDUCING, await load(uri))),
     checkFile: (uri) => disk.check(uri),
     restart: () => server.restart(),
     showLog: () => server.log.show(),

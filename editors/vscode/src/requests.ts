@@ -1,6 +1,6 @@
 import { RequestType, type Range, type TextDocumentPositionParams as At } from "vscode-languageclient/node";
 import type {
-  HangOutcome,
+  Outcome,
   LocatedGraph,
   NestingSpan,
   PartText,
@@ -25,12 +25,15 @@ export const SPLIT_WHY = new RequestType<SplitParams & { symbol: string }, Split
   "cyclens/splitWhy",
 );
 export const PART = new RequestType<SplitParams & { category: string }, PartText | null, void>("cyclens/part");
-export const HANG = new RequestType<In & { command: string }, HangOutcome, void>("cyclens/hang");
+export const HANG = new RequestType<In & { command: string }, Outcome, void>("cyclens/hang");
+export const REDUCE = new RequestType<In & { command: string }, Outcome, void>("cyclens/reduce");
 export const DISASSEMBLE = new RequestType<{ uri: string }, { text: string }, void>("cyclens/disassemble");
 export const CHANGES = new RequestType<In, PassChange[] | null, void>("cyclens/changes");
 export const PASS_DIFF = new RequestType<At & { function: string }, PassDiff | null, void>("cyclens/passDiff");
 
 export const SHOW_PART = "cyclens.showPart";
 export const SHOW_SPLIT = "cyclens.showSplit";
-/** The one command of a lens that runs a program. */
 export const FIND_HANG = "cyclens.findHang";
+export const REDUCE_FILE = "cyclens.reduce";
+/** The commands of the lenses that run a program. */
+export const RUN_PROGRAMS = [FIND_HANG, REDUCE_FILE];

@@ -16,7 +16,7 @@ import {
 import { withoutLinks } from "../shared/words";
 import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES, PART_SCHEME } from "./documents";
 import { guarded, messageOf } from "./errors";
-import { FIND_HANG, SHOW_PART, SHOW_SPLIT } from "./requests";
+import { RUN_PROGRAMS, SHOW_PART, SHOW_SPLIT } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
 export type Overrides = Partial<Record<string, (...args: never[]) => unknown>>;
@@ -189,7 +189,7 @@ export class Server implements vscode.Disposable {
 }
 
 function isOffered(lensCommand: string | undefined, { scheme }: vscode.Uri): boolean {
-  if (lensCommand === FIND_HANG) return vscode.workspace.isTrusted;
+  if (RUN_PROGRAMS.includes(lensCommand ?? "")) return vscode.workspace.isTrusted;
   // A part would be split again, and call itself part 0 whichever it is.
   return scheme !== PART_SCHEME || (lensCommand !== SHOW_PART && lensCommand !== SHOW_SPLIT);
 }

@@ -6,6 +6,7 @@ mod lsp;
 mod memory;
 mod picture;
 mod printable;
+mod reduce_report;
 mod rule_setting;
 mod source_files;
 mod split_report;

@@ -8,6 +8,7 @@ mod error;
 pub mod hang;
 mod output;
 pub mod patterns;
+pub mod reduce;
 pub mod replay;
 pub mod reproduce;
 pub mod runner;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::error::{Error, Result};
 use crate::runner::Case;
@@ -67,6 +68,30 @@ impl OutputFolder {
 
     fn name(&self, stem: &str, extension: &str) -> PathBuf {
         Path::new(&format!("{stem}{}", self.suffix)).with_extension(extension)
+    }
+}
+
+/// The smallest case so far, as the one file `reduced` of a folder.
+pub(crate) struct BestCase<'a> {
+    folder: &'a OutputFolder,
+    saved: Mutex<Option<Reproducer>>,
+}
+
+impl BestCase<'_> {
+    pub fn new(folder: &OutputFolder) -> BestCase<'_> {
+        BestCase { folder, saved: Mutex::default() }
+    }
+
+    pub fn keep(&self, case: &Case) -> Result<()> {
+        let (mut saved, new) =
+            (self.saved.lock().unwrap_or_else(PoisonError::into_inner), self.folder.save_reproducer("reduced", case)?);
+        saved.iter().filter(|earlier| earlier.path != new.path).for_each(|earlier| self.folder.remove(&earlier.path));
+        *saved = Some(new);
+        Ok(())
+    }
+
+    pub fn take(&self) -> Option<Reproducer> {
+        self.saved.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 }
 

@@ -34,6 +34,8 @@ pub enum Action {
     NextChange,
     /// Runs this command, in which `%s` is the file, to find out why it hangs.
     FindHang(String),
+    /// Reduces the file while this command fails in the same way.
+    Reduce(String),
 }
 
 /// In the order of the text. They come from summaries, so only code for a GPU is read again, and that once.
@@ -48,7 +50,7 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
     if snapshot.is_log() {
         lenses = of_log(snapshot, lenses);
     } else {
-        lenses.extend(run_lines(snapshot).into_iter().map(hang_lens));
+        lenses.extend(run_lines(snapshot).into_iter().flat_map(run_lenses));
     }
     lenses.sort_by_key(|lens| lens.range.start);
     lenses
@@ -71,8 +73,11 @@ fn of_log(snapshot: &Snapshot, of_functions: Vec<Lens>) -> Vec<Lens> {
     rest.into_iter().chain(of_passes.into_iter().map(pass_lens).chain(of_functions).take(MOST)).collect()
 }
 
-fn hang_lens(RunLine { range, command }: RunLine) -> Lens {
-    Lens { range, title: "Find out why it hangs".into(), action: Action::FindHang(command) }
+fn run_lenses(RunLine { range, command }: RunLine) -> [Lens; 2] {
+    [
+        Lens { range: range.clone(), title: "Find out why it hangs".into(), action: Action::FindHang(command.clone()) },
+        Lens { range, title: "Reduce".into(), action: Action::Reduce(command) },
+    ]
 }
 
 fn cycle_lens(function: Defined) -> Option<Lens> {

@@ -85,7 +85,7 @@ impl Module {
 
 impl Item {
     /// A span of the item as one of the whole text.
-    pub(crate) fn place(&self, span: Span) -> Span {
+    pub fn place(&self, span: Span) -> Span {
         Span { start: self.start as u32 + span.start, end: self.start as u32 + span.end }
     }
 

@@ -18,6 +18,14 @@ impl Language {
         }
     }
 
+    /// The usual one.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Language::Llvm => "ll",
+            Language::Mlir | Language::Mir => self.name(),
+        }
+    }
+
     pub fn comment_marker(self) -> &'static str {
         match self {
             Language::Llvm | Language::Mir => ";",

@@ -110,6 +110,11 @@ pub trait Family: Debug + Sync {
         false
     }
 
+    /// The option that takes a pipeline, and the text of all the passes that the command runs.
+    fn pipeline(&self, _job: &Job, _host: &dyn Host) -> Option<(&'static str, String)> {
+        None
+    }
+
     /// The options that print the whole module before each run of a pass.
     fn print_before(&self, _job: &Job, _step: &Step) -> Option<Vec<String>> {
         None

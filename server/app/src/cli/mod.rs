@@ -13,6 +13,7 @@ mod lines;
 mod output;
 mod part_files;
 mod passes;
+mod reduce;
 mod running;
 mod source;
 mod split;
@@ -36,6 +37,8 @@ enum Command {
     Check(check::Args),
     /// Find out why a compiler hangs or crashes: the pass, the rewrites and a small reproducer
     Hang(hang::Args),
+    /// Make an input as small as it can be while a command still fails on it, or a test still passes
+    Reduce(reduce::Args),
     /// List each function's cycles as a tree
     Cycles(cycles::Args),
     /// Show or write the parts that llvm-split makes of a module with kernels
@@ -67,6 +70,7 @@ pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => args.run(),
         Command::Hang(args) => args.run(),
+        Command::Reduce(args) => args.run(),
         Command::Cycles(args) => args.run(),
         Command::Graph(args) => args.run(),
         Command::Split(args) => args.run(),

@@ -5,5 +5,5 @@ mod markdown;
 mod words;
 
 pub use json::json;
-pub use markdown::markdown;
-pub use words::{answers, stage, summary};
+pub use markdown::{markdown, reproducer};
+pub use words::{answers, ending, line_ranges, on, seconds, stage, summary};

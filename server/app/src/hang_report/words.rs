@@ -13,7 +13,7 @@ use cyclens_process::command_line;
 use cyclens_toolchain::output::timeline::MemoryTrend;
 
 /// Marks a name of the user's or the tool's.
-pub(super) type Quote<'a> = &'a dyn Fn(&str) -> String;
+pub type Quote<'a> = &'a dyn Fn(&str) -> String;
 
 pub fn seconds(time: Duration) -> String {
     format!("{:.*} s", if time < Duration::from_secs(1) { 2 } else { 1 }, time.as_secs_f64())
@@ -49,7 +49,7 @@ pub(super) fn title(report: &Report, quote: Quote) -> String {
     }
 }
 
-fn on(function: Option<&str>, quote: Quote) -> String {
+pub fn on(function: Option<&str>, quote: Quote) -> String {
     function.map(|name| format!(" on {}", quote(&demangled(name).unwrap_or(name.to_owned())))).unwrap_or_default()
 }
 
@@ -102,14 +102,16 @@ pub fn answers(report: &Report) -> Vec<(&'static str, String)> {
     all.filter_map(|(topic, text)| Some((topic, text.filter(|text| !text.is_empty())?))).collect()
 }
 
+/// With the tool's own words.
+pub fn ending(status: &ExitStatus, words: &Option<String>) -> String {
+    status.to_string().replace(": ", " ") + &words.as_ref().map(|words| format!(": {words}")).unwrap_or_default()
+}
+
 pub(super) fn evidence(evidence: &Evidence) -> String {
-    let failure = |status: &ExitStatus, words: &Option<String>| {
-        status.to_string().replace(": ", " ") + &words.as_ref().map(|words| format!(": {words}")).unwrap_or_default()
-    };
     match evidence {
         Evidence::Took(time) => format!("it took {} of CPU time", seconds(*time)),
-        Evidence::Failed(status, words) => format!("it failed with {}", failure(status, words)),
-        Evidence::Crashed(status, words) => format!("it ended with {}", failure(status, words)),
+        Evidence::Failed(status, words) => format!("it failed with {}", ending(status, words)),
+        Evidence::Crashed(status, words) => format!("it ended with {}", ending(status, words)),
         Evidence::Advancing(time) => format!("its passes still advance after {} of CPU time", seconds(*time)),
         Evidence::AdvancingOutOfMemory(cap) => {
             format!("its passes still advanced when it ran out of memory, with a cap of {} MiB", cap >> 20)
@@ -247,7 +249,7 @@ pub(super) fn notes(report: &Report) -> Vec<&'static str> {
 }
 
 /// `2, 4-6`.
-pub(super) fn line_ranges(lines: &[u32]) -> String {
+pub fn line_ranges(lines: &[u32]) -> String {
     let range = |run: &[u32]| match run {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),

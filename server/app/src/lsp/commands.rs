@@ -9,6 +9,8 @@ pub const SHOW_PASS_DIFF: &str = "cyclens.showPassDiff";
 pub const NEXT_CHANGE: &str = "cyclens.nextChange";
 pub const PREVIOUS_CHANGE: &str = "cyclens.previousChange";
 pub const FIND_HANG: &str = "cyclens.findHang";
+pub const REDUCE: &str = "cyclens.reduce";
+/// Stops any procedure.
 pub const STOP_HANG: &str = "cyclens.stopHang";
 
 pub const ALL: &[&str] = &[
@@ -21,5 +23,6 @@ pub const ALL: &[&str] = &[
     NEXT_CHANGE,
     PREVIOUS_CHANGE,
     FIND_HANG,
+    REDUCE,
     STOP_HANG,
 ];

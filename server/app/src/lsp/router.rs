@@ -21,8 +21,9 @@ pub fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("cyclens/changes", passes::changes)
         .custom_method("cyclens/passDiff", passes::difference)
         .custom_method("cyclens/disassemble", disassembly::request)
-        .custom_method("cyclens/hang", hangs::request)
-        .custom_method("window/workDoneProgress/cancel", hangs::cancel_progress)
+        .custom_method("cyclens/hang", procedures::hang)
+        .custom_method("cyclens/reduce", procedures::reduce)
+        .custom_method("window/workDoneProgress/cancel", procedures::cancel_progress)
         .finish()
 }
 
@@ -185,8 +186,9 @@ async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option
         commands::SHOW_PASS_DIFF => passes::show_difference(server, arguments(&params)?).await,
         commands::NEXT_CHANGE => passes::go_to_change(server, Direction::Next, arguments(&params)?).await,
         commands::PREVIOUS_CHANGE => passes::go_to_change(server, Direction::Previous, arguments(&params)?).await,
-        commands::FIND_HANG => hangs::find(server, arguments(&params)?),
-        commands::STOP_HANG => hangs::stop(server, arguments(&params)?),
+        commands::FIND_HANG => procedures::start(server, &procedures::HANG, arguments(&params)?),
+        commands::REDUCE => procedures::start(server, &procedures::REDUCE, arguments(&params)?),
+        commands::STOP_HANG => procedures::stop(server, arguments(&params)?),
         unknown => Err(Error::invalid_params(format!("Cyclens has no command `{unknown}`"))),
     }
 }

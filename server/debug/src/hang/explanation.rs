@@ -1,7 +1,6 @@
 //! All that follows the first runs, step by step. Each step adds to the report.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use cyclens_reduce::Form;
@@ -9,7 +8,7 @@ use cyclens_reduce::Form;
 use super::report::{Evidence, Note, Proof, Report, Verdict};
 use super::{Progress, Request, Stage, workaround};
 use crate::error::Result;
-use crate::output::OutputFolder;
+use crate::output::{BestCase, OutputFolder};
 use crate::patterns::{self, Ring, Sources};
 use crate::replay::{Behaviour, Replay, turn_by_counter};
 use crate::reproduce::{Budget, Failure, Measure, Reproduction, SMALL_INPUT, Search, only_function, size_of};
@@ -55,20 +54,15 @@ impl Explanation<'_> {
             self.blame(&failure);
         }
         self.report.version = self.runner.version(&runs.job);
-        let (folder, progress, kept) = (self.folder, self.progress, Mutex::new(None));
+        let (progress, best) = (self.progress, BestCase::new(self.folder));
         let keep = |case: &Case| {
             progress(Progress::Stage(Stage::Reducing { lines: case.text().lines().count() }));
-            let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-            let earlier = kept.replace(folder.save_reproducer("reduced", case)?);
-            earlier
-                .filter(|it| kept.as_ref().is_some_and(|new| new.path != it.path))
-                .inspect(|it| folder.remove(&it.path));
-            Ok(())
+            best.keep(case)
         };
         let budget = self.request.budget.unwrap_or(Duration::from_secs(60) + runs.run.timeline.last_progress * 4);
         let search = self.search(runs, failure, budget, &keep);
         let reproduction = search.reproduce(&runs.job);
-        self.report.reproducer = kept.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.report.reproducer = best.take();
         let Some(reproduction) = reproduction? else {
             self.decide(Proof::Undecided);
             self.report.notes.push(Note::NoReproducer);

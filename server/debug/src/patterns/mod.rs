@@ -59,6 +59,6 @@ impl Pattern {
 /// The innermost function that holds a line.
 fn function_at(module: &Module, line: u32) -> Option<String> {
     let offset = module.text.split_inclusive('\n').take(line as usize).map(str::len).sum::<usize>().checked_sub(2)?;
-    let holding = module.functions().filter(|(item, op, _)| item.range(item.tree[*op].span).contains(&offset));
+    let holding = module.functions().filter(|(item, op, _)| item.place(item.tree[*op].span).range().contains(&offset));
     holding.last().map(|(.., name)| name)
 }

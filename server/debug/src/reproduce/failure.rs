@@ -3,9 +3,9 @@
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use cyclens_toolchain::output::pipeline;
 use cyclens_toolchain::output::stack::{Frame, Stack};
 use cyclens_toolchain::output::timeline::{Step, Timeline};
+use cyclens_toolchain::output::{line_of_error, pipeline};
 
 use crate::runner::{Outcome, Run};
 
@@ -23,6 +23,8 @@ pub struct Failure {
     pub stack: Stack,
     /// The passes that run over and over, where none of them is stuck.
     pub going_round: Vec<String>,
+    /// Where its first error points, in the input or in any other file.
+    pub line: Option<u32>,
 }
 
 /// Each message is the first error, without its place, names and numbers.
@@ -31,12 +33,18 @@ pub enum FailureKind {
     Stall,
     Crash(ExitStatus, Option<String>),
     Error(ExitStatus, Option<String>),
+    /// It prints the line that the runner seeks, however it would end.
+    Prints,
 }
 
 impl FailureKind {
     fn of(run: &Run) -> Option<FailureKind> {
-        let message = run.first_error.as_ref().map(|(line, _)| without_particulars(line));
+        let error = run.first_error.as_ref().map(|(line, _)| &**line).or(run.complaint());
+        // LLVM's verifier gives its reason first, and then the same error for every reason.
+        let is_verifiers = error.is_some_and(|line| line.contains("is broken") || line.contains("Broken "));
+        let message = if is_verifiers { run.stderr.lines().next() } else { error }.map(without_particulars);
         match run.outcome {
+            _ if run.sought_line.is_some() => Some(FailureKind::Prints),
             Outcome::Stalled | Outcome::OutOfMemory => Some(FailureKind::Stall),
             Outcome::Crashed(status) => Some(FailureKind::Crash(status, message)),
             Outcome::Exited(status) if !status.success() => Some(FailureKind::Error(status, message)),
@@ -53,7 +61,8 @@ impl Failure {
         let step = suspect(run).filter(|step| is_error || is_vouched_for(step, &stack)).cloned();
         let going_round = run.timeline.going_round().iter().filter(|_| step.is_none()).cloned().collect();
         let function = stack.function().map(str::to_owned).or(step.as_ref().and_then(|step| step.function.clone()));
-        let mut failure = Failure { kind, step, pass: None, function, stack, going_round };
+        let line = run.first_error.as_ref().and_then(|(error, _)| line_of_error(error));
+        let mut failure = Failure { kind, step, pass: None, function, stack, going_round, line };
         failure.pass = match &failure.going_round[..] {
             [] => failure.stack.pass().or(failure.step.as_ref().map(Step::name)).map(str::to_owned),
             [only] => Some(only_pass(failure.pipeline()).unwrap_or(only.clone())),
@@ -67,7 +76,7 @@ impl Failure {
     pub fn slowness_of(step: Step) -> Failure {
         let (pass, function) = (Some(step.name().to_owned()), step.function.clone());
         let (stack, going_round) = Default::default();
-        Failure { kind: FailureKind::Stall, step: Some(step), pass, function, stack, going_round }
+        Failure { kind: FailureKind::Stall, step: Some(step), pass, function, stack, going_round, line: None }
     }
 
     pub fn is_stall(&self) -> bool {
@@ -239,7 +248,14 @@ mod tests {
         assert!(trace.lines().all(|line| timeline.read(line)));
         let frames: String = sites.into_iter().map(|site| format!(" #1 {site:#x} work() (/lib/a.so+0x20)\n")).collect();
         let stderr = format!("Stack dump:\n{dump}\n #0 0x10 (/lib/libc.so.6+0x10)\n{frames}");
-        Run { outcome: Outcome::Stalled, timeline, stack: Stack::read(&stderr), stderr, first_error: None }
+        Run {
+            outcome: Outcome::Stalled,
+            timeline,
+            stack: Stack::read(&stderr),
+            stderr,
+            first_error: None,
+            sought_line: None,
+        }
     }
 
     fn failure(run: &Run) -> Failure {

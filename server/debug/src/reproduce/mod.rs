@@ -7,14 +7,15 @@ mod oracle;
 mod origins;
 mod reduction;
 mod routes;
+mod shortening;
 mod trials;
 
 use std::time::Duration;
 
 use cyclens_process::Stopwatch;
-use cyclens_reduce::{Candidate, Stop, Trial, minimise};
+use cyclens_reduce::Candidate;
 use cyclens_toolchain::output::timeline::Timeline;
-use cyclens_toolchain::{Job, Route, option_name};
+use cyclens_toolchain::{Job, Route};
 pub use failure::{Failure, FailureKind};
 pub use origins::only_function;
 use reduction::Reduction;
@@ -93,7 +94,7 @@ impl Search<'_> {
             let mut second = alone.as_ref().map(|(case, search)| Reduction::new(search, case.clone()));
             second.as_mut().map(Reduction::reduce).transpose()?;
             let last = second.as_ref().unwrap_or(&first);
-            let shortest = last.search.with_fewest_options(&last.case())?;
+            let shortest = last.search.with_shortest_command(&last.case())?;
             if let Some(run) = last.search.confirm(&shortest)?.filter(|run| search.failure.is_confirmed_by(run)) {
                 return finish(&first, shortest, Some(run), last);
             }
@@ -109,25 +110,5 @@ impl Search<'_> {
         reduction.reduce()?;
         reduction.climb()?;
         Ok(reduction.measures)
-    }
-
-    /// A bug report needs no option of the user's build, least of all one that names a file to write.
-    fn with_fewest_options(&self, case: &Case) -> Result<Case> {
-        let (command, listed) = (&case.job.command, &case.job.tool.options);
-        // These decide what the command does on another machine, and where its result goes.
-        let stays = |word: &str| {
-            option_name(word).is_some_and(|it| it.contains("triple") || matches!(it, "target" | "o" | "disable-output"))
-        };
-        let mut free = command.options(listed);
-        free.retain(|option| !stays(&command.words()[option.start]));
-        let keeping =
-            |kept: &[_]| case.running(command.retaining(listed, |it| kept.contains(it) || !free.contains(it)));
-        let oracle = |kept: &[_], trial: &Trial| match self.budget.is_spent(self.runner) {
-            true => Err(Stop),
-            false => self.in_trial(trial, |search| Ok(search.quick(&keeping(kept), 1)?.is_some())).map_err(|_| Stop),
-        };
-        let fewest = minimise(&free, self.jobs, &oracle).items;
-        self.runner.check_cancel()?;
-        Ok(keeping(&fewest))
     }
 }

@@ -89,7 +89,9 @@ impl<'a> Reduction<'a> {
         }
         let round = self.round.as_ref().and_then(Option::as_ref);
         let oracle = SameFailure::new(self.search, &case, self.care, round, self.patience);
-        let hints = Hints { function: self.search.failure.function.clone(), ..Hints::default() };
+        let lines =
+            (1..).zip(&start).filter(|(_, line)| Some(**line) == self.search.failure.line).map(|it| it.0).collect();
+        let hints = Hints { function: self.search.failure.function.clone(), lines };
         self.is_complete = reduce(case.text(), case.form(), &hints, self.search.jobs, &oracle).is_complete;
         for mut candidate in oracle.finish()? {
             candidate.lines.iter_mut().for_each(|line| *line = start[*line as usize - 1]);

@@ -8,7 +8,7 @@ mod watch;
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -16,6 +16,7 @@ pub use case::Case;
 use cyclens_process::{Cancel, Ending, Event, Limits, Output, Process, Program, Sandbox, Stream, command_line};
 use cyclens_toolchain::{Answer, Family, Host, Job};
 pub use first_runs::{Allowance, FirstRuns};
+use regex_lite::Regex;
 pub use watch::{Outcome, Run, Sample, Watch};
 
 use crate::error::{Error, Result};
@@ -29,6 +30,8 @@ const MOST_OUTPUT: usize = 1 << 30;
 pub struct Runner {
     shared: Arc<Shared>,
     pub cancel: Cancel,
+    /// A watched run ends at the first line of either stream that matches it.
+    sought: Option<Arc<Regex>>,
 }
 
 struct Shared {
@@ -38,18 +41,34 @@ struct Shared {
     idle: Mutex<Vec<Sandbox>>,
     memory: u64,
     spent_millis: AtomicU64,
+    watched_runs: AtomicUsize,
 }
 
 impl Runner {
     /// `directory` is where commands run, or empty for our own. `memory` is the most that one may take.
     pub fn new(directory: &Path, memory: u64, cancel: &Cancel) -> Result<Runner> {
-        let shared = Shared { home: sandbox(directory)?, idle: Mutex::default(), memory, spent_millis: 0.into() };
-        Ok(Runner { shared: Arc::new(shared), cancel: cancel.clone() })
+        let shared = Shared {
+            home: sandbox(directory)?,
+            idle: Mutex::default(),
+            memory,
+            spent_millis: 0.into(),
+            watched_runs: 0.into(),
+        };
+        Ok(Runner { shared: Arc::new(shared), cancel: cancel.clone(), sought: None })
     }
 
     /// One that can be cancelled alone.
     pub fn child(&self) -> Runner {
-        Runner { shared: self.shared.clone(), cancel: self.cancel.child() }
+        Runner { cancel: self.cancel.child(), ..self.clone() }
+    }
+
+    pub fn seeking(&self, line: &Regex) -> Runner {
+        Runner { sought: Some(Arc::new(line.clone())), ..self.clone() }
+    }
+
+    /// How many have been watched.
+    pub fn runs(&self) -> usize {
+        self.shared.watched_runs.load(Ordering::Relaxed)
     }
 
     pub fn memory(&self) -> u64 {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::process::ExitStatus;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use cyclens_process::{Ending, Event, Process, Sandbox, Stream};
@@ -43,7 +44,7 @@ pub enum Outcome {
     Crashed(ExitStatus),
     Stalled,
     OutOfMemory,
-    /// Its time ran out while passes advanced.
+    /// It was stopped while passes advanced.
     Advancing,
 }
 
@@ -56,6 +57,8 @@ pub struct Run {
     pub stderr: String,
     /// The first line that tells of an error, and the pass that was running.
     pub first_error: Option<(String, Option<Step>)>,
+    /// The line that the runner was [seeking](Runner::seeking), if it came.
+    pub sought_line: Option<String>,
 }
 
 impl Outcome {
@@ -102,9 +105,14 @@ impl Runner {
         program.environment.extend(trace.environment.iter().map(|(name, value)| (name.into(), value.into())));
         let mut process = self.start(program)?;
         let (mut timeline, mut clock, mut lines) = (Timeline::default(), Clock::default(), VecDeque::new());
-        let mut first_error = None;
+        let (mut first_error, mut sought_line) = (None, None);
+        self.shared.watched_runs.fetch_add(1, Ordering::Relaxed);
         let outcome = loop {
             match next_event(&mut process)? {
+                Event::Line(_, line) if self.sought.as_ref().is_some_and(|sought| sought.is_match(line)) => {
+                    sought_line = Some(shortened(line));
+                    break Outcome::Advancing;
+                }
                 Event::Line(Stream::Stderr, line) if !timeline.read(line) => {
                     if first_error.is_none() && is_error(line) {
                         first_error = Some((shortened(line), timeline.newest_step().cloned()));
@@ -131,7 +139,7 @@ impl Runner {
             timeline.now = timeline.now.max(process.usage().cpu);
         }
         let stderr = Vec::from(lines).join("\n");
-        Ok(Run { outcome, timeline, stack: Stack::read(&stderr), stderr, first_error })
+        Ok(Run { outcome, timeline, stack: Stack::read(&stderr), stderr, first_error, sought_line })
     }
 }
 

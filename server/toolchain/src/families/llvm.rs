@@ -42,6 +42,15 @@ impl Family for Llvm {
         job.tool.options.has("passes") && (matches!(name, "passes" | "p") || name.len() == 2 && name.starts_with('O'))
     }
 
+    fn pipeline(&self, job: &Job, host: &dyn Host) -> Option<(&'static str, String)> {
+        let idle = job.command.on(&host.empty_file("ll")).without(&job.tool.options, |word| {
+            matches!(option_name(word), Some("o" | "disable-output" | "disable-verify"))
+        });
+        let answer =
+            host.ask(idle.with(["-print-pipeline-passes", "-disable-output", "-disable-verify"]).into_words())?;
+        Some(("-passes", answer.stdout.lines().next()?.to_owned()))
+    }
+
     fn print_before(&self, _: &Job, step: &Step) -> Option<Vec<String>> {
         print_before(self, step)
     }

@@ -43,6 +43,10 @@ impl Family for Mlir {
         job.tool.options.is_pass(word) || matches!(option_name(word), Some("p" | "pass-pipeline"))
     }
 
+    fn pipeline(&self, job: &Job, host: &dyn Host) -> Option<(&'static str, String)> {
+        Some(("--pass-pipeline", whole_pipeline(job, host)?))
+    }
+
     /// The locations lead back to the lines of the input.
     fn print_before(&self, job: &Job, step: &Step) -> Option<Vec<String>> {
         let before = format!("--mlir-print-ir-before={}", step.name());

@@ -13,6 +13,11 @@ pub fn is_error(line: &str) -> bool {
     ["error: ", "error[E", "ERROR: ", "Assertion", "UNREACHABLE"].iter().any(|word| line.contains(word))
 }
 
+/// The 3 of `a.mlir:3:7: error: ...`.
+pub fn line_of_error(line: &str) -> Option<u32> {
+    line.split_once(": error")?.0.rsplit(':').nth(1)?.parse().ok()
+}
+
 /// Whether a line is of the report that a tool prints when it catches a crash of its own.
 pub fn is_crash_report(line: &str) -> bool {
     line.starts_with("Stack dump")

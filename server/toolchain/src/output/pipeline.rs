@@ -10,6 +10,8 @@ pub struct Chain {
     pub pass: String,
     /// A pipeline of that pass alone.
     pub text: String,
+    /// Outermost first, each with where it starts in the pipeline.
+    managers: Vec<(usize, String)>,
 }
 
 /// Each pass of a pipeline, in order.
@@ -24,11 +26,11 @@ pub fn chains(pipeline: &str) -> Vec<Chain> {
                 let element = pipeline[start..at].trim();
                 start = at + 1;
                 if c == '(' {
-                    managers.push(element);
+                    managers.push((at, element.to_owned()));
                 } else if !name(element).is_empty() && managers.len() <= DEEPEST {
-                    let opening: String = managers.iter().flat_map(|manager| [manager, "("]).collect();
+                    let opening: String = managers.iter().flat_map(|(_, manager)| [manager, "("]).collect();
                     let text = format!("{opening}{element}{}", ")".repeat(managers.len()));
-                    chains.push(Chain { pass: name(element).to_owned(), text });
+                    chains.push(Chain { pass: name(element).to_owned(), text, managers: managers.clone() });
                 }
                 if c == ')' {
                     managers.pop();
@@ -38,6 +40,19 @@ pub fn chains(pipeline: &str) -> Vec<Chain> {
         }
     }
     chains
+}
+
+/// A pipeline of some of another's passes. Those that shared a manager still do.
+pub fn join(chains: &[Chain]) -> String {
+    let (mut text, mut open) = (String::new(), &[][..]);
+    for chain in chains {
+        let shared = chain.managers.iter().zip(open).take_while(|(own, other)| own == other).count();
+        text.extend([&*")".repeat(open.len() - shared), if text.is_empty() { "" } else { "," }]);
+        let start: usize = chain.managers[..shared].iter().map(|(_, manager)| manager.len() + 1).sum();
+        text += &chain.text[start..chain.text.len() - chain.managers.len()];
+        open = &chain.managers;
+    }
+    text + &")".repeat(open.len())
 }
 
 /// The name of a pipeline's pass, if it is one pass in no manager.
@@ -94,6 +109,9 @@ fn each_pass_keeps_its_managers_and_parameters() {
     let texts = |pipeline| chains(pipeline).into_iter().map(|chain| chain.text).collect::<Vec<_>>();
     assert_eq!(texts("f<e>(a<x;y>,loop(b)),c"), ["f<e>(a<x;y>)", "f<e>(loop(b))", "c"]);
     assert_eq!(texts("m(\n  a{p=f(x),y},\n  f(\n    b\n  )\n)"), ["m(a{p=f(x),y})", "m(f(b))"]);
+    let mut some = chains("f(a,b,loop(c,d)),f(e),g");
+    some.retain(|chain| chain.pass != "b" && chain.pass != "d");
+    assert_eq!(join(&some), "f(a,loop(c)),f(e),g");
     assert_eq!((single_pass("a<x,y>"), single_pass("loop(a)"), single_pass("a,b")), (Some("a"), None, None));
 }
 

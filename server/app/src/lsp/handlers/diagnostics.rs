@@ -33,7 +33,7 @@ impl Converter<'_> {
         for message in verdict.messages.iter().filter(|message| !message.repeats(&found, snapshot)) {
             published.push(Diagnostic { source: Some(verdict.program.clone()), ..self.finding(&message.diagnostic) });
         }
-        published.extend(newest.hang_marks.iter().cloned());
+        published.extend(newest.search_marks.iter().cloned());
         if published.len() > found.len() {
             published.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.range.start));
             left_out += published.len().saturating_sub(MOST_PUBLISHED);

@@ -6,12 +6,13 @@ use serde_json::json;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{CodeLens, CodeLensParams, Command, Url};
 
+use super::procedures::{HANG, Procedure, REDUCE};
 use crate::lsp::commands;
-use crate::lsp::state::{Server, View};
+use crate::lsp::state::{Search, Server, View};
 use crate::source_files::SourceJson;
 
 pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-    let running = server.hang_searches.command_of(&params.text_document.uri);
+    let running = server.searches.of(&params.text_document.uri);
     let answer = move |view: &View| {
         let lenses = lenses::lenses(&view.snapshot).into_iter().map(|lens| convert(view, lens, running.as_deref()));
         let unresolved = |range| Ok(CodeLens { range: view.range(range), command: None, data: Some(json!(view.uri)) });
@@ -41,20 +42,28 @@ pub async fn resolve(server: &Server, mut lens: CodeLens) -> Result<CodeLens> {
     server.read(&uri, answer).await
 }
 
-/// `running` is the command of the document's search for a hang, if there is one.
-fn convert(view: &View, mut lens: Lens, running: Option<&str>) -> Result<CodeLens> {
+/// `running` is the document's search, if it has one.
+fn convert(view: &View, mut lens: Lens, running: Option<&Search>) -> Result<CodeLens> {
     view.check()?;
     let range = view.range(lens.range);
+    let runs = |procedure: &Procedure, command: &str| {
+        running.is_some_and(|it| it.procedure == procedure.name && it.command == command)
+    };
     let (command, arguments) = match lens.action {
         Action::ShowPassDiff { function } => {
             (commands::SHOW_PASS_DIFF, vec![json!(view.uri), json!(range.start), json!(function)])
         }
         Action::NextChange => (commands::NEXT_CHANGE, vec![json!(view.uri), json!(range.start)]),
-        Action::FindHang(command) if running == Some(&command) => {
+        Action::FindHang(command) if runs(&HANG, &command) => {
             lens.title = "Stop looking for the hang".into();
             (commands::STOP_HANG, vec![json!(view.uri)])
         }
         Action::FindHang(command) => (commands::FIND_HANG, vec![json!(view.uri), json!(command)]),
+        Action::Reduce(command) if runs(&REDUCE, &command) => {
+            lens.title = "Stop reducing".into();
+            (commands::STOP_HANG, vec![json!(view.uri)])
+        }
+        Action::Reduce(command) => (commands::REDUCE, vec![json!(view.uri), json!(command)]),
         Action::ShowGraph => (commands::SHOW_GRAPH, vec![json!(view.uri), json!(range.start)]),
         Action::ShowPart(category) => (commands::SHOW_PART, vec![json!(view.uri), json!(category)]),
         Action::ShowSplit { symbol } => (commands::SHOW_SPLIT, vec![json!(view.uri), json!(symbol)]),

@@ -22,7 +22,7 @@ impl Documents {
 
     /// Closes any earlier document of this URI.
     pub fn open(&self, uri: Url, document: Document, version: i32) -> Arc<OpenDocument> {
-        let (control, until_edit, verifier, verdict, hang_marks) = Default::default();
+        let (control, until_edit, verifier, verdict, search_marks) = Default::default();
         let state = State {
             document,
             version,
@@ -30,7 +30,7 @@ impl Documents {
             until_edit,
             verifier,
             verdict,
-            hang_marks,
+            search_marks,
             is_unpublished: true,
             is_closed: false,
         };
@@ -76,7 +76,7 @@ struct State {
     until_edit: Control,
     verifier: Cancel,
     verdict: Arc<Verdict>,
-    hang_marks: Arc<[Diagnostic]>,
+    search_marks: Arc<[Diagnostic]>,
     is_unpublished: bool,
     is_closed: bool,
 }
@@ -90,8 +90,8 @@ pub struct Version {
     /// The same, but it outlasts a change of settings.
     pub until_edit: Control,
     pub verdict: Arc<Verdict>,
-    /// On the lines that a hang needs.
-    pub hang_marks: Arc<[Diagnostic]>,
+    /// On the lines that a hang or another failure needs.
+    pub search_marks: Arc<[Diagnostic]>,
 }
 
 /// What the verifier said of the text.
@@ -109,7 +109,7 @@ impl State {
             control: self.control.clone(),
             until_edit: self.until_edit.clone(),
             verdict: self.verdict.clone(),
-            hang_marks: self.hang_marks.clone(),
+            search_marks: self.search_marks.clone(),
         }
     }
 
@@ -122,7 +122,7 @@ impl State {
     fn forget_text(&mut self) {
         std::mem::take(&mut self.until_edit).cancel();
         self.forget_verifier();
-        self.hang_marks = Arc::default();
+        self.search_marks = Arc::default();
     }
 }
 
@@ -187,8 +187,8 @@ impl OpenDocument {
         self.publish_unless(|| run.is_cancelled(), |state| state.verdict = Arc::new(verdict));
     }
 
-    pub fn set_hang_marks(&self, searched: &Version, marks: Vec<Diagnostic>) {
-        self.publish_unless(|| searched.until_edit.check().is_err(), |state| state.hang_marks = marks.into());
+    pub fn set_search_marks(&self, searched: &Version, marks: Vec<Diagnostic>) {
+        self.publish_unless(|| searched.until_edit.check().is_err(), |state| state.search_marks = marks.into());
     }
 
     fn publish_unless(&self, is_outdated: impl FnOnce() -> bool, change: impl FnOnce(&mut State)) {

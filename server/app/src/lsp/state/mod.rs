@@ -14,6 +14,6 @@ mod view;
 pub use client::ClientSupport;
 pub use documents::{OpenDocument, Verdict, Version};
 pub use positions::{Encoding, Positions};
-pub use searches::HangSearch;
+pub use searches::Search;
 pub use server::Server;
 pub use view::{View, cancelled, failure};

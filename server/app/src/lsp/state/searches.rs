@@ -1,12 +1,14 @@
-//! The searches for a hang that are running. A document has at most one, which goes on if the document is closed.
+//! The searches that are running the user's command. A document has at most one, which goes on if the document is closed.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cyclens_process::Cancel;
 use tower_lsp::lsp_types::{ProgressToken, Url};
 
-pub struct HangSearch {
+pub struct Search {
     pub uri: Url,
+    /// The procedure's name.
+    pub procedure: &'static str,
     /// As the user gave it, with `%s`.
     pub command: String,
     pub token: ProgressToken,
@@ -14,24 +16,24 @@ pub struct HangSearch {
 }
 
 #[derive(Default)]
-pub struct HangSearches(Mutex<Vec<Arc<HangSearch>>>);
+pub struct Searches(Mutex<Vec<Arc<Search>>>);
 
-impl HangSearches {
-    fn lock(&self) -> MutexGuard<'_, Vec<Arc<HangSearch>>> {
+impl Searches {
+    fn lock(&self) -> MutexGuard<'_, Vec<Arc<Search>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn add(&self, search: Arc<HangSearch>) {
+    pub fn add(&self, search: Arc<Search>) {
         self.stop(|other| other.uri == search.uri);
         self.lock().push(search);
     }
 
     /// Cancels and forgets those that match.
-    pub fn stop(&self, matches: impl Fn(&HangSearch) -> bool) {
+    pub fn stop(&self, matches: impl Fn(&Search) -> bool) {
         self.lock().extract_if(.., |search| matches(search)).for_each(|search| search.cancel.cancel());
     }
 
-    pub fn command_of(&self, uri: &Url) -> Option<String> {
-        self.lock().iter().find(|search| search.uri == *uri).map(|search| search.command.clone())
+    pub fn of(&self, uri: &Url) -> Option<Arc<Search>> {
+        self.lock().iter().find(|search| search.uri == *uri).cloned()
     }
 }

@@ -8,7 +8,7 @@ use tower_lsp::Client;
 
 use super::client::ClientSupport;
 use super::documents::Documents;
-use super::searches::HangSearches;
+use super::searches::Searches;
 use super::settings::Configuration;
 use super::shown_files::ShownFiles;
 
@@ -21,15 +21,15 @@ pub struct State {
     pub client: Client,
     pub documents: Documents,
     configuration: Mutex<Configuration>,
-    pub hang_searches: HangSearches,
+    pub searches: Searches,
     pub shown: ShownFiles,
     support: OnceLock<Arc<ClientSupport>>,
 }
 
 impl Server {
     pub fn new(client: Client) -> Server {
-        let (documents, configuration, hang_searches, shown, support) = Default::default();
-        Server(Arc::new(State { client, documents, configuration, hang_searches, shown, support }))
+        let (documents, configuration, searches, shown, support) = Default::default();
+        Server(Arc::new(State { client, documents, configuration, searches, shown, support }))
     }
 
     pub fn configuration(&self) -> MutexGuard<'_, Configuration> {

@@ -1,5 +1,8 @@
-//! Finding out why the user's compiler hangs: the commands of the lens, and the request `cyclens/hang`.
+//! Runs the user's command on a document, for a lens or a request. Each [`Procedure`] is a file here.
 
+mod hang;
+mod procedure;
+mod reduce;
 mod search;
 
 use std::sync::Arc;
@@ -11,33 +14,47 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
 use super::progress::ProgressBar;
-use crate::lsp::state::{HangSearch, OpenDocument, Server, failure};
-use search::HangOutcome;
+use crate::lsp::state::{OpenDocument, Search, Server, failure};
+pub use hang::HANG;
+pub use procedure::Procedure;
+pub use reduce::REDUCE;
+use search::Outcome;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct HangParams {
+pub struct Params {
     text_document: TextDocumentIdentifier,
     command: String,
     work_done_token: Option<ProgressToken>,
 }
 
+pub async fn hang(server: &Server, params: Params) -> Result<Outcome> {
+    request(server, &HANG, params).await
+}
+
+pub async fn reduce(server: &Server, params: Params) -> Result<Outcome> {
+    request(server, &REDUCE, params).await
+}
+
 /// For a client that has shown the command itself, and waits for the end.
-pub async fn request(server: &Server, params: HangParams) -> Result<HangOutcome> {
-    run(server, document(server, &params.text_document.uri)?, params.command, params.work_done_token).await
+async fn request(server: &Server, procedure: &'static Procedure, params: Params) -> Result<Outcome> {
+    run(server, procedure, document(server, &params.text_document.uri)?, params.command, params.work_done_token).await
 }
 
 /// Returns at once, since many editors block on a command or give up on it.
-pub fn find(server: &Server, (uri, command): (Url, String)) -> Result<Option<Value>> {
+pub fn start(server: &Server, procedure: &'static Procedure, (uri, command): (Url, String)) -> Result<Option<Value>> {
     let (document, server) = (document(server, &uri)?, server.clone());
     tokio::spawn(async move {
         if !is_agreed(&server, &command).await {
             return;
         }
-        match run(&server, document, command, None).await {
-            Ok(HangOutcome { summary, report_uri, .. }) => {
+        match run(&server, procedure, document, command, None).await {
+            Ok(Outcome { summary, report_uri, reproducer_uri, .. }) => {
                 server.tell(MessageType::INFO, format!("{summary}."));
-                server.show(report_uri.clone(), None, format!("The report is in {report_uri}"));
+                let (what, uri) = reproducer_uri
+                    .filter(|_| procedure.opens_reproducer)
+                    .map_or(("report", report_uri), |uri| ("result", uri));
+                server.show(uri.clone(), None, format!("The {what} is in {uri}"));
             }
             Err(error) if error.code == ErrorCode::RequestCancelled => {}
             Err(error) => server.tell(MessageType::ERROR, error.message.into()),
@@ -47,12 +64,12 @@ pub fn find(server: &Server, (uri, command): (Url, String)) -> Result<Option<Val
 }
 
 pub fn stop(server: &Server, (uri,): (Url,)) -> Result<Option<Value>> {
-    server.hang_searches.stop(|search| search.uri == uri);
+    server.searches.stop(|search| search.uri == uri);
     Ok(None)
 }
 
 pub async fn cancel_progress(server: &Server, params: WorkDoneProgressCancelParams) {
-    server.hang_searches.stop(|search| search.token == params.token);
+    server.searches.stop(|search| search.token == params.token);
 }
 
 fn document(server: &Server, uri: &Url) -> Result<Arc<OpenDocument>> {
@@ -75,30 +92,37 @@ async fn is_agreed(server: &Server, command: &str) -> bool {
 }
 
 /// Ends the search when it is dropped, as a cancelled request is.
-struct Running<'a>(&'a Server, Arc<HangSearch>);
+struct Running<'a>(&'a Server, Arc<Search>);
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
-        self.0.hang_searches.stop(|search| std::ptr::eq(search, &*self.1));
+        self.0.searches.stop(|search| std::ptr::eq(search, &*self.1));
         self.0.refresh_lenses();
     }
 }
 
 async fn run(
     server: &Server,
+    procedure: &'static Procedure,
     document: Arc<OpenDocument>,
     command: String,
     clients_token: Option<ProgressToken>,
-) -> Result<HangOutcome> {
+) -> Result<Outcome> {
     let (searched, has_token) = (document.newest(), clients_token.is_some());
     let token = clients_token.unwrap_or_else(|| ProgressBar::new_token(server));
-    let search = Arc::new(HangSearch { uri: document.uri.clone(), command, token, cancel: Cancel::default() });
-    server.hang_searches.add(search.clone());
+    let search = Arc::new(Search {
+        uri: document.uri.clone(),
+        procedure: procedure.name,
+        command,
+        token,
+        cancel: Cancel::default(),
+    });
+    server.searches.add(search.clone());
     server.refresh_lenses();
     let _running = Running(server, search.clone());
     let server = server.clone();
     let work = tokio::spawn(async move {
-        let title = "Finding out why it hangs".into();
+        let title = procedure.title.into();
         let begin = WorkDoneProgressBegin { title, cancellable: Some(true), ..Default::default() };
         let shows_progress = has_token || ProgressBar::offer(&server, &search.token).await;
         let bar = shows_progress.then(|| ProgressBar::begin(search.token.clone(), begin));
@@ -107,7 +131,8 @@ async fn run(
                 bar.report(WorkDoneProgressReport { message: Some(message), ..Default::default() });
             }
         };
-        tokio::task::spawn_blocking(move || search::run(&server, &search, &document, &searched, progress)).await
+        tokio::task::spawn_blocking(move || search::run(&server, procedure, &search, &document, &searched, progress))
+            .await
     });
     work.await.flatten().map_err(|error| failure(format!("A bug in Cyclens stopped the search: {error}")))?
 }
