@@ -1,0 +1,146 @@
+//! Declarative rewrite rules: the `Pattern` records of a TableGen file.
+
+mod definitions;
+mod predicates;
+mod printing;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod usage;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cyclens_tablegen::{FileId, Files, Location, Reader, RecordId, Records, Skip, Sources, natural_order};
+use definitions::{Definitions, Known};
+use rules::Builder;
+pub use usage::{Driver, Usage};
+
+use crate::model::PatternSet;
+use crate::ring::{Doubt, Ring};
+use crate::search::RingFinder;
+
+const PRELUDE: &str = include_str!("prelude.td");
+
+/// A `.td` file, with what it takes to read it again quickly after an edit.
+pub struct DrrFile {
+    reader: Reader,
+    known: Known,
+    finder: RingFinder,
+    /// The patterns that `mlir-tblgen` would see, those of included files too.
+    pub set: PatternSet,
+    records: Vec<RecordId>,
+    pub rings: Vec<Ring>,
+}
+
+/// A pattern as the C++ that `mlir-tblgen` generates has it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GeneratedPattern {
+    /// The name of its struct.
+    pub name: String,
+    pub path: PathBuf,
+    /// That of its `def`, or of the outermost `defm`, from 1.
+    pub line: usize,
+}
+
+impl GeneratedPattern {
+    /// An anonymous `defm` puts a running number into names, which is only right if no include is missing.
+    pub fn has_name_but_for_numbers(&self, name: &str) -> bool {
+        let parts = |name: &'_ str| -> Vec<String> {
+            name.split("anonymous_").map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()).to_owned()).collect()
+        };
+        parts(&self.name) == parts(name)
+    }
+}
+
+/// The patterns of a file and of its includes. Those that are missing are done without.
+pub fn generated_patterns(path: &Path, files: &dyn Files) -> Vec<GeneratedPattern> {
+    let mut file = DrrFile::new(path);
+    files.text(path).into_iter().for_each(|text| _ = file.read(text, files, &|| false));
+    let (mut anonymous, sources) = (0.., file.sources());
+    let describe = |pattern: usize| {
+        let number = file.records().is_anonymous(file.records[pattern]).then(|| anonymous.next()).flatten();
+        let name = number.map_or_else(|| file.records().name(file.records[pattern]).to_owned(), |it: u32| format!("GeneratedConvert{it}"));
+        let at = file.place(pattern);
+        GeneratedPattern { name, path: sources.file(at.file).path.to_path_buf(), line: sources.line(at) }
+    };
+    registration_order(file.records(), &file.records).into_iter().map(describe).collect()
+}
+
+/// `mlir-tblgen` takes records in the order of their names.
+fn registration_order(records: &Records, patterns: &[RecordId]) -> Vec<usize> {
+    let names: Vec<&str> = patterns.iter().map(|&id| records.name(id)).collect();
+    let mut order = Vec::from_iter(0..patterns.len());
+    order.sort_by(|&a, &b| natural_order(names[a], names[b]));
+    order
+}
+
+/// A back end of LLVM has a class `Pattern` too, for instruction selection.
+fn is_for_a_back_end(records: &Records) -> bool {
+    records.class("Pattern").is_some_and(|class| records.field(class, "PatternToMatch").is_some())
+}
+
+impl DrrFile {
+    pub fn new(path: &Path) -> DrrFile {
+        let (known, finder, set, records, rings) = Default::default();
+        DrrFile { reader: Reader::new(path, PRELUDE), known, finder, set, records, rings }
+    }
+
+    /// Reads the patterns, and leaves the rings to [`DrrFile::find_rings`]. False if it was cancelled.
+    pub fn read(&mut self, text: Arc<str>, files: &dyn Files, is_cancelled: &(dyn Fn() -> bool + Sync)) -> bool {
+        // A back end has no patterns of this kind, and may take many seconds. Its own text still gets its outline.
+        let skip = |records: &Records| {
+            is_cancelled().then_some(Skip::Everything).or_else(|| is_for_a_back_end(records).then_some(Skip::RestOfInclude))
+        };
+        let first_new = self.reader.read(text, files, &skip);
+        self.known.forget_from(first_new);
+        let records = self.reader.records();
+        let mut builder = Builder::new(Definitions { records, known: &mut self.known });
+        let mut classes = foldhash::HashMap::default();
+        self.records.clear();
+        for id in records.defs() {
+            let class = |parent| {
+                let mut all = records.ancestors(parent).chain([parent]);
+                all.find(|&class| records.name(class) == "Pattern" && records.field(class, "sourcePattern").is_some())
+            };
+            let Some(class) = records.parents(id).find_map(|it| *classes.entry(it).or_insert_with(|| class(it))) else { continue };
+            self.records.extend(builder.add(id, records.location(class).file == FileId::PRELUDE).then_some(id));
+        }
+        self.set = builder.set;
+        self.set.index(registration_order(records, &self.records).into_iter());
+        self.rings.clear();
+        !is_cancelled()
+    }
+
+    /// Whether the names of ops allow a ring, so that it is worth finding out how the patterns are used.
+    pub fn may_have_rings(&self) -> bool {
+        self.set.patterns.iter().any(|pattern| !pattern.creates.is_empty())
+    }
+
+    pub fn find_rings(&mut self, usage: &Usage) {
+        self.rings = if usage.driver == Driver::Bounded { Vec::new() } else { self.finder.rings(&self.set) };
+        for ring in &mut self.rings {
+            let unregistered = ring.patterns().find(|&it| !usage.registers(self.set.patterns[it].name.as_deref()));
+            let doubts = unregistered.map(Doubt::Unregistered).into_iter();
+            doubts.chain((usage.driver == Driver::Unclear).then_some(Doubt::Driver)).for_each(|doubt| ring.doubt(doubt));
+        }
+    }
+
+    pub fn sources(&self) -> &Sources {
+        self.reader.sources()
+    }
+
+    fn records(&self) -> &Records {
+        self.reader.records()
+    }
+
+    /// The name after a pattern's `def`, or after the outermost `defm` that made it; or that keyword if there is none.
+    pub fn place(&self, pattern: usize) -> Location {
+        self.records().expansion(self.records[pattern]).unwrap_or(self.own_place(pattern))
+    }
+
+    /// That of its own `def`, also if that is in a multiclass.
+    pub fn own_place(&self, pattern: usize) -> Location {
+        self.records().location(self.records[pattern])
+    }
+}
