@@ -136,12 +136,20 @@ impl Generator<'_> {
         for _ in 0..self.rng.u8(..4) {
             let (ty, name) = (self.ty(), self.fresh("f"));
             let value = self.value(ty, 3);
-            text += &if self.rng.u8(..5) == 0 { format!("  defvar {name} = {value};\n") } else { format!("  {ty} {name} = {value};\n") };
+            text += &if self.rng.u8(..5) == 0 {
+                format!("  defvar {name} = {value};\n")
+            } else {
+                format!("  {ty} {name} = {value};\n")
+            };
             self.variables.push((name, ty));
         }
         self.variables.truncate(outer);
         if self.rng.bool() {
-            text += &format!("  let level = {};\n  let code4{{2-1}} = {{{}, 1}};\n", self.value("int", 2), self.value("bit", 1));
+            text += &format!(
+                "  let level = {};\n  let code4{{2-1}} = {{{}, 1}};\n",
+                self.value("int", 2),
+                self.value("bit", 1)
+            );
         }
         format!(" {{\n{text}}}\n")
     }
@@ -205,9 +213,14 @@ impl Generator<'_> {
                 self.suffix.truncate(outer);
                 format!("foreach {variable} = {list} in {body}")
             }
-            8 | 9 => format!("if {} then {}else {}", self.value("bit", 2), self.block(depth - 1), self.block(depth - 1)),
+            8 | 9 => {
+                format!("if {} then {}else {}", self.value("bit", 2), self.block(depth - 1), self.block(depth - 1))
+            }
             10 => format!("let level = {} in {}", self.value("int", 1), self.block(depth - 1)),
-            _ => format!("#ifndef SET\n def ( not read\n#else\ndef {name} : {};\n#endif\n", self.instance(self.classes.clone())),
+            _ => format!(
+                "#ifndef SET\n def ( not read\n#else\ndef {name} : {};\n#endif\n",
+                self.instance(self.classes.clone())
+            ),
         }
     }
 }

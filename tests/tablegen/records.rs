@@ -51,7 +51,8 @@ fn compare(path: &Path, folders: &[PathBuf]) -> Option<Result<(), String>> {
         let path = sources.file(problem.at.file).path.display();
         return Some(Err(format!("{:?} at {path}:{}", problem.fault, sources.line(problem.at))));
     }
-    let mut names: BTreeSet<&str> = dump.as_object()?.keys().map(String::as_str).filter(|it| !it.starts_with('!')).collect();
+    let mut names: BTreeSet<&str> =
+        dump.as_object()?.keys().map(String::as_str).filter(|it| !it.starts_with('!')).collect();
     for id in records.defs() {
         let (name, expected) = (records.name(id), &dump[records.name(id)]);
         if !names.remove(name) || expected["!anonymous"] != records.is_anonymous(id) {
@@ -91,7 +92,9 @@ fn real_files_give_the_records_of_llvm_tblgen() {
     let list = fs::read_to_string(env::var("CYCLENS_TABLEGEN_FILES").unwrap()).unwrap();
     let results = list.lines().filter_map(|line| {
         let paths: Vec<PathBuf> = line.split(' ').map(PathBuf::from).collect();
-        Some(compare(&paths[0], &paths[1..])?.map_err(|difference| format!("{}: {difference:.600}", paths[0].display())))
+        Some(
+            compare(&paths[0], &paths[1..])?.map_err(|difference| format!("{}: {difference:.600}", paths[0].display())),
+        )
     });
     let results: Vec<_> = results.collect();
     let differences: Vec<String> = results.iter().cloned().filter_map(Result::err).collect();

@@ -98,7 +98,14 @@ impl Input {
         // A node that a rewrite made has no number in the input.
         let bound = miss.bound.iter().map(|&node| if node < old || node == UNBOUND { node } else { UNBOUND - 1 });
         let forward = (0..old).collect();
-        let mut draft = Draft { input: self.clone(), old: &self.nodes, forward, rule, choices: miss.choices, bound: bound.collect() };
+        let mut draft = Draft {
+            input: self.clone(),
+            old: &self.nodes,
+            forward,
+            rule,
+            choices: miss.choices,
+            bound: bound.collect(),
+        };
         for &wish in miss.wishes {
             draft.grant(wish)?;
         }
@@ -114,7 +121,8 @@ impl Input {
             let Head::Op(op) = self.nodes[index].head else { continue };
             let (op, children) = (&set.ops[op], self.nodes[index].children.clone());
             let Some(arguments) = &op.arguments else { continue };
-            let slots = arguments.iter().zip(&children).filter(|it| matches!(it.0.kind, SlotKind::Value | SlotKind::Values));
+            let slots =
+                arguments.iter().zip(&children).filter(|it| matches!(it.0.kind, SlotKind::Value | SlotKind::Values));
             for (slot, &child) in slots.chain(op.results.first().zip(Some(&index))) {
                 for value in self.values(child) {
                     self.nodes[value].types = self.nodes[value].types.and(slot.constraint.types);
@@ -141,7 +149,8 @@ impl Input {
 
     /// A type for each node, the same one wherever it is allowed.
     pub fn samples(&self) -> Vec<Option<Sample>> {
-        let narrow = |common: Types, node: &Node| Some(common.and(node.types)).filter(|it| it.sure != 0).unwrap_or(common);
+        let narrow =
+            |common: Types, node: &Node| Some(common.and(node.types)).filter(|it| it.sure != 0).unwrap_or(common);
         let common = self.nodes.iter().rev().fold(Types::ALL, narrow);
         self.nodes.iter().map(|node| common.and(node.types).first().or(node.types.first())).collect()
     }

@@ -12,7 +12,9 @@ use cyclens_syntax::{OpId, Phrase, TokenKind, Tree, ValueId};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use crate::model::{Constraint, Guard, Head, MOST_TERMS, Op, Pattern, PatternSet, Rule, Subject, TermId, reached_terms};
+use crate::model::{
+    Constraint, Guard, Head, MOST_TERMS, Op, Pattern, PatternSet, Rule, Subject, TermId, reached_terms,
+};
 use crate::ring::Link;
 use crate::samples::Types;
 
@@ -98,9 +100,12 @@ impl Reader<'_> {
     fn pattern(mut self, pattern: OpId) -> Option<(Pattern, Vec<(TermId, OpId)>)> {
         let (tree, mut matched, mut created) = (self.tree, Vec::new(), Vec::new());
         for op in body(tree, pattern) {
-            let operands: Vec<Defined> = tree.operands(op).map(|it| self.defined.get(&it?).copied()).collect::<Option<_>>()?;
+            let operands: Vec<Defined> =
+                tree.operands(op).map(|it| self.defined.get(&it?).copied()).collect::<Option<_>>()?;
             match bare_name(tree, op) {
-                "rewrite" if tree[op].has_regions => self.root = Some(operands.first().map(|it| it.term).or(matched.last().copied())?),
+                "rewrite" if tree[op].has_regions => {
+                    self.root = Some(operands.first().map(|it| it.term).or(matched.last().copied())?)
+                }
                 "replace" if Some(operands.first()?.term) == self.root => {
                     let by_op = operands.get(1).filter(|it| it.sort == Sort::Op).map(|it| it.term);
                     self.rule.replacement = Some(by_op.unwrap_or_else(|| self.rule.add(Head::Native, &[])));

@@ -1,7 +1,21 @@
 //! The builtin types that examples are made of: sixteen scalars, alone and in three containers.
 
 const SCALARS: [&str; 16] = [
-    "i32", "f32", "i64", "f64", "index", "i8", "i16", "f16", "bf16", "i1", "si32", "si64", "ui8", "ui32", "ui64",
+    "i32",
+    "f32",
+    "i64",
+    "f64",
+    "index",
+    "i8",
+    "i16",
+    "f16",
+    "bf16",
+    "i1",
+    "si32",
+    "si64",
+    "ui8",
+    "ui32",
+    "ui64",
     "complex<f32>",
 ];
 const CONTAINERS: [&str; 4] = ["", "tensor", "vector", "memref"];

@@ -42,13 +42,14 @@ pub(crate) fn token(source: &str, from: usize) -> Token {
             (keyword(&source[start..end]), end)
         }
         b'0'..=b'9' => number(text, start),
-        b'-' | b'+' if peek(1).is_ascii_digit() => (Kind::Number, skip_while(text, start + 1, |it| it.is_ascii_digit())),
+        b'-' | b'+' if peek(1).is_ascii_digit() => {
+            (Kind::Number, skip_while(text, start + 1, |it| it.is_ascii_digit()))
+        }
         b'$' if is_name_byte(peek(1)) => (Kind::VariableName, skip_while(text, start + 1, is_name_byte)),
         b'!' => (Kind::Bang, skip_while(text, start + 1, |byte| byte.is_ascii_alphabetic())),
         b'"' => string(text, start),
-        b'[' if peek(1) == b'{' => {
-            memmem::find(&text[start + 2..], b"}]").map_or((Kind::Invalid, text.len()), |at| (Kind::Code, start + at + 4))
-        }
+        b'[' if peek(1) == b'{' => memmem::find(&text[start + 2..], b"}]")
+            .map_or((Kind::Invalid, text.len()), |at| (Kind::Code, start + at + 4)),
         b'.' if peek(1) == b'.' && peek(2) == b'.' => (Kind::Ellipsis, start + 3),
         b'#' => directive(text, start).unwrap_or((Kind::Paste, start + 1)),
         byte => (punctuation(byte), source.ceil_char_boundary(start + 1)),

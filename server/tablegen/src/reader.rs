@@ -44,8 +44,13 @@ impl Reader {
         while parser.token.kind != Kind::End {
             parser.top_level_statement();
         }
-        let start =
-            Checkpoint { offset: 0, horizon: 0, is_in_prologue: true, records: records.mark(), sources: sources.mark() };
+        let start = Checkpoint {
+            offset: 0,
+            horizon: 0,
+            is_in_prologue: true,
+            records: records.mark(),
+            sources: sources.mark(),
+        };
         Reader { records, sources, checkpoints: vec![start] }
     }
 
@@ -59,23 +64,20 @@ impl Reader {
 
     /// Brings the records up to date with a text and with the files that it includes. Gives the first value that
     /// was made anew: any below it means what it meant before.
-    pub fn read(
-        &mut self,
-        text: Arc<str>,
-        files: &dyn Files,
-        watcher: Watcher,
-    ) -> Value {
+    pub fn read(&mut self, text: Arc<str>, files: &dyn Files, watcher: Watcher) -> Value {
         self.forget_what_changed(&text, files);
         self.sources.files[0].text = text;
         // Evaluation recurses as deep as the limits allow, whatever stack the caller has.
         thread::scope(|scope| {
-            let reading = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || self.resume(files, watcher));
+            let reading =
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || self.resume(files, watcher));
             reading.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
 
     fn resume(&mut self, files: &dyn Files, watcher: Watcher) -> Value {
-        let Checkpoint { offset, mut is_in_prologue, records, sources, .. } = self.checkpoints[self.checkpoints.len() - 1];
+        let Checkpoint { offset, mut is_in_prologue, records, sources, .. } =
+            self.checkpoints[self.checkpoints.len() - 1];
         self.records.roll_back(records);
         self.sources.roll_back(sources);
         let first_new = self.records.values.next();
@@ -88,7 +90,8 @@ impl Reader {
             }
             is_in_prologue &= was_include && parser.sources.problems.iter().all(|it| it.at.file != FileId::MAIN);
             let token = parser.token;
-            let (offset, horizon) = if was_include { (token.end, token.end) } else { (token.start, token.end + LOOKAHEAD) };
+            let (offset, horizon) =
+                if was_include { (token.end, token.end) } else { (token.start, token.end + LOOKAHEAD) };
             let (records, sources) = (parser.records.mark(), parser.sources.mark());
             self.checkpoints.push(Checkpoint { offset, horizon, is_in_prologue, records, sources });
             if was_include {
@@ -133,7 +136,8 @@ impl Reader {
 
     /// The first include whose file has another text now, or has come into being.
     fn first_changed_include(&self, files: &dyn Files) -> Option<usize> {
-        let is_same = |file: &File| files.text(&file.path).is_some_and(|it| Arc::ptr_eq(&it, &file.text) || it == file.text);
+        let is_same =
+            |file: &File| files.text(&file.path).is_some_and(|it| Arc::ptr_eq(&it, &file.text) || it == file.text);
         let changed = self.sources.included().iter().position(|file| !is_same(file)).map(|it| FileId(it as u32 + 2));
         self.sources.includes.iter().position(|include| match include.file {
             // A file that includes itself has an older text of its own among its includes.

@@ -63,7 +63,11 @@ pub(crate) enum Entry {
     Record(RecordId),
     Check(Value),
     /// A `foreach`; or with no variable one arm of an `if`, over a list of one element or none.
-    Loop { variable: Option<Value>, list: Value, body: Vec<Entry> },
+    Loop {
+        variable: Option<Value>,
+        list: Value,
+        body: Vec<Entry>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -150,7 +150,10 @@ impl Sources {
         SourcesMark([files.len(), includes.len(), problems.len(), references.len(), declarations.len()])
     }
 
-    pub(crate) fn roll_back(&mut self, SourcesMark([files, includes, problems, references, declarations]): SourcesMark) {
+    pub(crate) fn roll_back(
+        &mut self,
+        SourcesMark([files, includes, problems, references, declarations]): SourcesMark,
+    ) {
         self.files.truncate(files);
         self.includes.truncate(includes);
         self.problems.truncate(problems);

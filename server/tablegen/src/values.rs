@@ -157,9 +157,11 @@ impl Values {
         match self.tag(value) {
             Tag::Int(number) => Some(number),
             Tag::Bit(bit) => Some(bit.into()),
-            Tag::Bits if self.parts(value).len() <= 64 => self.parts(value).iter().rev().try_fold(0, |number, &bit| {
-                BITS.iter().position(|&it| it == bit).map(|bit| number << 1 | bit as i64)
-            }),
+            Tag::Bits if self.parts(value).len() <= 64 => {
+                self.parts(value).iter().rev().try_fold(0, |number, &bit| {
+                    BITS.iter().position(|&it| it == bit).map(|bit| number << 1 | bit as i64)
+                })
+            }
             _ => None,
         }
     }

@@ -65,7 +65,17 @@ impl Graph {
             }
         }
         let users = SmallVec::new();
-        self.nodes.push(Node { head, children, ty, role: id, creator, exposer: None, users, is_erased: false, is_queued: false });
+        self.nodes.push(Node {
+            head,
+            children,
+            ty,
+            role: id,
+            creator,
+            exposer: None,
+            users,
+            is_erased: false,
+            is_queued: false,
+        });
         if creator.is_some() && head.is_op() {
             self.queue(id);
         }

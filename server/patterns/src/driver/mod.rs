@@ -110,11 +110,14 @@ impl<'a> Driver<'a> {
     }
 
     fn doubt_folder(&mut self, node: usize, kind: usize) {
-        let is_constant = |&child: &usize| matches!(self.graph.nodes[child].head, Head::Op(it) if self.set.ops[it].is_constant);
+        let is_constant =
+            |&child: &usize| matches!(self.graph.nodes[child].head, Head::Op(it) if self.set.ops[it].is_constant);
         let op = &self.set.ops[kind];
         if op.is_obscure {
             self.doubt(Doubt::ObscureOp(op.label.clone()));
-        } else if op.has_folder && !op.is_constant || op.is_commutative && self.graph.nodes[node].children.iter().any(is_constant) {
+        } else if op.has_folder && !op.is_constant
+            || op.is_commutative && self.graph.nodes[node].children.iter().any(is_constant)
+        {
             self.doubt(Doubt::Folder(op.label.clone()));
         }
     }
@@ -134,7 +137,8 @@ impl<'a> Driver<'a> {
             }
             let loser = match chosen {
                 Some(earlier) if !input.preferred.contains(&pattern) || input.preferred.contains(&earlier) => {
-                    if suggests && !input.preferred.contains(&pattern) && self.run.suggestions.len() < MOST_SUGGESTIONS {
+                    if suggests && !input.preferred.contains(&pattern) && self.run.suggestions.len() < MOST_SUGGESTIONS
+                    {
                         let preferred = [&input.preferred[..], &[pattern]].concat();
                         self.run.suggestions.push((pattern, Input { preferred, ..input.clone() }));
                     }
@@ -188,7 +192,9 @@ impl<'a> Driver<'a> {
         for (term, &node) in self.chosen.bound.iter().enumerate().filter(|it| *it.1 != UNBOUND) {
             if rule.terms[term].head.is_op() {
                 let node = &self.graph.nodes[node];
-                causes.extend(node.creator.into_iter().chain(node.exposer.filter(|_| term != rule.root).map(|it| (it, None))));
+                causes.extend(
+                    node.creator.into_iter().chain(node.exposer.filter(|_| term != rule.root).map(|it| (it, None))),
+                );
             }
         }
         let parent = self.graph.nodes[op].creator.map(|creator| creator.0);

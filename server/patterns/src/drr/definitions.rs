@@ -110,10 +110,12 @@ impl<'a> Definitions<'a> {
     fn defined_op(&mut self, value: Value, record_name: &str, is_partial: bool) -> Op {
         let dialect = self.field(value, "opDialect").and_then(|dialect| self.text(dialect, "name"));
         let name = dialect.zip(self.text(value, "opName"));
-        let name = name.map(|(dialect, name)| if dialect.is_empty() { name.to_owned() } else { format!("{dialect}.{name}") });
+        let name =
+            name.map(|(dialect, name)| if dialect.is_empty() { name.to_owned() } else { format!("{dialect}.{name}") });
         let (arguments, results) = (self.slots(value, "arguments"), self.slots(value, "results"));
         let traits = self.traits(value);
-        let has = |wanted: &[&str]| traits.iter().any(|&it| name_of(self.records, it).is_some_and(|it| wanted.contains(&it)));
+        let has =
+            |wanted: &[&str]| traits.iter().any(|&it| name_of(self.records, it).is_some_and(|it| wanted.contains(&it)));
         let regions = self.field(value, "regions").and_then(|it| self.records.as_dag(it));
         let mut op = Op {
             has_name: name.is_some(),
@@ -164,7 +166,8 @@ impl<'a> Definitions<'a> {
                 Some(_) => self.is_a(value, "Attr") || self.is_a(value, "Property"),
                 None => name_of(self.records, value).is_some_and(|name| name.ends_with("Attr")),
             };
-            let is_optional = self.is_set(value, "isOptional") || self.text(value, "defaultValue").is_some_and(|it| !it.is_empty());
+            let is_optional =
+                self.is_set(value, "isOptional") || self.text(value, "defaultValue").is_some_and(|it| !it.is_empty());
             let kind = match is_attribute {
                 true if is_optional => SlotKind::OptionalAttribute,
                 true => SlotKind::Attribute,
@@ -188,7 +191,11 @@ impl<'a> Definitions<'a> {
         let types = types.filter(|types| types.possible != 0).unwrap_or(Types::UNKNOWN);
         let key = self.key(predicate.filter(|&it| self.records.as_def(it).is_some()).unwrap_or(value), 0);
         let text = predicate.and_then(|predicate| self.text(predicate, "predExpr"));
-        let subject = if self.is_a(value, "TypeConstraint") { Subject::Type } else { text.map_or(Subject::Value, predicates::subject) };
+        let subject = if self.is_a(value, "TypeConstraint") {
+            Subject::Type
+        } else {
+            text.map_or(Subject::Value, predicates::subject)
+        };
         let constraint = Constraint { name: label(self.records, value).into(), key, types, subject };
         self.known.constraints.entry(value).or_insert(constraint).clone()
     }
@@ -200,7 +207,9 @@ impl<'a> Definitions<'a> {
         }
         let (records, mut hasher) = (self.records, FixedState::default().build_hasher());
         let parts: Vec<Value> = match records.view(value) {
-            View::Def(id) if records.is_anonymous(id) && !records.is_partial(id) => records.fields(id).map(|it| it.1).collect(),
+            View::Def(id) if records.is_anonymous(id) && !records.is_partial(id) => {
+                records.fields(id).map(|it| it.1).collect()
+            }
             View::List(elements) => elements.to_vec(),
             _ => {
                 records.as_str(value).map_or_else(|| records.print(value, 1 << 10), str::to_owned).hash(&mut hasher);
@@ -215,7 +224,9 @@ impl<'a> Definitions<'a> {
     pub fn constant(&mut self, value: Value) -> Option<(u64, Option<Box<str>>)> {
         let (attribute, text) = match self.field(value, "attr").zip(self.text(value, "value")) {
             Some((attribute, text)) => (attribute, text.to_owned()),
-            None => (value, self.records.as_int(self.text(value, "symbol").and(self.field(value, "value"))?)?.to_string()),
+            None => {
+                (value, self.records.as_int(self.text(value, "symbol").and(self.field(value, "value"))?)?.to_string())
+            }
         };
         let text_of_case = self.text(value, "symbol").unwrap_or(text.rsplit("::").next().unwrap_or_default());
         Some((FixedState::default().hash_one(text_of_case), self.attribute(attribute, Some(&text))))
@@ -230,7 +241,9 @@ impl<'a> Definitions<'a> {
         let text = match (storage, value) {
             ("IntegerAttr", None) => format!("{} : {}", first_case.unwrap_or(1), ty?),
             ("IntegerAttr", Some(number)) => format!("{} : {}", number.parse::<i64>().ok()?, ty?),
-            ("FloatAttr", _) => format!("{:?} : {}", value.map_or(Some(1.0), |it| it.trim_end_matches('f').parse().ok())?, ty?),
+            ("FloatAttr", _) => {
+                format!("{:?} : {}", value.map_or(Some(1.0), |it| it.trim_end_matches('f').parse().ok())?, ty?)
+            }
             ("BoolAttr", None | Some("true" | "false")) => value.unwrap_or("true").to_owned(),
             ("StringAttr", _) => format!("{:?}", value.unwrap_or("a").trim_matches('"')),
             ("Attribute" | "TypedAttr", None) => "1 : i32".to_owned(),

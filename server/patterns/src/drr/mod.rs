@@ -47,7 +47,9 @@ impl GeneratedPattern {
     /// An anonymous `defm` puts a running number into names, which is only right if no include is missing.
     pub fn has_name_but_for_numbers(&self, name: &str) -> bool {
         let parts = |name: &'_ str| -> Vec<String> {
-            name.split("anonymous_").map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()).to_owned()).collect()
+            name.split("anonymous_")
+                .map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()).to_owned())
+                .collect()
         };
         parts(&self.name) == parts(name)
     }
@@ -60,7 +62,10 @@ pub fn generated_patterns(path: &Path, files: &dyn Files) -> Vec<GeneratedPatter
     let (mut anonymous, sources) = (0.., file.sources());
     let describe = |pattern: usize| {
         let number = file.records().is_anonymous(file.records[pattern]).then(|| anonymous.next()).flatten();
-        let name = number.map_or_else(|| file.records().name(file.records[pattern]).to_owned(), |it: u32| format!("GeneratedConvert{it}"));
+        let name = number.map_or_else(
+            || file.records().name(file.records[pattern]).to_owned(),
+            |it: u32| format!("GeneratedConvert{it}"),
+        );
         let at = file.place(pattern);
         GeneratedPattern { name, path: sources.file(at.file).path.to_path_buf(), line: sources.line(at) }
     };
@@ -90,7 +95,9 @@ impl DrrFile {
     pub fn read(&mut self, text: Arc<str>, files: &dyn Files, is_cancelled: &(dyn Fn() -> bool + Sync)) -> bool {
         // A back end has no patterns of this kind, and may take many seconds. Its own text still gets its outline.
         let skip = |records: &Records| {
-            is_cancelled().then_some(Skip::Everything).or_else(|| is_for_a_back_end(records).then_some(Skip::RestOfInclude))
+            is_cancelled()
+                .then_some(Skip::Everything)
+                .or_else(|| is_for_a_back_end(records).then_some(Skip::RestOfInclude))
         };
         let first_new = self.reader.read(text, files, &skip);
         self.known.forget_from(first_new);
@@ -103,7 +110,9 @@ impl DrrFile {
                 let mut all = records.ancestors(parent).chain([parent]);
                 all.find(|&class| records.name(class) == "Pattern" && records.field(class, "sourcePattern").is_some())
             };
-            let Some(class) = records.parents(id).find_map(|it| *classes.entry(it).or_insert_with(|| class(it))) else { continue };
+            let Some(class) = records.parents(id).find_map(|it| *classes.entry(it).or_insert_with(|| class(it))) else {
+                continue;
+            };
             self.records.extend(builder.add(id, records.location(class).file == FileId::PRELUDE).then_some(id));
         }
         self.set = builder.set;
@@ -122,7 +131,9 @@ impl DrrFile {
         for ring in &mut self.rings {
             let unregistered = ring.patterns().find(|&it| !usage.registers(self.set.patterns[it].name.as_deref()));
             let doubts = unregistered.map(Doubt::Unregistered).into_iter();
-            doubts.chain((usage.driver == Driver::Unclear).then_some(Doubt::Driver)).for_each(|doubt| ring.doubt(doubt));
+            doubts
+                .chain((usage.driver == Driver::Unclear).then_some(Doubt::Driver))
+                .for_each(|doubt| ring.doubt(doubt));
         }
     }
 

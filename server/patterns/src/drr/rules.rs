@@ -84,7 +84,9 @@ impl<'a> Builder<'a> {
             let Some(value) = pending.pop() else { break };
             let Some(dag) = records.as_dag(value) else { continue };
             ops.extend(self.op(dag.operator().value));
-            pending.extend(dag.arguments().rev().take(MOST_TERMS).map(|it| it.value).filter(|&it| records.as_dag(it).is_some()));
+            pending.extend(
+                dag.arguments().rev().take(MOST_TERMS).map(|it| it.value).filter(|&it| records.as_dag(it).is_some()),
+            );
         }
         ops
     }
@@ -119,7 +121,8 @@ impl<'a> Builder<'a> {
 
     /// A name, and the result that its `__N` picks.
     fn lookup(&self, name: &str) -> Option<(Name, usize)> {
-        let indexed = || name.rsplit_once("__").and_then(|(name, index)| Some((*self.names.get(name)?, index.parse().ok()?)));
+        let indexed =
+            || name.rsplit_once("__").and_then(|(name, index)| Some((*self.names.get(name)?, index.parse().ok()?)));
         self.names.get(name).map(|&name| (name, 0)).or_else(indexed)
     }
 
@@ -185,7 +188,8 @@ impl<'a> Builder<'a> {
         let term = self.bind(argument.name, Head::Any, &[], is_many)?;
         let constraint = self.definitions.constraint(argument.value);
         // What the op itself demands always holds.
-        let is_implied = slot.is_some_and(|it| it.constraint.key == constraint.key && it.kind != SlotKind::OptionalAttribute);
+        let is_implied =
+            slot.is_some_and(|it| it.constraint.key == constraint.key && it.kind != SlotKind::OptionalAttribute);
         self.rule.guards.extend((!is_implied).then(|| Guard { constraint, terms: Children::from_slice(&[term]) }));
         Some(term)
     }
@@ -251,7 +255,8 @@ impl<'a> Builder<'a> {
         };
         let (term, is_many) = self.nested(|this| this.dag_maker(dag))?;
         let Some(name) = dag.operator().name.or(argument.name) else { return Some((term, is_many)) };
-        let (name, result) = name.rsplit_once("__").and_then(|(it, index)| Some((it, index.parse().ok()?))).unwrap_or((name, 0));
+        let (name, result) =
+            name.rsplit_once("__").and_then(|(it, index)| Some((it, index.parse().ok()?))).unwrap_or((name, 0));
         self.names.insert(name, Name { term, is_many, is_derived: false });
         Some((if result == 0 { term } else { self.rule.add(Head::Result(result), &[term]) }, is_many))
     }
@@ -260,7 +265,8 @@ impl<'a> Builder<'a> {
         let (records, first_new) = (self.definitions.records, self.rule.terms.len());
         let mut parts = SmallVec::<[(TermId, bool); 8]>::new();
         for argument in dag.arguments() {
-            if !records.as_dag(argument.value).is_some_and(|it| matches!(self.directive(it), "location" | "returnType")) {
+            if !records.as_dag(argument.value).is_some_and(|it| matches!(self.directive(it), "location" | "returnType"))
+            {
                 parts.push(self.maker(argument)?);
             }
         }
@@ -283,7 +289,8 @@ impl<'a> Builder<'a> {
 
     /// C++ that is given a created op may return it. Anything else that it returns is not known.
     fn native_maker(&mut self, dag: Dag, arguments: &[TermId], first_new: TermId) -> (TermId, bool) {
-        let created: Children = arguments.iter().copied().filter(|&it| it >= first_new && self.rule.terms[it].head.is_op()).collect();
+        let created: Children =
+            arguments.iter().copied().filter(|&it| it >= first_new && self.rule.terms[it].head.is_op()).collect();
         let Some((&last, others)) = created.split_last() else { return (self.rule.add(Head::Native, &[]), true) };
         self.rule.results.extend(others);
         self.rule.passes_through = Some(label(self.definitions.records, dag.operator().value).into());

@@ -5,8 +5,13 @@ use std::sync::Arc;
 use memchr::memmem;
 
 const CONVERSIONS: [&str; 3] = ["applyPartialConversion", "applyFullConversion", "applyAnalysisConversion"];
-const GREEDY: [&str; 5] =
-    ["PatternsGreedily", "PatternsAndFoldGreedily", "applyOpPatternsAndFold", "getCanonicalizationPatterns", "Canonicalizer"];
+const GREEDY: [&str; 5] = [
+    "PatternsGreedily",
+    "PatternsAndFoldGreedily",
+    "applyOpPatternsAndFold",
+    "getCanonicalizationPatterns",
+    "Canonicalizer",
+];
 /// Each applies a pattern to an op once, and not again to what that creates.
 const ONE_SHOT: [&str; 1] = ["walkAndApplyPatterns"];
 const SIGNS_OF_CONVERSION: [&str; 3] = ["ConversionTarget", "ConversionPattern", "TypeConverter"];
@@ -76,8 +81,11 @@ fn driver(text: &str) -> Driver {
 /// The names of the `.inc` files that C++ includes, less those of passes.
 fn generated_includes(text: &str) -> impl Iterator<Item = &str> {
     let ends = memmem::find_iter(text.as_bytes(), b".inc\"").map(|at| &text[..at + 4]);
-    let includes = ends.filter(|before| before.rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#')));
-    includes.filter_map(|before| before.rsplit(['/', '"']).next()).filter(|name| !words(name).iter().any(|it| it == "passes"))
+    let includes =
+        ends.filter(|before| before.rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#')));
+    includes
+        .filter_map(|before| before.rsplit(['/', '"']).next())
+        .filter(|name| !words(name).iter().any(|it| it == "passes"))
 }
 
 /// What a CMake or Bazel file has `-gen-rewriters` make of a `.td` file.
@@ -91,13 +99,20 @@ fn built_from<'a>(td_name: &str, text: &'a str) -> Vec<&'a str> {
 /// The words of a file's name in lower case, whether it is in snake case or camel case.
 fn words(file_name: &str) -> Vec<String> {
     let stem = file_name.split('.').next().unwrap_or_default().as_bytes();
-    let runs = stem.chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() && (a.is_ascii_uppercase() || !b.is_ascii_uppercase()));
-    let words = runs.filter(|run| run[0].is_ascii_alphanumeric()).map(|run| String::from_utf8_lossy(run).to_lowercase());
+    let runs = stem.chunk_by(|a, b| {
+        a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() && (a.is_ascii_uppercase() || !b.is_ascii_uppercase())
+    });
+    let words =
+        runs.filter(|run| run[0].is_ascii_alphanumeric()).map(|run| String::from_utf8_lossy(run).to_lowercase());
     words.filter(|word| !matches!(&**word, "generated" | "gen" | "pattern" | "patterns")).collect()
 }
 
 /// Zero unless the other name has all the letters of the file's in a row. The fewer it adds, the higher.
 fn likeness(td_words: &[String], other: &[String]) -> usize {
     let (own, other) = (td_words.concat(), other.concat());
-    if other.contains(&own) && (!own.is_empty() || other.is_empty()) { 2 * 1000usize.saturating_sub(other.len() - own.len()) } else { 0 }
+    if other.contains(&own) && (!own.is_empty() || other.is_empty()) {
+        2 * 1000usize.saturating_sub(other.len() - own.len())
+    } else {
+        0
+    }
 }

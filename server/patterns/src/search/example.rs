@@ -83,16 +83,20 @@ impl Writer<'_> {
                 }
             }
         }
-        attributes.extend(op.has_segment_sizes.then(|| format!("operandSegmentSizes = array<i32: {}>", sizes.join(", "))));
+        attributes
+            .extend(op.has_segment_sizes.then(|| format!("operandSegmentSizes = array<i32: {}>", sizes.join(", "))));
         let count = if op.arguments.is_some() { op.results.len() } else { 1 };
-        let samples = (0..count).map(|it| if it == 0 { self.samples[index] } else { op.results[it].constraint.types.first() });
+        let samples =
+            (0..count).map(|it| if it == 0 { self.samples[index] } else { op.results[it].constraint.types.first() });
         let types: Vec<String> = samples.map(sample_or_stand_in).collect();
         let name = format!("%{}", self.op_count);
         self.op_count += usize::from(count > 0);
-        let result = |(it, ty): (usize, &String)| (if count > 1 { format!("{name}#{it}") } else { name.clone() }, ty.clone());
+        let result =
+            |(it, ty): (usize, &String)| (if count > 1 { format!("{name}#{it}") } else { name.clone() }, ty.clone());
         self.values[index] = types.iter().enumerate().map(result).collect();
 
-        let slots = op.arguments.iter().flatten().filter(|slot| matches!(slot.kind, SlotKind::Value | SlotKind::Values));
+        let slots =
+            op.arguments.iter().flatten().filter(|slot| matches!(slot.kind, SlotKind::Value | SlotKind::Values));
         let unsampled = slots.chain(&op.results).find(|slot| slot.constraint.types.sure == 0);
         to_do.extend(unsampled.map(|slot| format!("types that meet {}", slot.constraint.name)));
         to_do.extend(op.has_regions.then(|| "its regions".to_owned()));

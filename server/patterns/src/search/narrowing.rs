@@ -62,7 +62,10 @@ impl<'a> Search<'a> {
             outcome.is_forestalled |= index == 0 && run.first_pattern != Some(start);
             for (pattern, next) in std::mem::take(&mut run.suggestions) {
                 let ops = next.op_count();
-                if ops <= most_ops && next.waived.len() <= MOST_WAIVED && seen.insert(FixedState::default().hash_one(&next)) {
+                if ops <= most_ops
+                    && next.waived.len() <= MOST_WAIVED
+                    && seen.insert(FixedState::default().hash_one(&next))
+                {
                     let step = if self.names.is_on_cycle(pattern) { 1 } else { 3 };
                     let step = step - usize::from(pattern == start) + ops.saturating_sub(input.op_count());
                     queue.push(Reverse((next.is_forced(), cost + step, inputs.len())));

@@ -42,7 +42,8 @@ impl Records {
 
     /// Either list may be `?`.
     fn assemble(&self, operator: Value, arguments: Value, names: Value) -> Option<Parts> {
-        let [arguments, names] = [arguments, names].map(|it| if it == UNSET { Some(&[][..]) } else { self.as_list(it) });
+        let [arguments, names] =
+            [arguments, names].map(|it| if it == UNSET { Some(&[][..]) } else { self.as_list(it) });
         let (arguments, names) = (arguments?, names?);
         if names.iter().any(|&name| self.values.node(name).is_open) {
             return None;

@@ -67,8 +67,18 @@ impl Records {
         let Record { at, is_partial, ref fields, ref checks, .. } = *self.get(class);
         let (fields, checks) = (fields.clone(), checks.clone());
         let (kind, is_anonymous, expanded_at, template) = (Kind::Prototype, true, None, None);
-        let id =
-            self.add(Record { kind, name, is_anonymous, is_partial, at, expanded_at, parents: ty, fields, checks, template });
+        let id = self.add(Record {
+            kind,
+            name,
+            is_anonymous,
+            is_partial,
+            at,
+            expanded_at,
+            parents: ty,
+            fields,
+            checks,
+            template,
+        });
         let bindings = self.bindings(class, arguments);
         self.resolve_record(id, &mut Substitution::new(&bindings, Some(id)));
         let def = self.complete(id, None);

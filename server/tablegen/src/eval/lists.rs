@@ -63,7 +63,13 @@ impl Records {
     }
 
     /// `!foreach` and `!filter` have a name, a sequence and an expression; `!foldl` two names, a start, a list and one.
-    pub(super) fn fold_loop(&mut self, bang: Bang, ty: Type, parts: &[Value], record: Option<RecordId>) -> Option<Value> {
+    pub(super) fn fold_loop(
+        &mut self,
+        bang: Bang,
+        ty: Type,
+        parts: &[Value],
+        record: Option<RecordId>,
+    ) -> Option<Value> {
         let &[.., sequence, expression] = parts else { return None };
         if bang == Bang::Foreach && self.values.tag(sequence) == Tag::Dag {
             return Some(self.map_dag(sequence, parts[0], expression, record));

@@ -101,7 +101,8 @@ impl Parser<'_> {
         let is_assert = self.at(Kind::Assert);
         self.advance();
         let first = self.value(ANY)?;
-        let message = if is_assert { self.expect(Kind::Comma, "`,`").and_then(|()| self.value(STRING))? } else { UNSET };
+        let message =
+            if is_assert { self.expect(Kind::Comma, "`,`").and_then(|()| self.value(STRING))? } else { UNSET };
         self.expect(Kind::Semicolon, "`;`")?;
         Ok(self.records.values.make(Tag::Dag, DAG, &[first, UNSET, message, UNSET]))
     }

@@ -43,7 +43,8 @@ impl Parser<'_> {
         self.records.spend(self.records.get(owner).template.as_ref()?.parameters.len());
         let values = &self.records.values;
         let name = values.str(name)?;
-        let is_it = |it: &&Field| values.str(it.name).and_then(|it| it.strip_suffix(name)).is_some_and(|it| it.ends_with(':'));
+        let is_it =
+            |it: &&Field| values.str(it.name).and_then(|it| it.strip_suffix(name)).is_some_and(|it| it.ends_with(':'));
         self.records.template(owner).parameters.iter().find(is_it).copied()
     }
 

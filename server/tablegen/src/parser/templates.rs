@@ -49,7 +49,8 @@ impl Parser<'_> {
             let (ty, name) = (parser.ty()?, parser.name()?);
             let value = if parser.eat(Kind::Equal) { parser.value(ty)? } else { UNSET };
             let &Record { name: owner_name, kind, .. } = parser.records.get(owner);
-            let field = Field { name: parser.qualified(owner_name, kind, name), ty, value: parser.records.stored(value, ty) };
+            let field =
+                Field { name: parser.qualified(owner_name, kind, name), ty, value: parser.records.stored(value, ty) };
             parser.records.template_mut(owner).parameters.push(field);
             Ok(())
         })

@@ -71,7 +71,8 @@ impl Parser<'_> {
             value = match self.token.kind {
                 Kind::OpenBrace if !is_in_name => {
                     self.advance();
-                    let bits: Parts = self.places(Kind::CloseBrace)?.iter().map(|&it| self.records.bit(value, it)).collect();
+                    let bits: Parts =
+                        self.places(Kind::CloseBrace)?.iter().map(|&it| self.records.bit(value, it)).collect();
                     self.records.values.bits(&bits)
                 }
                 Kind::OpenSquare => self.slice(value)?,
@@ -160,7 +161,11 @@ impl Parser<'_> {
         let value = match self.token.kind {
             Kind::Name => {
                 let (at, name) = (self.here(), self.name()?);
-                return if self.at(Kind::Less) { self.instance(name, at) } else { Ok(self.meaning(name, at, is_in_name)) };
+                return if self.at(Kind::Less) {
+                    self.instance(name, at)
+                } else {
+                    Ok(self.meaning(name, at, is_in_name))
+                };
             }
             Kind::Number => return self.number(),
             Kind::String => {
