@@ -45,7 +45,9 @@ pub(crate) struct Builder<'a> {
 impl Builder<'_> {
     pub fn read_for_editing(&self, rope: &Rope) -> Result<Snapshot, Cancelled> {
         let recent = Arc::new(RecentCode::default());
-        let items = self.reader(Some(&recent)).read_all(&String::from(rope).into())?;
+        let reader = self.reader(Some(&recent));
+        let items = reader.read_all(&String::from(rope).into())?;
+        reader.prepare_originals(&recent)?;
         self.link_whole(items, recent)
     }
 
@@ -66,7 +68,7 @@ impl Builder<'_> {
 
     fn reader<'a>(&'a self, recent: Option<&'a RecentCode>) -> Reader<'a> {
         let Builder { language, checks, control, .. } = *self;
-        Reader { language, loop_ops: &self.settings.loop_ops, check: checks.item, control, recent }
+        Reader { language, loop_ops: &self.settings.loop_ops, checks, control, recent }
     }
 
     fn empty(&self) -> Snapshot {

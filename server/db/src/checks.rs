@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cyclens_ir::code::Code;
 
 use crate::finding::{Findings, ItemSpan};
+use crate::item::ExcerptChecks;
 use crate::module::Module;
 use crate::module::clusters::Clusters;
 use crate::names::table::DefinitionId;
@@ -14,6 +15,8 @@ use crate::summary::Signature;
 pub struct Checks {
     /// Runs on each item that is read.
     pub item: fn(&Code, &mut Findings),
+    /// The same checks, for an edit of a large item.
+    pub excerpts: ExcerptChecks,
     /// Checks one item's names against its module's. Runs when the item is edited, the module's names change, or the
     /// type of something that it names does.
     pub names: fn(Module, ItemRef, &mut Findings<ItemSpan>),

@@ -22,6 +22,20 @@ pub(crate) fn to_old(before: &[Change], new: usize) -> usize {
     before.last().map_or(new, |last| new - last.new.end + last.old.end)
 }
 
+impl FromIterator<Change> for Damage {
+    fn from_iter<Changes: IntoIterator<Item = Change>>(changes: Changes) -> Damage {
+        Damage(changes.into_iter().collect())
+    }
+}
+
+/// How many bytes two texts share at their starts, and how many of the rest at their ends. Both are whole characters.
+pub(crate) fn shared_ends(old: &str, new: &str) -> (usize, usize) {
+    let same = |(a, b): &(u8, u8)| a == b;
+    let prefix = new.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(same).count());
+    let suffix = old[prefix..].bytes().rev().zip(new[prefix..].bytes().rev()).take_while(same).count();
+    (prefix, new.len() - new.ceil_char_boundary(new.len() - suffix))
+}
+
 impl Damage {
     /// Past this many changes, tracking them apart costs more than reading what lies between.
     const MOST_CHANGES: usize = 256;

@@ -9,7 +9,7 @@ use ropey::Rope;
 use crate::building::Builder;
 use crate::cancel::{Cancelled, Control};
 use crate::checks::Checks;
-use crate::damage::Damage;
+use crate::damage::{Damage, shared_ends};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
 
@@ -60,11 +60,8 @@ impl Document {
     /// Replaces the whole text, as an edit of the part that differs.
     pub fn replace(&mut self, text: &str) {
         let old = String::from(&self.newest.rope);
-        let same = |(a, b): &(u8, u8)| a == b;
-        let prefix = text.floor_char_boundary(old.bytes().zip(text.bytes()).take_while(same).count());
-        let suffix = old[prefix..].bytes().rev().zip(text[prefix..].bytes().rev()).take_while(same).count();
-        let end = text.ceil_char_boundary(text.len() - suffix);
-        self.edit(prefix..old.len() - (text.len() - end), &text[prefix..end]);
+        let (prefix, suffix) = shared_ends(&old, text);
+        self.edit(prefix..old.len() - suffix, &text[prefix..text.len() - suffix]);
     }
 
     pub fn configure(&mut self, settings: Arc<Settings>) {

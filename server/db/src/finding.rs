@@ -85,6 +85,14 @@ impl<At> Finding<At> {
         self
     }
 
+    /// All that it points at.
+    pub fn places(&self) -> impl Iterator<Item = At>
+    where
+        At: Copy,
+    {
+        self.related.iter().map(|(at, _)| *at).chain([self.at])
+    }
+
     /// A log holds fragments and stray lines, and leaves out what a dump names, so most errors there would be guesses.
     pub fn is_guess_in_a_log(&self) -> bool {
         self.rule.severity == Severity::Error && !self.holds_in_dumps

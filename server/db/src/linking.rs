@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::cancel::{Cancelled, Control};
 use crate::checks::Checks;
-use crate::finding::Findings;
+use crate::finding::{Finding, Findings};
 use crate::items::Splice;
 use crate::module::Module;
 use crate::names::nodes::NodeSet;
@@ -106,7 +106,7 @@ impl Linker<'_> {
     fn retyped(&self, index: usize) -> impl Iterator<Item = Key> {
         let [old, new] = [self.old, self.next].map(|snapshot| snapshot.item(index).get());
         let pairs = old.summary.definitions.iter().zip(&new.summary.definitions);
-        let differ = move |a: WrittenType, b: WrittenType| a.id != b.id || old.text[a.span] != new.text[b.span];
+        let differ = move |a: WrittenType, b: WrittenType| a.id != b.id || old.text.at(a.span) != new.text.at(b.span);
         pairs.filter(move |(a, b)| differ(a.declared, b.declared)).map(|(_, definition)| definition.key)
     }
 
@@ -137,9 +137,7 @@ impl Linker<'_> {
         let is_edited = |item: usize| edits.binary_search_by_key(&item, |edit| edit.index).is_ok();
         // A finding holds positions, which an edit of their item makes stale.
         let is_fresh = |findings: &SharedFindings| {
-            let places =
-                findings.iter().flat_map(|finding| finding.related.iter().map(|(at, _)| at).chain([&finding.at]));
-            !places.into_iter().any(|place| is_edited(place.item as usize))
+            !findings.iter().flat_map(Finding::places).any(|place| is_edited(place.item as usize))
         };
 
         let mut name_findings = Vec::new();

@@ -3,14 +3,16 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use cyclens_ir::clues::{Clues, location_marker};
 use cyclens_ir::code::Code;
-use cyclens_syntax::{Language, Span};
+use cyclens_syntax::{Language, Span, reread_item};
 
 use crate::cache::Cache;
-use crate::item::{Item, RecentCode};
+use crate::item::{Item, RecentCode, clues_for};
 use crate::items::{Items, Placed};
 use crate::names::Modules;
 use crate::settings::Settings;
+use crate::summary::{Definition, FlowCounts, FlowSummary};
 
 pub struct Snapshot {
     pub language: Language,
@@ -82,7 +84,7 @@ impl<'a> ItemRef<'a> {
     }
 
     pub fn text_at(self, span: Span) -> &'a str {
-        &self.item.text[span.range()]
+        self.item.text.at(span)
     }
 
     /// A span of the item as a range of the whole text.
@@ -120,8 +122,35 @@ impl<'a> ItemRef<'a> {
 
     fn read(self) -> Arc<Code> {
         self.shared_code(|| {
-            Code::new(cyclens_syntax::read_item(&self.text, self.snapshot.language), &self.snapshot.settings.loop_ops)
+            let original = self.origin.as_ref().and_then(|origin| origin.original.upgrade());
+            let earlier = original.as_ref().map(|original| original.as_earlier(self.text.len()));
+            Code::new(reread_item(&self.text, self.snapshot.language, earlier), &self.snapshot.settings.loop_ops)
         })
+    }
+
+    /// The header's label and the N of each cycle that has an `!llvm.loop !N`.
+    pub fn loop_ids(self) -> &'a [(Span, u32)] {
+        &self.flow().loop_ids
+    }
+
+    /// The size of the control flow of one of its definitions.
+    pub fn counts(self, definition: &Definition) -> FlowCounts {
+        if definition.has_blocks { self.flow().counts(definition.name) } else { FlowCounts::default() }
+    }
+
+    fn flow(self) -> &'a FlowSummary {
+        self.get().flow.get_or_init(|| FlowSummary::new(&self.code()))
+    }
+
+    /// The debug locations at a span, if one of its own findings points there.
+    pub fn finding_clues(self, span: Span) -> Option<&'a Clues> {
+        let find = || if self.may_have_locations() { clues_for(&self.code(), &self.findings) } else { Box::default() };
+        let clues = self.get().finding_clues.get_or_init(find);
+        Some(&clues[clues.binary_search_by_key(&span, |(at, _)| *at).ok()?].1)
+    }
+
+    pub(crate) fn may_have_locations(self) -> bool {
+        self.text.may_contain(location_marker(self.language))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::text_edit::TextEdit;
 
 /// Brings them up to date in a function. `new_names` has, by the old name's key, each new one without its sigil.
 pub fn edits(item: ItemRef, function: Span, new_names: &HashMap<Key, String>) -> Vec<TextEdit> {
-    let (text, mut names) = (&*item.text, Vec::new());
+    let (text, mut names) = (&**item.text, Vec::new());
     for comment in Phrase::new(text, function, Language::Llvm).comments() {
         if let Some(rest) = text[comment].strip_prefix("; <label>:") {
             let start = comment.end as usize - rest.len();

@@ -81,7 +81,7 @@ fn run_lenses(RunLine { range, command }: RunLine) -> [Lens; 2] {
 }
 
 fn cycle_lens(function: Defined) -> Option<Lens> {
-    let FlowCounts { cycles, irreducible, depth, .. } = function.definition.counts;
+    let FlowCounts { cycles, irreducible, depth, .. } = function.counts();
     let irreducible = if irreducible == 0 { "none".to_owned() } else { irreducible.to_string() };
     (cycles > 0).then(|| Lens {
         range: function.item.range(function.definition.name),

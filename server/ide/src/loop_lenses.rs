@@ -18,7 +18,7 @@ pub struct LoopLens {
 pub fn places(snapshot: &Snapshot) -> impl Iterator<Item = Range<usize>> {
     snapshot.modules().flat_map(|module| {
         module.items().flat_map(move |item| {
-            let defined = item.get().summary.loop_ids.iter().filter(move |(_, node)| module.nodes().contains(*node));
+            let defined = item.loop_ids().iter().filter(move |(_, node)| module.nodes().contains(*node));
             defined.map(move |&(label, _)| item.range(label))
         })
     })
@@ -27,7 +27,7 @@ pub fn places(snapshot: &Snapshot) -> impl Iterator<Item = Range<usize>> {
 /// That of the label at an offset.
 pub fn at(snapshot: &Snapshot, offset: usize) -> Option<LoopLens> {
     let item = snapshot.item_at(offset)?;
-    let &(label, _) = item.summary.loop_ids.iter().find(|(label, _)| label.touches(item.offset(offset)))?;
+    let &(label, _) = item.loop_ids().iter().find(|(label, _)| label.touches(item.offset(offset)))?;
     let code = item.code();
     let nest =
         (0..code.nesting.nests.len()).find(|&nest| code.cycle(nest).is_some() && code.nest_anchor(nest) == label)?;

@@ -56,7 +56,7 @@ pub fn hints(
 ) -> Result<Vec<RemarkHint>, Cancelled> {
     const LONGEST_LABEL: usize = 80;
     let mut hints = Vec::new();
-    let has_cycles = |item: &ItemRef| item.summary.definitions.iter().any(|it| it.counts.cycles > 0);
+    let has_cycles = |item: &ItemRef| item.summary.definitions.iter().any(|it| item.counts(it).cycles > 0);
     for item in snapshot.items_in(range.clone()).take_while(|_| !record.remarks.is_empty()).filter(has_cycles) {
         control.check()?;
         let code = item.code_in_passing();

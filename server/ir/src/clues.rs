@@ -122,12 +122,15 @@ pub fn loop_id(tree: &Tree, flow: &Flow, cycle: CycleId) -> Option<Span> {
 
 /// Whether a text may hold a location at all.
 pub fn has_locations(text: &str, language: Language) -> bool {
-    let marker = match language {
+    memchr::memmem::find(text.as_bytes(), location_marker(language).as_bytes()).is_some()
+}
+
+pub fn location_marker(language: Language) -> &'static str {
+    match language {
         Language::Llvm => "!dbg",
         Language::Mir => "debug-location",
         Language::Mlir => "loc(",
-    };
-    memchr::memmem::find(text.as_bytes(), marker.as_bytes()).is_some()
+    }
 }
 
 /// The location of one op alone.

@@ -1,12 +1,12 @@
 //! An item in full: its tree, its control flow and its nesting.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use cyclens_graph::{CycleId, Node};
 use cyclens_syntax::checkpoints::checkpoint;
 use cyclens_syntax::{BlockId, OpId, RegionId, Span, Tree};
 
-use crate::flow::Flow;
+use crate::flow::{Flow, Flows};
 use crate::loop_ops::LoopOps;
 use crate::nesting::{NestId, NestKind, Nesting, Shape};
 use crate::types::Typing;
@@ -16,7 +16,7 @@ use crate::wording;
 pub struct Code {
     pub tree: Tree,
     pub nesting: Nesting,
-    flows: Vec<Option<Box<Flow>>>,
+    flows: Flows,
     typing: OnceLock<Typing>,
 }
 
@@ -26,6 +26,10 @@ impl Code {
         let flows = Flow::of_regions(&tree);
         checkpoint();
         Code { nesting: Nesting::new(&tree, &flows, loop_ops), tree, flows, typing: OnceLock::new() }
+    }
+
+    pub(crate) fn of_excerpt(tree: Tree, flows: Flows) -> Code {
+        Code { nesting: Nesting::default(), tree, flows, typing: OnceLock::new() }
     }
 
     /// The check of its types that needs no other item.
@@ -38,8 +42,19 @@ impl Code {
         self.flows[region.index()].as_deref()
     }
 
+    pub(crate) fn shared_flow(&self, region: RegionId) -> Option<&Arc<Flow>> {
+        self.flows[region.index()].as_ref()
+    }
+
     pub fn flows(&self) -> impl Iterator<Item = &Flow> {
         self.flows.iter().flatten().map(|flow| &**flow)
+    }
+
+    /// The flow that an op's block is a node of, if that is sound, and the node.
+    #[inline]
+    pub fn place_in_flow(&self, op: OpId) -> Option<(&Flow, Node)> {
+        let block = &self.tree[self.tree[op].block];
+        Some((self.flow(block.region).filter(|flow| flow.is_sound)?, block.index))
     }
 
     /// Whether a path from the entry of its own region reaches a block.

@@ -1,9 +1,12 @@
 //! The control flow of one region. A block's node is its index in the region.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use cyclens_graph::{CycleForest, CycleId, Dominators, Graph, Node, Search};
-use cyclens_syntax::{BlockId, NameId, Opcode, RegionId, Role, Tree};
+use cyclens_syntax::{BlockId, Name, NameId, Opcode, RegionId, Role, Tree};
+
+/// By region: None for a root, and for a region with one block and no edge.
+pub type Flows = Vec<Option<Arc<Flow>>>;
 
 pub struct Flow {
     pub region: RegionId,
@@ -28,13 +31,17 @@ pub struct Edge {
 }
 
 impl Flow {
-    /// The flow of each region of a tree: None for a root, and for a region with one block and no edge.
-    pub fn of_regions(tree: &Tree) -> Vec<Option<Box<Flow>>> {
+    pub fn of_regions(tree: &Tree) -> Flows {
+        Flow::of_part(tree, |_| true)
+    }
+
+    /// `is_fault` tells whether a successor with no label is one in the whole function too.
+    pub(crate) fn of_part(tree: &Tree, is_fault: impl Fn(&Name) -> bool) -> Flows {
         if !tree.has_code() {
             return tree.region_ids().map(|_| None).collect();
         }
         let mut edges: Vec<Vec<Edge>> = vec![Vec::new(); tree.regions.len()];
-        let mut unknown_labels = Vec::new();
+        let mut faulty = Vec::new();
         for (index, name) in tree.names.iter().enumerate().filter(|(_, name)| name.role == Role::Successor) {
             let from = &tree[tree[name.op].block];
             match name.block() {
@@ -43,19 +50,23 @@ impl Flow {
                     to: tree[to].index,
                     name: NameId::new(index),
                 }),
-                None => unknown_labels.push(from.region),
+                None => faulty.extend(is_fault(name).then_some(from.region)),
             }
         }
-        unknown_labels.extend(tree.clashes.iter().filter_map(|clash| Some(tree[tree[clash.second].block()?].region)));
+        faulty.extend(tree.clashes.iter().filter_map(|clash| Some(tree[tree[clash.second].block()?].region)));
+        let has_flow = |region: RegionId, edges: &[Edge]| {
+            tree[region].parent.is_some() && (tree.blocks_of(region).len() > 1 || !edges.is_empty())
+        };
+        let has_open_block = |region: RegionId| tree.blocks_of(region).iter().any(|&it| lacks_terminator(tree, it));
+        faulty.extend(tree.region_ids().filter(|&it| has_flow(it, &edges[it.index()]) && has_open_block(it)));
         // A region outside any function stands for itself.
         let owner = |region: RegionId| tree[region].function.ok_or(region);
-        let mut unsound: Vec<_> = unknown_labels.into_iter().map(owner).collect();
+        let mut unsound: Vec<_> = faulty.into_iter().map(owner).collect();
         unsound.sort_unstable();
         let flow = |(region, edges): (RegionId, Vec<Edge>)| {
             let parent = tree[region].parent?;
             let is_sound = !tree[parent].damaged && unsound.binary_search(&owner(region)).is_err();
-            (tree.blocks_of(region).len() > 1 || !edges.is_empty())
-                .then(|| Box::new(Flow::new(tree, region, edges, is_sound)))
+            has_flow(region, &edges).then(|| Arc::new(Flow::new(tree, region, edges, is_sound)))
         };
         tree.region_ids().zip(edges).map(flow).collect()
     }
@@ -81,7 +92,6 @@ impl Flow {
         let graph = Graph::from_edges(blocks.len(), &edges.iter().map(|edge| (edge.from, edge.to)).collect::<Vec<_>>());
         let search = Search::new(&graph, 0);
         let cycles = CycleForest::new(&graph, &search);
-        let is_sound = is_sound && !blocks.iter().any(|&block| lacks_terminator(tree, block));
         Flow {
             region,
             graph,

@@ -5,6 +5,7 @@
 pub mod clues;
 pub mod code;
 mod demangling;
+pub mod excerpt;
 pub mod flow;
 pub mod function_cycles;
 pub mod gpu;

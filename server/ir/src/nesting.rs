@@ -3,7 +3,7 @@
 use cyclens_graph::CycleId;
 use cyclens_syntax::{BlockId, OpId, RegionId, SymbolId, Tree};
 
-use crate::flow::Flow;
+use crate::flow::Flows;
 use crate::loop_ops::{Carrying, LoopOps};
 
 /// An index into [`Nesting::nests`].
@@ -56,7 +56,7 @@ struct RegionNests {
 }
 
 impl Nesting {
-    pub(crate) fn new(tree: &Tree, flows: &[Option<Box<Flow>>], loop_ops: &LoopOps) -> Nesting {
+    pub(crate) fn new(tree: &Tree, flows: &Flows, loop_ops: &LoopOps) -> Nesting {
         let mut nesting = Nesting::default();
         for region in tree.region_ids() {
             let function = tree[region].function;
@@ -94,7 +94,7 @@ impl Nesting {
         self.nests.len() - 1
     }
 
-    pub(crate) fn around(&self, tree: &Tree, flows: &[Option<Box<Flow>>], block: BlockId) -> Option<NestId> {
+    pub(crate) fn around(&self, tree: &Tree, flows: &Flows, block: BlockId) -> Option<NestId> {
         let region = tree[block].region.index();
         let cycle = flows[region].as_ref().and_then(|flow| flow.cycles.innermost(tree[block].index));
         cycle.map(|cycle| self.regions[region].first_cycle + cycle.index()).or(self.regions[region].outer)

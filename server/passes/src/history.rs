@@ -165,7 +165,7 @@ impl History {
         let id = self.functions.accept(identity, printed, &dump);
         let mut print = FunctionPrint {
             function: id,
-            counts: printed.defined.definition.counts,
+            counts: printed.defined.counts(),
             text: printed.range(),
             name: printed.name_range(),
             cause: None,

@@ -2,10 +2,10 @@
 
 use cyclens_db::module::gpu::{barriers, tokens};
 use cyclens_db::summary::Signature;
-use cyclens_db::{Checks, ClusterCheck, Findings, ItemRef, ItemSpan, Module, ModuleCheck, Rule};
+use cyclens_db::{Checks, ClusterCheck, ExcerptChecks, Findings, ItemRef, ItemSpan, Module, ModuleCheck, Rule};
 use cyclens_ir::code::Code;
+use cyclens_ir::excerpt::Reach;
 use cyclens_ir::flow::Flow;
-use cyclens_syntax::Language;
 use cyclens_syntax::checkpoints::checkpoint;
 
 use crate::control_flow::*;
@@ -15,8 +15,19 @@ use crate::gpu::*;
 use crate::validity::*;
 
 /// What to read a text with.
-pub static CHECKS: Checks =
-    Checks { item: check_item, names: check_names, module: MODULE_CHECKS, clusters: CLUSTER_CHECKS };
+pub static CHECKS: Checks = Checks {
+    item: check_item,
+    excerpts: ExcerptChecks {
+        smallest_item: 32 << 10,
+        local: check_locally,
+        is_local: |rule| LOCAL_CHECKS.iter().chain(ENTITY_CHECKS).any(|(local, _)| *local == rule),
+        flows: check_flows,
+        reaches,
+    },
+    names: check_names,
+    module: MODULE_CHECKS,
+    clusters: CLUSTER_CHECKS,
+};
 
 /// In the order of the manual.
 pub static RULES: &[&Rule] = &[
@@ -52,44 +63,56 @@ pub static RULES: &[&Rule] = &[
 type ItemCheck = fn(&Code, &mut Findings);
 type FlowCheck = fn(&Code, &Flow, &mut Findings);
 
-/// Checks that see all the code of an item, damaged ops too.
-const ITEM_CHECKS: &[ItemCheck] = &[
-    undefined_name::check_locals,
-    duplicate_name::check_locals,
-    misnumbered::check,
-    missing_terminator::check,
-    phi_mismatch::check,
-    use_not_dominated::check,
-    self_reference::check,
-    rewrite_loop::check,
-    nonuniform_index::check,
-    resource_index_cycle::check,
-    dead_value_cycle::check,
+/// Checks that judge each op or label by itself, the definitions of its names, and their places in the flow. So they
+/// run on an excerpt as they do on a whole function. They see damaged ops too.
+static LOCAL_CHECKS: &[(&Rule, ItemCheck)] = &[
+    (&undefined_name::RULE, undefined_name::check_locals),
+    (&duplicate_name::RULE, duplicate_name::check_locals),
+    (&misnumbered::RULE, misnumbered::check),
+    (&missing_terminator::RULE, missing_terminator::check),
+    (&phi_mismatch::RULE, phi_mismatch::check),
+    (&use_not_dominated::RULE, use_not_dominated::check),
 ];
 
-/// Checks that see one region's flow, and only if it is sound.
-const FLOW_CHECKS: &[FlowCheck] = &[
-    branch_to_entry::check,
-    irreducible_cycle::check,
-    unreachable_block::check,
-    dead_edge_into_cycle::check,
-    endless_cycle::check,
-    canonicalize_loop::check,
-    orphaned_loop::check,
+/// The local checks that also see an item with no code. They come last, since another thread may still be working out
+/// the types.
+static ENTITY_CHECKS: &[(&Rule, ItemCheck)] = &[
+    (&syntax_error::RULE, syntax_error::check),
+    (&syntax_error::RULE, syntax_error::check_entities),
+    (&type_mismatch::RULE, type_mismatch::check),
+    (&unknown_word::RULE, unknown_word::check),
 ];
 
-/// Checks that need the item's types. They come last, since another thread may still be working those out.
-const TYPED_CHECKS: &[ItemCheck] = &[syntax_error::check_entities, type_mismatch::check, unknown_word::check];
+/// Checks that see one region's flow, and only if it is sound. Beyond its labels and branches, they read what they reach.
+static FLOW_CHECKS: &[(&Rule, FlowCheck, Option<Reach>)] = &[
+    (&branch_to_entry::RULE, branch_to_entry::check, None),
+    (&irreducible_cycle::RULE, irreducible_cycle::check, Some(irreducible_cycle::REACH)),
+    (&unreachable_block::RULE, unreachable_block::check, None),
+    (&dead_edge_into_cycle::RULE, dead_edge_into_cycle::check, None),
+    (&endless_cycle::RULE, endless_cycle::check, Some(endless_cycle::REACH)),
+];
 
-/// With that of syntax, the only checks that read Machine IR. All others read only the IR beside it.
-static MACHINE_ITEM_CHECKS: &[(&Rule, ItemCheck)] =
-    &[(&undefined_name::RULE, undefined_name::check_locals), (&duplicate_name::RULE, duplicate_name::check_locals)];
+/// Checks that follow values across a function. They never run on an excerpt: an edit within their reach has the
+/// function checked whole.
+static FAR_CHECKS: &[(&Rule, ItemCheck, Reach)] = &[
+    (&self_reference::RULE, self_reference::check, self_reference::REACH),
+    (&rewrite_loop::RULE, rewrite_loop::check, rewrite_loop::REACH),
+    (&nonuniform_index::RULE, nonuniform_index::check, nonuniform_index::REACH),
+    (&resource_index_cycle::RULE, resource_index_cycle::check, nonuniform_index::REACH),
+    (&dead_value_cycle::RULE, dead_value_cycle::check, dead_value_cycle::REACH),
+    (&canonicalize_loop::RULE, |code, out| on_flows(code, out, canonicalize_loop::check), canonicalize_loop::REACH),
+    (&orphaned_loop::RULE, |code, out| on_flows(code, out, orphaned_loop::check), orphaned_loop::REACH),
+];
 
-static MACHINE_FLOW_CHECKS: &[(&Rule, FlowCheck)] = &[
-    (&irreducible_cycle::RULE, irreducible_cycle::check),
-    (&unreachable_block::RULE, unreachable_block::check),
-    (&dead_edge_into_cycle::RULE, dead_edge_into_cycle::check),
-    (&endless_cycle::RULE, endless_cycle::check),
+/// The only rules whose checks run on Machine IR. All others read only the IR beside it.
+static MACHINE_RULES: &[&Rule] = &[
+    &syntax_error::RULE,
+    &undefined_name::RULE,
+    &duplicate_name::RULE,
+    &irreducible_cycle::RULE,
+    &unreachable_block::RULE,
+    &dead_edge_into_cycle::RULE,
+    &endless_cycle::RULE,
 ];
 
 const MODULE_CHECKS: &[ModuleCheck] = &[
@@ -110,38 +133,48 @@ pub fn find(code: &str) -> Option<&'static Rule> {
 }
 
 pub fn reads_machine_ir(rule: &Rule) -> bool {
-    let listed = MACHINE_ITEM_CHECKS.iter().map(|it| it.0).chain(MACHINE_FLOW_CHECKS.iter().map(|it| it.0));
-    listed.chain([&syntax_error::RULE]).any(|listed| listed == rule)
+    MACHINE_RULES.contains(&rule)
+}
+
+fn applies(rule: &Rule, code: &Code) -> bool {
+    !code.tree.language.is_machine_level() || reads_machine_ir(rule)
 }
 
 fn check_item(code: &Code, findings: &mut Findings) {
-    syntax_error::check(code, findings);
-    match code.tree.language {
-        Language::Llvm | Language::Mlir => {
-            run_checks(code, findings, ITEM_CHECKS.iter(), FLOW_CHECKS.iter());
-            TYPED_CHECKS.iter().for_each(|check| check(code, findings));
-        }
-        Language::Mir => {
-            let flow_checks = MACHINE_FLOW_CHECKS.iter().map(|it| &it.1);
-            run_checks(code, findings, MACHINE_ITEM_CHECKS.iter().map(|it| &it.1), flow_checks);
-        }
+    if code.tree.has_code() {
+        run(FAR_CHECKS.iter().map(|&(rule, check, _)| (rule, check)), code, findings);
+        check_flows(code, findings);
+    }
+    check_locally(code, findings);
+}
+
+fn check_locally(code: &Code, findings: &mut Findings) {
+    let checks = LOCAL_CHECKS.iter().filter(|_| code.tree.has_code()).chain(ENTITY_CHECKS);
+    run(checks.copied(), code, findings);
+}
+
+fn check_flows(code: &Code, findings: &mut Findings) {
+    for &(_, check, _) in FLOW_CHECKS.iter().filter(|(rule, ..)| applies(rule, code)) {
+        checkpoint();
+        on_flows(code, findings, check);
     }
 }
 
-fn run_checks<'a>(
-    code: &Code,
-    findings: &mut Findings,
-    item_checks: impl Iterator<Item = &'a ItemCheck>,
-    flow_checks: impl Iterator<Item = &'a FlowCheck> + Clone,
-) {
-    for check in item_checks.filter(|_| code.tree.has_code()) {
+fn run(checks: impl Iterator<Item = (&'static Rule, ItemCheck)>, code: &Code, findings: &mut Findings) {
+    for (_, check) in checks.filter(|(rule, _)| applies(rule, code)) {
         checkpoint();
         check(code, findings);
     }
-    for flow in code.flows().filter(|flow| flow.is_sound) {
-        checkpoint();
-        flow_checks.clone().for_each(|check| check(code, flow, findings));
-    }
+}
+
+fn on_flows(code: &Code, findings: &mut Findings, check: FlowCheck) {
+    code.flows().filter(|flow| flow.is_sound).for_each(|flow| check(code, flow, findings));
+}
+
+fn reaches(code: &Code) -> Vec<Reach> {
+    let of_flows = FLOW_CHECKS.iter().filter_map(|&(rule, _, reach)| Some((rule, reach?)));
+    let all = FAR_CHECKS.iter().map(|&(rule, _, reach)| (rule, reach)).chain(of_flows);
+    all.filter(|(rule, _)| applies(rule, code)).map(|(_, reach)| reach).collect()
 }
 
 fn check_names(module: Module, item: ItemRef, findings: &mut Findings<ItemSpan>) {

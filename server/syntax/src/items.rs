@@ -22,10 +22,9 @@ pub fn read_item(text: &Text, language: Language) -> Tree {
 pub fn reread_item(text: &Text, language: Language, earlier: Option<Earlier>) -> Tree {
     /// Each attempt reads the item from its start.
     const MOST_ATTEMPTS: usize = 8;
-    let earlier = earlier.filter(|earlier| earlier.tree.language == language);
     let read = |holds_until| match language {
         Language::Llvm => mir::dump::read_item(text).unwrap_or_else(|| llvm::read_item(text, holds_until, earlier)),
-        Language::Mir => mir::read_item(text),
+        Language::Mir => mir::read_item(text, earlier),
         Language::Mlir => mlir::read_item(text, holds_until, earlier),
     };
     let (mut tree, mut holds_until) = (read(0), 0);

@@ -7,6 +7,7 @@
 mod banner;
 mod boundary;
 mod builder;
+mod cuts;
 mod detection;
 mod directives;
 mod foreign;

@@ -37,6 +37,8 @@ pub struct Tree {
     pub errors: Vec<SyntaxError>,
     pub clashes: Vec<Clash>,
     pub low_numbers: Vec<LowNumber>,
+    /// It is not known which of its LLVM instructions take a number.
+    pub guesses_numbers: bool,
     /// What the grammar found in LLVM instructions: see [`Tree::instruction`].
     pub llvm: crate::model::typed::Tables,
     pub(crate) region_blocks: Vec<BlockId>,

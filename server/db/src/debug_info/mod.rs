@@ -36,7 +36,8 @@ impl<'a> DebugInfo<'a> {
     pub fn clues_at(&mut self, span: Span) -> Clues {
         let item = self.item;
         item.finding_clues(span).cloned().unwrap_or_else(|| {
-            let read = || clues::has_locations(&item.text, item.language).then(|| item.code_in_passing());
+            let has_any = || item.may_have_locations() && clues::has_locations(&item.text, item.language);
+            let read = || has_any().then(|| item.code_in_passing());
             self.code.get_or_insert_with(read).as_ref().map(|code| Clues::at(code, span)).unwrap_or_default()
         })
     }

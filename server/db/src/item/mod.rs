@@ -1,26 +1,31 @@
 //! An item as a snapshot keeps it: its text, its summary and its own findings.
 
+mod original;
 mod recent;
+mod text;
 
 use std::panic::resume_unwind;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::thread;
 
 use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
-use cyclens_syntax::{Boundary, Language, Span, Text};
+use cyclens_syntax::{Boundary, Language, Span};
 
+pub use self::original::ExcerptChecks;
+pub(crate) use self::original::{Origin, Original};
 pub(crate) use self::recent::RecentCode;
+pub use self::text::ItemText;
 use crate::cache::Cache;
 use crate::finding::{Finding, Findings};
-use crate::summary::Summary;
+use crate::summary::{FlowSummary, Summary};
 
 /// An item of so many bytes takes milliseconds to read.
-const LARGE: usize = 256 << 10;
+pub(crate) const LARGE: usize = 256 << 10;
 
 /// A function, or a bounded run of other top-level lines. Spans are relative to it, so no edit elsewhere touches it.
 pub struct Item {
-    pub text: Text,
+    pub text: ItemText,
     /// Not always the snapshot's: a `.mir` file or a back end's log holds both LLVM IR and Machine IR.
     pub language: Language,
     /// The separator or banner that it starts with.
@@ -28,9 +33,11 @@ pub struct Item {
     pub summary: Summary,
     /// Those of the rules that need no other item.
     pub findings: Box<[Finding]>,
-    /// For each span that they point at, in order. Empty if the item has no debug location.
-    finding_clues: Box<[(Span, Clues)]>,
-    /// Some comment in it speaks to Cyclens or to a verifier.
+    /// These two are noted as the item is read. After an excerpt they wait until they are asked for.
+    pub(crate) flow: OnceLock<FlowSummary>,
+    pub(crate) finding_clues: OnceLock<FindingClues>,
+    pub(crate) origin: Option<Box<Origin>>,
+    /// Some comment in it may speak to Cyclens or to a verifier.
     pub has_directives: bool,
     /// How many bytes from its start decided where it ends.
     pub horizon: usize,
@@ -39,6 +46,9 @@ pub struct Item {
     in_use: Mutex<Weak<Code>>,
 }
 
+/// For each span that an item's findings point at, in order. Empty if the item has no debug location.
+type FindingClues = Box<[(Span, Clues)]>;
+
 impl Item {
     pub fn new(code: &Code, check: fn(&Code, &mut Findings)) -> Item {
         let tree = &code.tree;
@@ -46,11 +56,13 @@ impl Item {
         let (summary, findings) =
             if tree.text.len() < LARGE { (summarise(), check()) } else { side_by_side(summarise, check) };
         Item {
-            text: tree.text.clone(),
+            text: ItemText::whole(tree.text.clone()),
             language: tree.language,
             boundary: tree.boundary,
             summary,
-            finding_clues: clues_for(code, &findings),
+            flow: FlowSummary::new(code).into(),
+            finding_clues: clues_for(code, &findings).into(),
+            origin: None,
             findings: findings.into(),
             has_directives: !tree.directives.is_empty(),
             horizon: tree.horizon,
@@ -70,12 +82,6 @@ impl Item {
         *in_use = Arc::downgrade(&code);
         code
     }
-
-    /// The debug locations at a span, if one of its own findings points there.
-    pub fn finding_clues(&self, span: Span) -> Option<&Clues> {
-        let index = self.finding_clues.binary_search_by_key(&span, |(at, _)| *at).ok()?;
-        Some(&self.finding_clues[index].1)
-    }
 }
 
 /// Only `second` runs on this thread, and so can be cancelled.
@@ -88,11 +94,11 @@ fn side_by_side<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() 
 }
 
 /// Noted while the code is at hand, so that showing a finding's source does not read its item again.
-fn clues_for(code: &Code, findings: &[Finding]) -> Box<[(Span, Clues)]> {
+pub(crate) fn clues_for(code: &Code, findings: &[Finding]) -> FindingClues {
     if findings.is_empty() || !clues::has_locations(&code.tree.text, code.tree.language) {
         return Box::default();
     }
-    let mut spans: Vec<Span> = findings.iter().flat_map(|it| it.related.iter().map(|it| it.0).chain([it.at])).collect();
+    let mut spans: Vec<Span> = findings.iter().flat_map(Finding::places).collect();
     spans.sort_unstable();
     spans.dedup();
     spans.into_iter().map(|span| (span, Clues::at(code, span))).collect()

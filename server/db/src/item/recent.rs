@@ -5,60 +5,90 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cyclens_ir::code::Code;
 
-use super::{Item, LARGE};
+use super::{Item, Original};
 
-/// The full form of the last few items used, shared by all snapshots of a document. Large ones, which take longest to
-/// read again, stay for longer.
+/// What all snapshots of a document share: the full form of the last few items used, and the originals of large ones.
 #[derive(Default)]
-pub(crate) struct RecentCode(Mutex<Entries>);
+pub(crate) struct RecentCode(Mutex<Kept>);
 
-type Entries = VecDeque<(Arc<Item>, Arc<Code>)>;
+/// The latest first.
+#[derive(Default)]
+struct Kept {
+    used: VecDeque<(Arc<Item>, Arc<Code>)>,
+    originals: VecDeque<Arc<Original>>,
+}
 
 impl RecentCode {
-    const MOST: usize = 8;
-    /// How much text the large items that stay may have in all.
-    const ROOM: usize = 2 << 20;
+    const MOST_USED: usize = 8;
 
-    fn entries(&self) -> MutexGuard<'_, Entries> {
+    fn kept(&self) -> MutexGuard<'_, Kept> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn get(&self, item: &Arc<Item>) -> Option<Arc<Code>> {
-        let mut recent = self.entries();
-        let index = recent.iter().position(|(kept, _)| Arc::ptr_eq(kept, item))?;
-        let entry = recent.remove(index)?;
-        Some(recent.push_front_mut(entry).1.clone())
+        self.original(item).map(|original| original.code.clone()).or_else(|| {
+            let used = &mut self.kept().used;
+            let entry = used.remove(used.iter().position(|(kept, _)| Arc::ptr_eq(kept, item))?)?;
+            Some(used.push_front_mut(entry).1.clone())
+        })
     }
 
     pub fn keep(&self, item: &Arc<Item>, code: &Arc<Code>) {
         self.forget_edited();
         self.forget(item);
-        let mut recent = self.entries();
-        recent.push_front((item.clone(), code.clone()));
-        let (mut count, mut room) = (0, Self::ROOM);
-        recent.retain(|(kept, _)| {
-            let stays = (LARGE..=room).contains(&kept.text.len());
-            (count, room) = (count + 1, if stays { room - kept.text.len() } else { room });
-            stays || count <= Self::MOST
-        });
-    }
-
-    /// Keeps an item that nobody has used yet, if it is large and there is room.
-    pub fn offer(&self, item: &Arc<Item>, code: Code) {
-        if item.text.len() >= LARGE {
-            let mut recent = self.entries();
-            if recent.iter().map(|(kept, _)| kept.text.len()).sum::<usize>() + item.text.len() <= Self::ROOM {
-                recent.push_back((item.clone(), Arc::new(code)));
-            }
-        }
+        let used = &mut self.kept().used;
+        used.push_front((item.clone(), code.clone()));
+        used.truncate(Self::MOST_USED);
     }
 
     pub fn forget(&self, item: &Arc<Item>) {
-        self.entries().retain(|(kept, _)| !Arc::ptr_eq(kept, item));
+        self.kept().used.retain(|(kept, _)| !Arc::ptr_eq(kept, item));
     }
 
     /// An item that only this list holds has been edited away.
     pub fn forget_edited(&self) {
-        self.entries().retain(|(kept, _)| Arc::strong_count(kept) > 1);
+        self.kept().used.retain(|(kept, _)| Arc::strong_count(kept) > 1);
+    }
+
+    /// The original that is this very item.
+    pub fn original(&self, item: &Arc<Item>) -> Option<Arc<Original>> {
+        self.kept().originals.iter().find(|original| Arc::ptr_eq(&original.item, item)).cloned()
+    }
+
+    pub fn originals(&self) -> Vec<Arc<Original>> {
+        self.kept().originals.iter().cloned().collect()
+    }
+
+    pub fn keep_original(&self, original: &Arc<Original>) {
+        self.forget_original(original);
+        self.kept().insert_original(0, original.clone());
+    }
+
+    /// Keeps one that nobody has edited yet, if it is among the largest.
+    pub fn offer_original(&self, original: Arc<Original>) {
+        let mut kept = self.kept();
+        let place = kept.originals.partition_point(|other| other.item.text.len() >= original.item.text.len());
+        kept.insert_original(place, original);
+    }
+
+    pub fn forget_original(&self, original: &Arc<Original>) {
+        self.kept().originals.retain(|kept| !Arc::ptr_eq(kept, original));
+    }
+}
+
+impl Kept {
+    /// The first two stay whatever their size, and the others as far as there is room.
+    fn insert_original(&mut self, place: usize, original: Arc<Original>) {
+        const ALWAYS_KEPT: usize = 2;
+        const ROOM: usize = 4 << 20;
+        const MOST: usize = 128;
+        self.originals.insert(place, original);
+        let mut bytes = 0;
+        let fitting = self.originals.iter().take_while(|original| {
+            bytes += original.item.text.len();
+            bytes <= ROOM
+        });
+        let count = fitting.count().clamp(ALWAYS_KEPT, MOST);
+        self.originals.truncate(count);
     }
 }

@@ -40,6 +40,6 @@ pub(super) fn groups_alike(index: usize, old: &Item, new: &Item) -> bool {
 
 /// Whether a `RUN:` line does, or LLVM's script that generates a test from its parts.
 fn runs_split_file(first: &Item) -> bool {
-    let head = &first.text[..first.text.floor_char_boundary(1 << 14)];
-    head.contains("split-file") || head.contains("update_test_body")
+    let head = || &first.text[..first.text.floor_char_boundary(1 << 14)];
+    ["split-file", "update_test_body"].into_iter().any(|word| first.text.may_contain(word) && head().contains(word))
 }

@@ -21,7 +21,7 @@ use crate::names::nodes::NodeSet;
 use crate::names::table::{BraceFault, DefinitionId};
 use crate::names::{Linked, Names};
 use crate::snapshot::{ItemRef, Snapshot};
-use crate::summary::{Definition, Reference, Signature};
+use crate::summary::{Definition, FlowCounts, Reference, Signature};
 
 /// Reads the summaries of a module, and lasts until [`ModuleQuery::READS`] changes in one of them. Its result must hold
 /// no positions. See [`crate::query`].
@@ -63,6 +63,10 @@ impl<'a> Defined<'a> {
     /// As written, with its sigil.
     pub fn spelling(self) -> &'a str {
         self.item.text_at(self.definition.name)
+    }
+
+    pub fn counts(self) -> FlowCounts {
+        self.item.counts(self.definition)
     }
 
     /// With no sigil or quotes.

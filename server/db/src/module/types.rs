@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use cyclens_ir::types::{Declaration, Environment, Mismatch, Typing};
 use cyclens_syntax::NameKind;
+use cyclens_syntax::llvm::Type;
 use cyclens_syntax::names::Key;
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
@@ -22,6 +23,10 @@ impl<'a> Environment<'a> for Module<'a> {
             text: &item.text,
             shapes: &item.summary.types.shapes,
         })
+    }
+
+    fn declared_type(&self, key: Key) -> Option<Type> {
+        Some(self.definition(self.find_key(key)?).definition.declared.id)
     }
 }
 

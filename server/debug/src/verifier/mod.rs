@@ -89,7 +89,7 @@ fn has_error(messages: &[Message]) -> bool {
 /// The text as LLVM's tools can read it, with every byte in its place: they take no byte-order mark, and count no
 /// line at a lone CR.
 fn text_of(snapshot: &Snapshot) -> String {
-    let mut text: String = snapshot.items().map(|item| &*item.get().text).collect();
+    let mut text: String = snapshot.items().map(|item| &**item.get().text).collect();
     if text.starts_with('\u{feff}') {
         text.replace_range(..3, "   ");
     }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use cyclens_db::{Control, Document, Snapshot};
 use cyclens_passes::{self, Direction, Splitter, Stream};
 use cyclens_rules::CHECKS;
+use cyclens_rules::testing::ALL_BY_EXCERPTS;
 use cyclens_syntax::{Language, Text, Tree, read_item};
 
 use crate::diagnostics;
@@ -30,7 +31,7 @@ pub fn reads_consistently(text: &str, language: Language) {
             .chain(alone.blocks.iter().map(|block| block.span))
             .chain(alone.regions.iter().map(|region| region.span))
         {
-            assert!(item.text.get(span.range()).is_some(), "{span:?} is not in {:?}", item.text);
+            assert!(item.text.get(span.range()).is_some(), "{span:?} is not in {:?}", *item.text);
         }
         assert!(alone.names.is_sorted_by_key(|name| name.span.start));
     }
@@ -51,7 +52,7 @@ pub struct Edit<'a> {
 /// After edits, every answer is that for the same text read afresh.
 pub fn edits_equal_fresh(text: &str, language: Language, edits: &[Edit]) {
     let mut text = text.to_owned();
-    let mut document = Document::new(&text, Some(language), Arc::default(), &CHECKS);
+    let mut document = Document::new(&text, Some(language), Arc::default(), &ALL_BY_EXCERPTS);
     let snapshot = |document: &Document| document.revision().snapshot(&Control::default()).expect("not cancelled");
     snapshot(&document);
     for edit in edits {
@@ -62,7 +63,7 @@ pub fn edits_equal_fresh(text: &str, language: Language, edits: &[Edit]) {
         if edit.is_analysed {
             let (edited, fresh) = (snapshot(&document), fresh(&text, language));
             assert!(
-                edited.items().map(|item| &item.get().text).eq(fresh.items().map(|item| &item.get().text)),
+                edited.items().map(|item| &*item.get().text).eq(fresh.items().map(|item| &*item.get().text)),
                 "{text}"
             );
             let tree = |of: &Snapshot| of.item_at(start).map(|item| without_horizon(item.code().tree.clone()));

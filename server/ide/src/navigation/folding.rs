@@ -23,7 +23,7 @@ pub fn folds(snapshot: &Snapshot, most: usize, control: &Control) -> Result<Vec<
         for item in module.items() {
             control.check()?;
             runs.add(item);
-            blocks += item.summary.definitions.iter().map(|it| it.counts.blocks as usize).sum::<usize>();
+            blocks += item.summary.definitions.iter().map(|it| item.counts(it).blocks as usize).sum::<usize>();
         }
         folds.extend(functions(module));
     }

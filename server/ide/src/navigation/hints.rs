@@ -63,5 +63,5 @@ fn divergence_in(item: ItemRef, roles: &[(u32, CycleRoles)]) -> Vec<(u32, Hint)>
 
 /// Summaries count the cycles of functions, but MLIR can have loops outside any.
 fn may_have_cycles(item: ItemRef) -> bool {
-    item.snapshot.language.has_top_level_code() || item.summary.definitions.iter().any(|it| it.counts.cycles > 0)
+    item.snapshot.language.has_top_level_code() || item.summary.definitions.iter().any(|it| item.counts(it).cycles > 0)
 }

@@ -107,10 +107,12 @@ pub fn search(snapshot: &Snapshot, query: &str, most: usize, control: &Control) 
 fn affordable_detail(snapshot: &Snapshot) -> Detail {
     let chunks = snapshot.modules().len();
     let (mut functions, mut symbols, mut blocks) = (chunks, chunks, 0);
-    for definition in snapshot.items().flat_map(|item| &item.get().summary.definitions) {
+    for (item, definition) in
+        snapshot.items().flat_map(|item| item.get().summary.definitions.iter().map(move |it| (item, it)))
+    {
         functions += usize::from(has_code(definition));
         symbols += 1;
-        blocks += definition.counts.blocks as usize;
+        blocks += item.counts(definition).blocks as usize;
     }
     match () {
         _ if symbols + blocks <= MOST_WITH_BLOCKS => Detail::Blocks,
@@ -121,7 +123,7 @@ fn affordable_detail(snapshot: &Snapshot) -> Detail {
 }
 
 pub(super) fn has_code(definition: &Definition) -> bool {
-    definition.counts.blocks > 0
+    definition.has_blocks
 }
 
 /// Leaves out values, and the MLIR ops that only look like a second definition.
@@ -198,7 +200,7 @@ pub(super) fn module_ops(module: Module) -> Vec<Entry> {
 
 pub(super) fn symbol(defined: Defined) -> Entry {
     let Defined { item, definition, .. } = defined;
-    let (counts, kind) = (definition.counts, EntryKind::of(defined));
+    let (counts, kind) = (defined.counts(), EntryKind::of(defined));
     let facts = [
         item.snapshot.module_of(item).is_kernel(defined).then(|| "kernel".to_owned()),
         (!definition.is_defined).then(|| "declaration".to_owned()),

@@ -69,7 +69,7 @@ pub fn calls(module: Module) -> Picture {
 
 fn node(module: Module, function: Defined, cycle: Option<usize>) -> Node {
     let definition = function.definition;
-    let blocks = wording::count(definition.counts.blocks as usize, "block");
+    let blocks = wording::count(function.counts().blocks as usize, "block");
     let detail = match (definition.is_defined, module.is_kernel(function)) {
         (false, _) => "declared".to_owned(),
         (true, true) => format!("kernel · {blocks}"),

@@ -20,7 +20,7 @@ pub struct Margin {
 pub fn at_line(snapshot: &Snapshot, line_start: usize) -> Option<Margin> {
     let item = snapshot.item_at(line_start)?;
     // The summary spares reading the items that have nothing to draw.
-    let counts = || item.summary.definitions.iter().map(|definition| definition.counts);
+    let counts = || item.summary.definitions.iter().map(|definition| item.counts(definition));
     let may_loop_outside_functions =
         snapshot.language.has_top_level_code() && counts().all(|counts| counts.blocks == 0);
     if !may_loop_outside_functions && counts().all(|counts| counts.cycles == 0) {

@@ -25,7 +25,6 @@ pub fn shape(text: &str, language: Language) -> String {
 pub fn functions(text: &str, language: Language) -> String {
     let snapshot = read(text, language);
     let functions = snapshot.modules().flat_map(|module| module.functions());
-    let shapes = functions
-        .map(|it| format!("{}:{}/{}", it.bare_name(), it.definition.counts.blocks, it.definition.counts.cycles));
+    let shapes = functions.map(|it| format!("{}:{}/{}", it.bare_name(), it.counts().blocks, it.counts().cycles));
     shapes.collect::<Vec<_>>().join(" ")
 }

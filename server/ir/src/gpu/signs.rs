@@ -8,7 +8,7 @@ use super::builtins::{self, Gives};
 use super::target::Target;
 use super::{llvm, mlir};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Signs {
     /// That of its `target triple`.
     pub stated: Option<Target>,

@@ -2,7 +2,7 @@
 
 use cyclens_graph::{CycleId, Node};
 use cyclens_syntax::llvm::{Instruction, Operand, Type};
-use cyclens_syntax::{Opcode, Tree};
+use cyclens_syntax::{OpId, Opcode, SymbolId, Tree};
 use foldhash::{HashMap, HashSet};
 
 use crate::flow::Flow;
@@ -36,17 +36,33 @@ fn address<'a>(tree: &'a Tree, pointer: &Operand) -> Vec<&'a str> {
     offset.map_or(std::slice::from_ref(pointer), |it| it.operands).iter().map(|it| &tree[it.span]).collect()
 }
 
+fn is_continuation(tree: &Tree, function: SymbolId) -> bool {
+    let name = tree.bare_name(tree[function].name);
+    name.split('.').skip(1).any(|suffix| matches!(suffix, "resume" | "destroy" | "cleanup"))
+}
+
+fn panics_when_resumed(tree: &Tree, op: OpId) -> bool {
+    tree.callee(op).is_some_and(|name| tree[name.span].contains("panic_const") && tree[name.span].contains("_resumed"))
+}
+
+/// Whether an op shows its function to be a coroutine. In any other, a cause is told from the branches alone.
+pub fn shows_coroutine(tree: &Tree, op: OpId) -> bool {
+    match tree[op].has_regions {
+        true => tree.symbol_of(op).is_some_and(|function| is_continuation(tree, function)),
+        false => tree[op].opcode.is_call() && panics_when_resumed(tree, op),
+    }
+}
+
 /// A few entries tell the cause, and keep a deep nest linear.
 const MOST_ENTRIES: usize = 64;
 
 impl<'a> Causes<'a> {
     pub fn new(tree: &'a Tree, flow: &'a Flow) -> Causes<'a> {
-        let name = tree[flow.region].function.map(|function| tree.bare_name(tree[function].name)).unwrap_or_default();
         let only_successor =
             |&node: &Node| Some(flow.graph.successors(node)).filter(|it| it.len() == 1).map(|it| it[0]);
         let is_computed = |op| matches!(tree.op_name(op), "indirectbr" | "llvm.indirectbr");
         let computed = flow.edges.iter().filter(|it| is_computed(tree[it.name].op) && flow.search.reaches(it.from));
-        let is_continuation = name.split('.').skip(1).any(|suffix| matches!(suffix, "resume" | "destroy" | "cleanup"));
+        let is_continuation = tree[flow.region].function.is_some_and(|function| is_continuation(tree, function));
         let ops = tree[flow.region].ops.iter().take_while(|_| is_continuation);
         let stored_bit = |op| match tree.instruction(op).filter(|it| it.opcode == Opcode::Store)?.operands {
             [value, pointer] if value.ty.id == Type::I1 => Some(address(tree, pointer)),
@@ -110,10 +126,7 @@ impl<'a> Causes<'a> {
     fn is_rust_dispatch(&self, node: Node) -> bool {
         let tree = self.tree;
         let next = |node| self.flow.graph.successors(node).iter().copied().take(MOST_ENTRIES);
-        let panics = |to: Node| {
-            let callee = tree.ops_of(self.flow.block(tree, to)).take(2).find_map(|op| tree.callee(op));
-            callee.is_some_and(|name| tree[name.span].contains("panic_const") && tree[name.span].contains("_resumed"))
-        };
+        let panics = |to: Node| tree.ops_of(self.flow.block(tree, to)).take(2).any(|op| panics_when_resumed(tree, op));
         self.terminator(node).is_some_and(|branch| branch.opcode == Opcode::Switch)
             && next(node).any(|to| panics(to) || next(to).take(2).any(panics))
     }

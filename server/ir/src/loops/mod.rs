@@ -5,6 +5,6 @@ mod counter;
 mod trip_count;
 mod vectorizing;
 
-pub use cause::{Cause, Causes};
+pub use cause::{Cause, Causes, shows_coroutine};
 pub use trip_count::TripCount;
 pub use vectorizing::VectorizerRole;

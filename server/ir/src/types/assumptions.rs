@@ -48,9 +48,9 @@ impl Steps {
 impl Assumption {
     pub fn holds(self, environment: &dyn Environment<'_>) -> bool {
         match self {
-            Assumption::Global(key, assumed) => environment
-                .declaration(key)
-                .is_none_or(|found| found.declared.id == assumed || found.declared.id.kind() != assumed.kind()),
+            Assumption::Global(key, assumed) => {
+                environment.declared_type(key).is_none_or(|found| found == assumed || found.kind() != assumed.kind())
+            }
             Assumption::Path(named, Steps { indices, count }) => {
                 let mut part = SpelledType::implied(named);
                 for &index in &indices[..usize::from(count)] {

@@ -18,6 +18,11 @@ pub type Shapes = HashMap<Type, TypeShape>;
 /// The named types and globals of a module.
 pub trait Environment<'a> {
     fn declaration(&self, key: Key) -> Option<Declaration<'a>>;
+
+    /// Its type alone, which needs no text.
+    fn declared_type(&self, key: Key) -> Option<Type> {
+        self.declaration(key).map(|it| it.declared.id)
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -55,16 +55,7 @@ impl Resources {
             return None;
         }
         let (mut handles, mut markers) = (Vec::new(), Vec::new());
-        for op in tree.op_ids().filter(|&op| tree[op].opcode.is_call() && !tree[op].damaged) {
-            let Some(callee) = tree.callee(op) else { continue };
-            let name = tree[callee.span].trim_start_matches(['@', '"']).trim_end_matches('"');
-            let (target, rest) = match [name.strip_prefix("llvm.dx.resource."), name.strip_prefix("llvm.spv.resource.")]
-            {
-                [Some(rest), _] => (Target::DirectX, rest),
-                [_, Some(rest)] => (Target::SpirV, rest),
-                _ => continue,
-            };
-            let intrinsic = rest.split('.').next().unwrap_or(rest);
+        for (op, (target, intrinsic)) in tree.op_ids().filter_map(|op| Some((op, intrinsic(tree, op)?))) {
             if intrinsic == "nonuniformindex" {
                 markers.extend(tree.results(op).map(|marker| (marker, target)));
             } else if let Some(call) = tree.instruction(op).and_then(|instruction| instruction.call()) {
@@ -91,6 +82,18 @@ impl Resources {
         steps.push(marker);
         Some(Path { steps: steps.into_iter().rev().map(|node| self.values.value(node)).collect(), is_cut })
     }
+}
+
+/// The target and the name of the intrinsic on resources that an op calls, if it does.
+#[inline]
+pub fn intrinsic(tree: &Tree, op: OpId) -> Option<(Target, &str)> {
+    let callee = (tree[op].opcode.is_call() && !tree[op].damaged).then(|| tree.callee(op))??;
+    let name = tree[callee.span].trim_start_matches(['@', '"']).strip_prefix("llvm.")?.trim_end_matches('"');
+    let (target, rest) = match [name.strip_prefix("dx.resource."), name.strip_prefix("spv.resource.")] {
+        [Some(rest), _] => (Target::DirectX, rest),
+        [_, rest] => (Target::SpirV, rest?),
+    };
+    Some((target, rest.split('.').next().unwrap_or(rest)))
 }
 
 fn handle(tree: &Tree, op: OpId, target: Target, intrinsic: &str, arguments: &[Operand]) -> Option<Handle> {

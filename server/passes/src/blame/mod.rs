@@ -225,7 +225,7 @@ impl Blame {
         let of_callees = printed.references().filter_map(|it| self.pending.on_callers.get(&it.key));
         of_callees.filter(|dump| dump.position > since).for_each(|dump| suspects.add(dump, PrintOptions::MODULE_SCOPE));
         if let Some(before) = function.counts().filter(|_| functions.current == Some(id)) {
-            let pointed_at = self.fragments.evidence(before, printed.defined.definition.counts);
+            let pointed_at = self.fragments.evidence(before, printed.defined.counts());
             pointed_at.into_iter().for_each(|dump| suspects.add_with_evidence(dump, PrintOptions::NONE));
         }
         if let Some(dump) = self.nested.enclosing(shown, !suspects.is_empty()) {

@@ -39,7 +39,7 @@ impl RecentItems {
         let bytes = rest.as_bytes();
         let key = FixedState::default().hash_one((language, &bytes[..bytes.len().min(Self::KEY_BYTES)]));
         let following = |item: &Item| &bytes[item.text.len()..bytes.len().min(item.horizon)];
-        let is_same = |kept: &Kept| rest.starts_with(&*kept.item.text) && *following(&kept.item) == *kept.following;
+        let is_same = |kept: &Kept| rest.starts_with(&**kept.item.text) && *following(&kept.item) == *kept.following;
         if let Some(kept) = self.newer.get(&key).filter(|kept| is_same(kept)) {
             return kept.item.clone();
         }

@@ -1,6 +1,7 @@
 use cyclens_db::{Findings, Rule, Severity};
 use cyclens_graph::Node;
 use cyclens_ir::code::Code;
+use cyclens_ir::excerpt::Reach;
 use cyclens_ir::flow::{Flow, sorted};
 use cyclens_syntax::{Opcode, mir};
 
@@ -25,6 +26,13 @@ again:
 
 **Fix:** add an exit, or allow the rule here if the cycle is meant to run for ever."#,
 };
+
+/// In Machine IR it reads the instructions of the cycle.
+pub(crate) const REACH: Reach = Reach::from(|code, op| {
+    let is_endless =
+        |(flow, node): (&Flow, Node)| flow.cycles.enclosing(node).last().is_some_and(|it| !flow.cycles.has_exit(it));
+    code.tree.language.is_machine_level() && code.place_in_flow(op).is_some_and(is_endless)
+});
 
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     let tree = &code.tree;

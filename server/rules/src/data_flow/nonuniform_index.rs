@@ -1,7 +1,8 @@
 use cyclens_db::{Findings, Rule, Severity};
 use cyclens_ir::code::Code;
+use cyclens_ir::excerpt::Reach;
 use cyclens_ir::values;
-use cyclens_ir::values::resources::Resources;
+use cyclens_ir::values::resources::{self, Resources};
 
 pub static RULE: Rule = Rule {
     code: "nonuniform-index",
@@ -32,6 +33,8 @@ bind:
 
 **Fix:** none is needed. If the index is the same in all lanes, drop the marker, since non-uniform access can be slower."#,
 };
+
+pub(crate) const REACH: Reach = Reach::from(|code, op| resources::intrinsic(&code.tree, op).is_some());
 
 pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;

@@ -1,5 +1,6 @@
 use cyclens_db::{Finding, Findings, Rule, Severity};
 use cyclens_ir::code::Code;
+use cyclens_ir::excerpt::Reach;
 use cyclens_ir::pdl::{Link, Pattern, PatternSet};
 use cyclens_ir::wording;
 use cyclens_syntax::{OpId, Tree};
@@ -36,6 +37,8 @@ pdl.pattern @swap : benefit(1) {
 **Measured** on 300 generated sets of patterns: 120 hang `mlir-opt` 22, all are marked, and 120 of the 124 marks hang
 (97%)."#,
 };
+
+pub(crate) const REACH: Reach = Reach::from(|Code { tree, .. }, op| tree.op_name(op) == "pdl.pattern");
 
 pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;

@@ -1,5 +1,6 @@
 use cyclens_db::{Findings, Rule, Severity};
 use cyclens_ir::code::Code;
+use cyclens_ir::excerpt::Reach;
 use cyclens_ir::values::folding::{self, Fate};
 use cyclens_ir::values::{self, ValueGraph};
 use cyclens_syntax::{BlockId, Language, OpId, Opcode, Tree, ValueId};
@@ -47,6 +48,13 @@ unreachable code every hang is marked too, but one pass trips on only some marks
 and 76 of 220 for `correlated-propagation` 22 (35%), on 300 inputs each."#,
 };
 
+pub(crate) const REACH: Reach = Reach::from(|code, op| {
+    let tree = &code.tree;
+    let is_unreachable = || code.place_in_flow(op).is_some_and(|(flow, node)| !flow.search.reaches(node));
+    let is_in_graph = || tree.language.has_dialects() && folding::may_fold(tree, op) && !is_ordered(tree, op, op);
+    tree[op].opcode != Opcode::Phi && looks_ahead(tree, op) && (is_unreachable() || is_in_graph())
+});
+
 pub(crate) fn check(code: &Code, findings: &mut Findings) {
     check_unreachable_code(code, findings);
     if code.tree.language.has_dialects() {
@@ -55,13 +63,17 @@ pub(crate) fn check(code: &Code, findings: &mut Findings) {
 }
 
 /// Every cycle has an op that uses a result which is not defined before it, and nearly no other code has.
+#[inline]
+fn looks_ahead(tree: &Tree, op: OpId) -> bool {
+    tree.operands(op).flatten().any(|value| values::defining_op(tree, value) >= Some(op))
+}
+
 fn cycles<Edges: Iterator<Item = (ValueId, ValueId)>>(
     tree: &Tree,
     ops: impl Iterator<Item = OpId> + Clone,
     edges: impl Fn(OpId) -> Edges,
 ) -> Vec<Vec<ValueId>> {
-    let looks_ahead = |op| tree.operands(op).flatten().any(|value| values::defining_op(tree, value) >= Some(op));
-    if !ops.clone().any(looks_ahead) {
+    if !ops.clone().any(|op| looks_ahead(tree, op)) {
         return Vec::new();
     }
     ValueGraph::new(tree, &ops.flat_map(edges).collect::<Vec<_>>()).cycles().collect()

@@ -29,7 +29,10 @@ pub(crate) fn is_silenced(item: ItemRef, rule: &Rule, offset: u32) -> bool {
 /// Whether an item is in a test that a tool is to refuse. Its `RUN:` lines are at the top, at the end or beside the item.
 pub fn is_meant_to_fail(item: ItemRef) -> bool {
     let (first, last) = (item.snapshot.item(0), item.snapshot.item_at(item.snapshot.text_len()));
-    [first, item].into_iter().chain(last).any(|item| *item.query_text::<ExpectsFailure>())
+    [first, item]
+        .into_iter()
+        .chain(last)
+        .any(|item| item.text.may_contain("RUN:") && *item.query_text::<ExpectsFailure>())
 }
 
 struct ExpectsFailure;

@@ -7,13 +7,17 @@ pub(crate) mod fixtures;
 
 use std::sync::Arc;
 
-use cyclens_db::{Control, Rule, Settings, Snapshot};
+use cyclens_db::{Checks, Control, ExcerptChecks, Rule, Settings, Snapshot};
 use cyclens_edit::TextEdit;
 use cyclens_syntax::Language;
 
 use crate::diagnostic::Diagnostic;
 use crate::registry::CHECKS;
 use crate::report::Report;
+
+/// The checks, with excerpts made of every function however small, so that short texts try them too.
+pub static ALL_BY_EXCERPTS: Checks =
+    Checks { excerpts: ExcerptChecks { smallest_item: 0, ..CHECKS.excerpts }, ..CHECKS };
 
 /// Reads a text in the language that it looks like.
 pub fn snapshot(text: &str) -> Snapshot {

@@ -70,7 +70,9 @@ pub(crate) fn check(code: &Code, findings: &mut Findings) {
 fn report_entries(code: &Code, op: OpId, incoming: &[Node], predecessors: &[Node], findings: &mut Findings) {
     let tree = &code.tree;
     let blocks = tree.blocks_of(tree.region_of(op));
-    let list = |nodes: &[Node]| wording::list(nodes.iter(), |&node| label(code, blocks[node as usize]));
+    // An excerpt lacks some of the blocks.
+    let block = |&node: &Node| blocks[blocks.partition_point(|&block| tree[block].index < node)];
+    let list = |nodes: &[Node]| wording::list(nodes.iter(), |node| label(code, block(node)));
     let (missing, extra) = (surplus(predecessors, incoming), surplus(incoming, predecessors));
     let faults = [
         (!missing.is_empty()).then(|| format!("lacks an entry for the edge from {}", list(&missing))),
@@ -83,7 +85,7 @@ fn report_entries(code: &Code, op: OpId, incoming: &[Node], predecessors: &[Node
         label(code, tree[op].block)
     );
     let finding = findings.add(&RULE, tree.op_anchor(op), message);
-    for branch in missing.iter().take(8).filter_map(|&node| tree.last_op(blocks[node as usize])) {
+    for branch in missing.iter().take(8).filter_map(|node| tree.last_op(block(node))) {
         finding.related(tree.op_anchor(branch), "this branch has no entry");
     }
 }

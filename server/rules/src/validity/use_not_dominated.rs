@@ -91,7 +91,8 @@ fn fault(
         }
         _ => None,
     };
-    fault.filter(|_| code.is_reachable(at) && tree.ancestors(name.op).all(|op| code.is_reachable(tree[op].block)))
+    let runs = |block: BlockId| code.flow(tree[block].region).is_none_or(|it| it.is_sound && code.is_reachable(block));
+    fault.filter(|_| runs(at) && tree.ancestors(name.op).all(|op| runs(tree[op].block)))
 }
 
 fn order_fault(tree: &Tree, name: &Name, user: OpId, definer: OpId) -> Option<&'static str> {

@@ -56,6 +56,7 @@ impl Builder {
             errors: Vec::new(),
             clashes: Vec::new(),
             low_numbers: Vec::new(),
+            guesses_numbers: false,
             llvm: Default::default(),
             region_blocks: Vec::new(),
             ties: Vec::new(),

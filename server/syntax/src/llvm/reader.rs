@@ -25,7 +25,7 @@ pub(crate) fn read_item(text: &Text, holds_until: usize, earlier: Option<Earlier
         previous: token,
         stop: None,
         out,
-        reuse: Reuse::new(earlier, text, holds_until),
+        reuse: Reuse::new(earlier, Language::Llvm, text, holds_until),
         op,
         brackets,
         has_type: false,

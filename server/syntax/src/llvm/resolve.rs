@@ -44,6 +44,7 @@ pub(super) fn function(
     first_value: usize,
     numbering: Numbering,
 ) {
+    tree.guesses_numbers |= numbering == Numbering::Guessed;
     let count = tree.values.len() - first_value + tree.blocks_of(body).len();
     let (in_order, others) = (Vec::with_capacity(count), Vec::with_capacity(count));
     let mut locals = Locals { text, in_order, others, next_number: 0, numbering };

@@ -8,15 +8,16 @@ use super::function::{Form, Function};
 use super::lines::{horizon, lines};
 use crate::boundary::boundary_kind;
 use crate::builder::Builder;
+use crate::builder::reuse::Earlier;
 use crate::language::Language;
 use crate::llvm;
 use crate::text::{Span, Text, line_head, line_start, next_line};
 use crate::tree::Tree;
 
-pub(crate) fn read_item(text: &Text) -> Tree {
+pub(crate) fn read_item(text: &Text, earlier: Option<Earlier>) -> Tree {
     let is_ir = |line: Span| is_indented(&text[line.range()]) && !is_comment(&text[line.range()]);
     dump::read_item(text)
-        .unwrap_or_else(|| if lines(text, 0).next().is_some_and(is_ir) { ir(text) } else { yaml(text) })
+        .unwrap_or_else(|| if lines(text, 0).next().is_some_and(is_ir) { ir(text, earlier) } else { yaml(text) })
 }
 
 /// Whether a line, from its first token on, is likely to begin an item.
@@ -41,7 +42,7 @@ fn is_comment(line: &str) -> bool {
 }
 
 /// Shows the reader of LLVM IR no more than one item of the indented lines, so that it never meets the YAML.
-fn ir(text: &Text) -> Tree {
+fn ir(text: &Text, earlier: Option<Earlier>) -> Tree {
     let mut end_of_code = None;
     let mut end = text.len();
     let stop = lines(text, 0).find(|&line| {
@@ -60,7 +61,7 @@ fn ir(text: &Text) -> Tree {
         }
         false
     });
-    let mut tree = llvm::read_item(&text.slice(0..end), 0, None);
+    let mut tree = llvm::read_item(&text.slice(0..end), 0, earlier);
     tree.horizon = horizon(text, stop);
     tree
 }

@@ -26,7 +26,7 @@ pub(super) fn read(text: &Text, holds_until: usize, earlier: Option<Earlier>, ta
         line_indent: 0,
         stop: None,
         out,
-        reuse: Reuse::new(earlier, text, holds_until),
+        reuse: Reuse::new(earlier, Language::Mlir, text, holds_until),
         region,
         op: None,
         outer: Vec::new(),

@@ -228,7 +228,7 @@ impl Linkage {
 }
 
 /// The `{` or `}` of an MLIR module, or of another op that holds functions. They pair up across items.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct ModuleBrace {
     pub span: Span,
     /// For a `{`, the module's op up to it.

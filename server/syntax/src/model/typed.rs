@@ -6,7 +6,7 @@ use super::types::Type;
 use crate::text::Span;
 
 /// A type, and where it is written. The span is empty where the type is implied.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub struct WrittenType {
     pub id: Type,
     pub span: Span,

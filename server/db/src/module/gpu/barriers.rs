@@ -49,7 +49,7 @@ impl ModuleQuery for BarrierPlan {
         if functions.is_empty() || !is_dump && *module.query(ModuleTarget) == Some(Target::Cpu) {
             return Plan::default();
         }
-        let has_body = |id| module.definition(id).definition.counts.blocks > 0;
+        let has_body = |id| module.definition(id).definition.has_blocks;
         let calls = module.query(CallGraph);
         let calls: Vec<_> = calls.edges().filter(|&(from, to)| !is_dump && has_body(from) && has_body(to)).collect();
         let count = module.definition_count();

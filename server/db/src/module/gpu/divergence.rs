@@ -46,7 +46,7 @@ pub fn marks(module: Module, function: Defined) -> Option<Arc<Marks>> {
 }
 
 fn surroundings(module: Module, function: Defined) -> Option<Surroundings> {
-    let target = facts::target(module, function.item).filter(|_| function.definition.counts.blocks > 0)?;
+    let target = facts::target(module, function.item).filter(|_| function.definition.has_blocks)?;
     let mut around = Surroundings::new(target, module.is_kernel(function));
     if function.item.language.has_dialects() || !matches!(target, Target::Amdgpu | Target::Nvptx) {
         let is_defined = |id| module.definition(id).definition.is_defined;

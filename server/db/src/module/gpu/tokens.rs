@@ -24,7 +24,7 @@ impl ModuleQuery for FunctionsWithTokens {
 
     fn compute(&self, module: Module) -> Clusters {
         let items = module.items().filter(|item| item.summary.signs.has_tokens);
-        let functions = items.flat_map(|item| module.definitions_in(item)).filter(|it| it.definition.counts.blocks > 0);
+        let functions = items.flat_map(|item| module.definitions_in(item)).filter(|it| it.definition.has_blocks);
         Clusters::new(module, functions.map(|function| vec![function.id]).collect())
     }
 }

@@ -3,6 +3,7 @@ pub(crate) mod fix;
 use cyclens_db::{Finding, Findings, Rule, Severity};
 use cyclens_graph::{Components, Graph, Node};
 use cyclens_ir::code::Code;
+use cyclens_ir::excerpt::Reach;
 use cyclens_ir::flow::Flow;
 use cyclens_ir::values::branches::{forwarding_blocks, terminator_name};
 use cyclens_ir::wording;
@@ -76,6 +77,14 @@ fn outlasts_its_own_branches(flow: &Flow, ring: &Ring) -> bool {
     let merges = |&node: &Node| flow.graph.predecessors(flow.graph.successors(node)[0]).len() == 1;
     later.len() > 1 && earlier.iter().all(merges)
 }
+
+/// No edge leaves a ring, so it is unreachable or a whole cycle with no exit.
+pub(crate) const REACH: Reach = Reach::from(|code, op| {
+    let is_trapped = |(flow, node): (&Flow, Node)| {
+        !flow.search.reaches(node) || flow.cycles.innermost(node).is_some_and(|cycle| !flow.cycles.has_exit(cycle))
+    };
+    code.tree.op_name(op) == "cf.br" && code.place_in_flow(op).is_some_and(is_trapped)
+});
 
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     for ring in rings(code, flow) {

@@ -5,8 +5,9 @@ use awkward_edges::{AwkwardEdges, failure_note};
 use cyclens_db::{Finding, Findings, Rule, Severity};
 use cyclens_graph::CycleId;
 use cyclens_ir::code::Code;
+use cyclens_ir::excerpt::Reach;
 use cyclens_ir::flow::{Edge, Flow};
-use cyclens_ir::loops::{Cause, Causes};
+use cyclens_ir::loops::{Cause, Causes, shows_coroutine};
 use foldhash::HashMap;
 
 pub static RULE: Rule = Rule {
@@ -53,6 +54,8 @@ note (91%) the pass crashes or leaves an irreducible cycle. After `lower-switch`
 branches are `br` and `switch`, of which 124 have the note. Of 60 rings with doubled edges it leaves 32 irreducible, and
 exactly those have the other note."#,
 };
+
+pub(crate) const REACH: Reach = Reach::from(|code, op| shows_coroutine(&code.tree, op));
 
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     let mut shared = None;

@@ -10,7 +10,7 @@ use cyclens_graph::Node;
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::{Edge, Flow};
 use cyclens_ir::values::{self, ValueGraph, branches};
-use cyclens_syntax::llvm::Instruction;
+use cyclens_syntax::llvm::{Instruction, TypeKind};
 use cyclens_syntax::{OpId, Opcode, Tree, ValueId};
 use foldhash::{HashMap, HashSet};
 
@@ -24,9 +24,17 @@ struct Threaded<'a> {
     is_deleted: Vec<bool>,
 }
 
+/// Whether an op is a phi at the head of a cycle, of a type that may have fields.
+#[inline]
+pub(super) fn carries_aggregate(code: &Code, op: OpId) -> bool {
+    code.tree[op].opcode == Opcode::Phi
+        && !matches!(code.tree.result_type(op).id.kind(), TypeKind::Integer | TypeKind::Float | TypeKind::Pointer)
+        && code.place_in_flow(op).is_some_and(|(flow, node)| flow.cycles.headed_by(node).is_some())
+}
+
 pub(super) fn orphaned_loops(code: &Code, flow: &Flow) -> Vec<OrphanedLoop> {
     let tree = &code.tree;
-    if flow.cycles.is_empty() || !tree.ops.iter().any(|op| op.opcode == Opcode::InsertValue) {
+    if flow.cycles.is_empty() || !tree[flow.region].ops.iter().any(|op| carries_aggregate(code, op)) {
         return Vec::new();
     }
     let Some(threaded) = Threaded::new(tree, flow) else { return Vec::new() };

@@ -19,11 +19,21 @@ struct Folded<'a> {
     sole_successors: Vec<Option<usize>>,
 }
 
+/// Whether an op is a branch with a choice, from outside a cycle to its header.
+pub(super) fn chooses_to_enter_loop(code: &Code, op: OpId) -> bool {
+    let enters = |(flow, node): (&Flow, Node)| {
+        let mut headed = flow.graph.successors(node).iter().filter_map(|&to| flow.cycles.headed_by(to));
+        headed.any(|cycle| !flow.cycles.contains(cycle, node))
+    };
+    matches!(code.tree.op_name(op), "cf.cond_br" | "cf.switch") && code.place_in_flow(op).is_some_and(enters)
+}
+
 pub(super) fn orphaned_loops(code: &Code, flow: &Flow) -> Vec<OrphanedLoop> {
     let tree = &code.tree;
     let is_entered_by_choice = |cycle| {
-        let mut entering = flow.outside_predecessors(cycle, flow.cycles.header(cycle));
-        entering.all(|from| matches!(branches::terminator_name(tree, flow, from), "cf.cond_br" | "cf.switch"))
+        let mut entering = flow.outside_predecessors(cycle, flow.cycles.header(cycle)).peekable();
+        entering.peek().is_some()
+            && entering.all(|from| matches!(branches::terminator_name(tree, flow, from), "cf.cond_br" | "cf.switch"))
     };
     if !flow.cycles.ids().any(is_entered_by_choice) {
         return Vec::new();

@@ -5,6 +5,7 @@ mod orphan;
 
 use cyclens_db::{Findings, Rule, Severity};
 use cyclens_ir::code::Code;
+use cyclens_ir::excerpt::Reach;
 use cyclens_ir::flow::Flow;
 use cyclens_ir::{values, wording};
 use cyclens_syntax::Language;
@@ -63,6 +64,12 @@ ends a loop's header or stands above the way in. Arithmetic, `select`,
 | 60 through other dialects, in `mlir-opt` 22 | 22 | 22 | 1 |
 | 80 in LLVM IR, in `opt` 22 | 11 | 11 | 0 |"#,
 };
+
+pub(crate) const REACH: Reach = Reach::from(|code, op| match code.tree.language {
+    Language::Llvm => llvm::carries_aggregate(code, op),
+    Language::Mlir => mlir::chooses_to_enter_loop(code, op),
+    Language::Mir => false,
+});
 
 pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
     let tree = &code.tree;

@@ -1,12 +1,17 @@
 pub(crate) mod fix;
+mod liveness;
 
 use cyclens_db::{Findings, Rule, Severity};
+use cyclens_graph::Node;
 use cyclens_ir::code::Code;
-use cyclens_ir::values::{self, ValueGraph, branches};
+use cyclens_ir::excerpt::{Reach, Support};
+use cyclens_ir::flow::Flow;
+use cyclens_ir::values::{self, ValueGraph};
 use cyclens_ir::wording;
-use cyclens_syntax::{BlockId, Language, OpId, Opcode, Origin, Role, Tree, ValueId};
-use foldhash::HashMap;
+use cyclens_syntax::{BlockId, OpId, Opcode, Role, ValueId};
+use foldhash::HashSet;
 
+use self::liveness::Liveness;
 use crate::data_flow::related::relate_cycle;
 
 pub static RULE: Rule = Rule {
@@ -36,8 +41,14 @@ done:
 **Fix:** use one of the values, or delete them all, which the quick fix does."#,
 };
 
+pub(crate) const REACH: Reach = Reach { starts_at: |code, op| carried_by(code, op).next().is_some(), support };
+
 /// The values of an item that nothing with an effect depends on.
-pub struct DeadValues(ValueGraph);
+pub struct DeadValues {
+    graph: ValueGraph,
+    /// The dead ones among the phis and arguments of the entries of cycles. Ascending.
+    carried: Vec<ValueId>,
+}
 
 /// Results of ops, and arguments of MLIR blocks, each of which feeds all the others.
 pub struct DeadCycle {
@@ -48,99 +59,84 @@ pub struct DeadCycle {
 impl DeadValues {
     /// None if no phi or block argument on a cycle of blocks is dead.
     pub fn of(code: &Code) -> Option<DeadValues> {
-        let tree = &code.tree;
         let carried = carried_values(code);
-        if carried.is_empty() {
-            return None;
-        }
-        let (mut work, inputs) = roots_and_inputs(tree);
-        let feeders = |value: ValueId| {
-            let operands = values::defining_op(tree, value).into_iter().flat_map(|op| tree.operands(op).flatten());
-            let is_argument = matches!(tree[value].origin, Origin::Argument(_));
-            operands.chain(is_argument.then(|| inputs.get(&value)).flatten().into_iter().flatten().copied())
-        };
-        let mut is_live = vec![false; tree.values.len()];
-        while let Some(value) = work.pop() {
-            if !std::mem::replace(&mut is_live[value.index()], true) && is_removable(tree, value) {
-                work.extend(feeders(value).filter(|feeder| !is_live[feeder.index()]));
-            }
-        }
-        let is_dead = |value: &ValueId| !is_live[value.index()] && is_removable(tree, *value);
-        carried.iter().any(is_dead).then(|| {
-            let dead = tree.value_ids().filter(is_dead);
-            let edges = dead.flat_map(|value| feeders(value).filter(is_dead).map(move |feeder| (feeder, value)));
-            DeadValues(ValueGraph::new(tree, &edges.collect::<Vec<_>>()))
+        (!carried.is_empty()).then(|| DeadValues::among(&Liveness::new(&code.tree), carried))?
+    }
+
+    fn among(liveness: &Liveness, mut carried: Vec<ValueId>) -> Option<DeadValues> {
+        carried.retain(|&value| liveness.is_dead(value));
+        carried.sort_unstable();
+        (!carried.is_empty()).then(|| {
+            let edges = liveness.tree.value_ids().filter(|&value| liveness.is_dead(value)).flat_map(|value| {
+                let feeders = liveness.feeders(value).filter(|&(feeder, _)| liveness.is_dead(feeder));
+                feeders.map(move |(feeder, _)| (feeder, value))
+            });
+            DeadValues { graph: ValueGraph::new(liveness.tree, &edges.collect::<Vec<_>>()), carried }
         })
     }
 
     pub fn cycles(&self) -> impl Iterator<Item = DeadCycle> {
-        let cycles = self.0.components.cyclic();
-        cycles.map(|members| DeadCycle { values: members.iter().map(|&node| self.0.value(node)).collect() })
+        let cycles = self.graph.components.cyclic();
+        let cycles =
+            cycles.map(|members| DeadCycle { values: members.iter().map(|&it| self.graph.value(it)).collect() });
+        cycles.filter(|cycle| cycle.values.iter().any(|value| self.carried.binary_search(value).is_ok()))
     }
 
     /// A cycle's values and all that use them, which must be deleted together; in the order of the text.
     pub fn with_users(&self, cycle: &DeadCycle) -> Vec<ValueId> {
-        let reached = self.0.dependences(cycle.values.iter().filter_map(|&value| self.0.node(value)));
-        self.0.graph.nodes().filter(|&node| reached[node as usize].is_some()).map(|node| self.0.value(node)).collect()
+        self.fed_by(&cycle.values).collect()
     }
+
+    fn fed_by(&self, values: &[ValueId]) -> impl Iterator<Item = ValueId> {
+        let graph = &self.graph;
+        let reached = graph.dependences(values.iter().filter_map(|&value| graph.node(value)));
+        graph.graph.nodes().filter(move |&node| reached[node as usize].is_some()).map(|node| graph.value(node))
+    }
+}
+
+fn is_entry(flow: &Flow, node: Node) -> bool {
+    flow.cycles.innermost(node).is_some_and(|cycle| flow.cycles.is_entry(cycle, node))
 }
 
 /// The phis and arguments of the entries of cycles. Every cycle of values in reachable code has one.
 fn carried_values(code: &Code) -> Vec<ValueId> {
     let tree = &code.tree;
     let mut carried = Vec::new();
-    for flow in code.flows().filter(|flow| flow.is_sound) {
-        let is_entry = |&node: &_| flow.cycles.innermost(node).is_some_and(|cycle| flow.cycles.is_entry(cycle, node));
-        for block in flow.graph.nodes().filter(is_entry).map(|node| flow.block(tree, node)) {
-            let phis = tree.ops_of(block).take_while(|&op| tree[op].opcode == Opcode::Phi);
+    for flow in code.flows().filter(|flow| flow.is_sound && !flow.cycles.is_empty()) {
+        for block in flow.graph.nodes().filter(|&node| is_entry(flow, node)).map(|node| flow.block(tree, node)) {
+            let phis = tree.ops_of(block).filter(|&op| tree[op].opcode == Opcode::Phi);
             carried.extend(phis.flat_map(|phi| tree.results(phi)).chain(tree.arguments(block)));
         }
     }
     carried
 }
 
-/// The values that effects and control flow use, and for each block argument the values passed to it.
-fn roots_and_inputs(tree: &Tree) -> (Vec<ValueId>, HashMap<ValueId, Vec<ValueId>>) {
-    let (mut roots, mut inputs) = (Vec::new(), HashMap::<_, Vec<_>>::default());
-    // A name after an op's region is in no op's head, so this goes by names.
-    let uses = tree.names.chunk_by(|a, b| a.op == b.op).filter(|names| !is_pure(tree, names[0].op));
-    for names in uses {
-        let op = names[0].op;
-        let conditions = branches::condition_count(tree, op).filter(|_| !tree[op].damaged);
-        let operands = names.iter().filter(|name| matches!(name.role, Role::Use | Role::Callee));
-        roots.extend(operands.filter_map(|name| name.value()).take(conditions.unwrap_or(usize::MAX)));
-        if conditions.is_some() {
-            branches::passed(tree, op).for_each(|it| inputs.entry(it.argument).or_default().push(it.value));
-        }
-    }
-    (roots, inputs)
+/// The result of such a phi, or what all the successors take of a branch to such an entry.
+fn carried_by(code: &Code, op: OpId) -> impl Iterator<Item = ValueId> {
+    let tree = &code.tree;
+    let is_phi = tree[op].opcode == Opcode::Phi && code.place_in_flow(op).is_some_and(|(flow, at)| is_entry(flow, at));
+    let names = if tree.language.has_dialects() { tree.names_of(op) } else { &[] };
+    let successors = names.iter().filter(|name| name.role == Role::Successor).filter_map(|name| name.block());
+    let enters = |to: BlockId| code.place_in_flow(op).is_some_and(|(flow, _)| is_entry(flow, tree[to].index));
+    let successors = successors.clone().any(enters).then_some(successors).into_iter().flatten();
+    is_phi.then(|| tree.results(op)).into_iter().flatten().chain(successors.flat_map(|to| tree.arguments(to)))
 }
 
-fn is_removable(tree: &Tree, value: ValueId) -> bool {
-    match tree[value].origin {
-        Origin::Result(op) => is_pure(tree, op),
-        Origin::Argument(_) => true,
-        Origin::Parameter(_) => false,
+/// One way to an effect for each carried value that is live, and all that the others feed.
+fn support(code: &Code, starts: &[OpId]) -> Option<Support> {
+    let (tree, liveness) = (&code.tree, Liveness::new(&code.tree));
+    let carried: Vec<ValueId> = starts.iter().flat_map(|&op| carried_by(code, op)).collect();
+    let (mut ops, mut seen) = (Vec::new(), HashSet::default());
+    for &value in &carried {
+        let way = std::iter::successors(Some(value), |&value| liveness.reason(value)?.feeds);
+        ops.extend(way.take_while(|&value| seen.insert(value)).filter_map(|value| Some(liveness.reason(value)?.op)));
     }
-}
-
-#[inline]
-fn is_pure(tree: &Tree, op: OpId) -> bool {
-    use Opcode::*;
-    let computes = |opcode: Opcode| {
-        opcode.is_binary()
-            || opcode.is_cast()
-            || matches!(opcode, Phi | Select | Freeze | FNeg | GetElementPtr | ExtractValue | InsertValue)
-            || matches!(opcode, ExtractElement | InsertElement | ShuffleVector)
-    };
-    let is_pure = match tree.language {
-        Language::Llvm | Language::Mir => computes(tree[op].opcode),
-        Language::Mlir => match tree.op_name(op).strip_prefix("llvm.") {
-            Some(name) => Opcode::from_word(name).is_some_and(computes),
-            None => ["arith.", "math.", "index.", "complex."].iter().any(|it| tree.op_name(op).starts_with(it)),
-        },
-    };
-    is_pure && !tree[op].damaged && !tree[op].has_regions
+    let dead = DeadValues::among(&liveness, carried);
+    let values: HashSet<ValueId> =
+        dead.iter().flat_map(|dead| dead.fed_by(&dead.carried).chain(dead.carried.iter().copied())).collect();
+    let named = tree.names.iter().filter(|name| name.value().is_some_and(|value| values.contains(&value)));
+    ops.extend(named.map(|name| name.op));
+    Some(Support { ops, values: values.into_iter().collect() })
 }
 
 pub(crate) fn check(code: &Code, findings: &mut Findings) {

@@ -9,6 +9,7 @@ mod copy;
 mod tests;
 
 use super::{Builder, OpenRegion};
+use crate::language::Language;
 use crate::model::{IdRange, OpId, RegionId};
 use crate::text::{LONGEST_HEAD, Span};
 use crate::tree::Tree;
@@ -52,7 +53,8 @@ impl<'a> Reuse<'a> {
     pub const NONE: Reuse<'a> = Reuse { due: u32::MAX, source: None };
 
     /// `text` starts with the item. Nothing is taken over up to `holds_until`.
-    pub fn new(earlier: Option<Earlier<'a>>, text: &str, holds_until: usize) -> Reuse<'a> {
+    pub fn new(earlier: Option<Earlier<'a>>, language: Language, text: &str, holds_until: usize) -> Reuse<'a> {
+        let earlier = earlier.filter(|earlier| earlier.tree.language == language);
         let Some(Earlier { tree, growth }) = earlier else { return Reuse::NONE };
         let (old, new) = (tree.text.as_bytes(), text.as_bytes());
         let before_edit = Stretch { old: Span::new(0, common_prefix(old, new)), new_start: 0 };
