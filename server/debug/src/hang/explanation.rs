@@ -6,7 +6,7 @@ use std::time::Duration;
 use cyclens_reduce::Form;
 
 use super::report::{Evidence, Note, Proof, Report, Verdict};
-use super::{Progress, Request, Stage, workaround};
+use super::{Progress, Request, Stage, others, workaround};
 use crate::error::Result;
 use crate::output::{BestCase, OutputFolder};
 use crate::patterns::{self, Ring, Sources};
@@ -84,7 +84,7 @@ impl Explanation<'_> {
         self.sample_frames(&search, &reproduction)?;
         if search.failure.is_stall() {
             self.explain_loop(&search, &reproduction, ring)?;
-            self.look_beyond(runs, &reproduction)?;
+            self.look_beyond(runs, &search, &reproduction)?;
         }
         Ok(())
     }
@@ -191,11 +191,16 @@ impl Explanation<'_> {
     }
 
     /// What the user meets once this hang is out of the way.
-    fn look_beyond(&mut self, runs: &FirstRuns, reproduction: &Reproduction) -> Result<()> {
+    fn look_beyond(&mut self, runs: &FirstRuns, search: &Search, reproduction: &Reproduction) -> Result<()> {
         self.begin(Stage::TryingWorkarounds);
         let theirs = Case::of(runs.job.clone());
         let found = workaround::find(self.runner, &theirs, &reproduction.whole, &self.report, self.allowance)?;
         (self.report.workaround, self.report.others) = found;
+        if self.report.others.is_empty() && self.report.workaround.as_ref().is_none_or(|it| !it.kind.is_exact()) {
+            self.begin(Stage::SeekingOthers);
+            self.report.others =
+                others::find(search, &reproduction.whole, self.report.function.as_deref(), self.allowance)?;
+        }
         self.sources.locate(self.report.others.iter_mut().flat_map(|it| &mut it.patterns));
         Ok(())
     }

@@ -2,6 +2,7 @@
 //! an input. It works on release builds, through the options that the tool itself offers.
 
 mod explanation;
+mod others;
 mod report;
 mod workaround;
 

@@ -36,7 +36,18 @@ pub(super) fn state_after(replay: &Replay, attempts: usize) -> Result<Option<Sta
     options(replay, attempts).map_or(Ok(None), |options| replay.state(options))
 }
 
-/// The same as a text that the tool can read.
+/// Of the IR after all passes together.
+pub(super) fn printed_lines(replay: &Replay, attempts: usize) -> Result<usize> {
+    let Some(options) = options(replay, attempts) else { return Ok(0) };
+    let mut lines = 0;
+    replay.runner.listen_to_stderr(&replay.case.with(options), replay.time_limit(), |_| {
+        lines += 1;
+        ControlFlow::Continue(())
+    })?;
+    Ok(lines)
+}
+
+/// The state as a text that the tool can read.
 pub(super) fn module_after(replay: &Replay, attempts: usize) -> Result<Option<String>> {
     let Some((options, hooks)) = options(replay, attempts).zip(replay.case.job.pattern_hooks()) else {
         return Ok(None);

@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 use cyclens_process::Ending;
 use cyclens_toolchain::output::actions::{Action, Attempt};
 
-use super::cutoff::state_after;
+use super::cutoff::printed_lines;
 use crate::error::Result;
-use crate::replay::Replay;
+use crate::replay::{Replay, period};
 
 /// A scan is taken for endless after this many attempts, if they keep to a few lines of the input.
-const LEAST_ATTEMPTS: usize = 1500;
+const LEAST_ATTEMPTS: usize = 1000;
 /// And wherever they are, after this many more for each of its lines.
 const ATTEMPTS_A_LINE: usize = 50;
 /// In a large function each attempt takes long to print, so fewer must do once the time is up.
@@ -21,6 +21,8 @@ pub(super) struct Log {
     /// How many attempts came before the scan, in any pass.
     pub before: usize,
     pub attempts: Vec<Attempt>,
+    /// Its time was up before it had enough attempts.
+    is_late: bool,
 }
 
 /// What tells one endless loop of patterns from another.
@@ -35,7 +37,7 @@ impl Log {
     pub fn of_endless_scan(replay: &Replay) -> Result<Option<Log>> {
         let Some(hooks) = replay.case.job.pattern_hooks() else { return Ok(None) };
         let most = LEAST_ATTEMPTS + ATTEMPTS_A_LINE * replay.case.text().lines().count();
-        let mut log = Log { before: 0, attempts: Vec::new() };
+        let mut log = Log { before: 0, attempts: Vec::new(), is_late: false };
         let ending = replay.runner.listen(&replay.case.with(hooks.log()), replay.time_limit() * 3, |_, line| {
             match Action::read(line) {
                 Some(Action::Attempt(attempt)) => log.attempts.push(attempt),
@@ -46,8 +48,8 @@ impl Log {
             let is_endless = count >= most || count > 0 && count % LEAST_ATTEMPTS == 0 && log.stays_in_place(replay);
             if is_endless { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        let is_late = matches!(ending, Some(Ending::CpuLimit(_))) && log.attempts.len() >= FEWEST_ATTEMPTS;
-        Ok((ending.is_none() || is_late).then_some(log))
+        log.is_late = matches!(ending, Some(Ending::CpuLimit(_))) && log.attempts.len() >= FEWEST_ATTEMPTS;
+        Ok((ending.is_none() || log.is_late).then_some(log))
     }
 
     /// Where the loop has settled.
@@ -82,17 +84,18 @@ pub(super) fn ends_of_visits(attempts: &[Attempt]) -> impl Iterator<Item = usize
 }
 
 impl Round {
-    /// None if no loop shows in the log.
+    /// None if no loop shows in the log. Of the step, only the time at which it began counts.
     pub fn of(replay: &Replay) -> Result<Option<Round>> {
-        let Some(log) = Log::of_endless_scan(replay)? else { return Ok(None) };
+        let Some(log) = Log::of_endless_scan(replay)?.filter(|log| !log.is_late) else { return Ok(None) };
         let attempts = log.tail().iter().map(|it| (it.op.clone(), it.pattern.clone())).collect();
-        let size = |count| Ok(state_after(replay, log.before + count)?.map(|state| state.lines.len()));
-        let grows = match size(log.attempts.len())? {
-            // No rewrite of a small input adds this much at once.
-            Some(late) if late > replay.case.text().lines().count() + 10 => {
-                size(log.attempts.len() / 2)?.is_some_and(|early| late > early + 10)
+        // An op is logged with the numbers of its values, which rise as the IR grows. One with no values tells nothing.
+        let is_numbered = log.tail().iter().all(|it| it.text.starts_with('%'));
+        let grows = match period(log.tail(), 3, Attempt::eq) {
+            Some(_) if !is_numbered => {
+                let size = |count| printed_lines(replay, log.before + count);
+                size(log.attempts.len())? > size(log.attempts.len() / 2)? + 10
             }
-            _ => false,
+            exact => exact.is_none(),
         };
         Ok(Some(Round { attempts, grows }))
     }

@@ -49,8 +49,6 @@ impl<'a> SameFailure<'a> {
     fn fails(&self, search: &Search, case: &Case) -> Result<bool> {
         match self.round.zip(search.failure.step.as_ref()) {
             Some((theirs, step)) => {
-                let Some(run) = search.quick(case, self.care)? else { return Ok(false) };
-                let step = run.timeline.stalled_step().unwrap_or(step);
                 Ok(Round::of(&Replay { runner: search.runner, case, step })?.is_some_and(|round| round.is_like(theirs)))
             }
             None => Ok(search.quick(case, self.care)?.is_some()),
@@ -66,7 +64,7 @@ impl Oracle for SameFailure<'_> {
 
     fn should_stop(&self) -> bool {
         let (Search { runner, budget, failure, .. }, (size, time)) = (self.search, self.progress().last_gain);
-        let is_doubtful = failure.is_stall() && self.round.is_none() && size > SMALL_INPUT;
+        let is_doubtful = failure.is_stall() && size > SMALL_INPUT;
         is_doubtful && runner.spent() > time + self.patience
             || budget.is_spent(runner)
             || runner.cancel.is_cancelled()

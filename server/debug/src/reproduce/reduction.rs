@@ -101,12 +101,9 @@ impl<'a> Reduction<'a> {
     }
 
     fn round_of(&self, case: &Case) -> Result<Option<Round>> {
-        if !self.search.failure.is_stall() || case.job.pattern_hooks().is_none() {
-            return Ok(None);
-        }
-        let Some(run) = self.search.quick(case, 1)? else { return Ok(None) };
-        let Some(step) = run.timeline.stalled_step() else { return Ok(None) };
-        Round::of(&Replay { runner: self.search.runner, case, step })
+        let Search { runner, failure, .. } = self.search;
+        let step = failure.step.as_ref().filter(|_| failure.is_stall());
+        step.map_or(Ok(None), |step| Round::of(&Replay { runner, case, step }))
     }
 
     /// Reduces and confirms in turn, until the best text fails beyond doubt and is as small as it will get, or the
@@ -125,9 +122,10 @@ impl<'a> Reduction<'a> {
                 return Ok(run);
             }
             if was_misled {
-                self.care *= 4
+                // The log too may have taken a long scan for an endless one.
+                (self.care, self.round) = (self.care * 4, Some(None));
             } else {
-                self.patience *= 2
+                self.patience *= 2;
             }
             self.reduce()?;
         }
