@@ -48,13 +48,3 @@ impl Candidate {
         lines.join("\n") + "\n"
     }
 }
-
-/// Without its blank lines.
-pub fn compact(text: &str) -> String {
-    Candidate::edited(text, &[], Vec::new()).text
-}
-
-/// The lines that say something, from 1.
-pub fn needed_lines(text: &str) -> Vec<u32> {
-    Candidate::original(text).needed_lines()
-}

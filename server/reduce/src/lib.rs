@@ -21,7 +21,7 @@ mod tests;
 mod trials;
 mod validity;
 
-pub use candidate::{Candidate, compact, needed_lines};
+pub use candidate::Candidate;
 pub use entities::without_body;
 pub use form::{Form, Ir};
 pub use list::{Minimised, minimise};

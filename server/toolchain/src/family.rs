@@ -115,13 +115,13 @@ pub trait Family: Debug + Sync {
         None
     }
 
-    /// The options that print the whole module before each run of a pass.
-    fn print_before(&self, _job: &Job, _step: &Step) -> Option<Vec<String>> {
+    /// The options that print the whole module before each run of a pass, and perhaps of others. `pipeline` is the text
+    /// of the passes round it, where the tool printed that.
+    fn print_before(&self, _job: &Job, _step: &Step, _pipeline: Option<&str>) -> Option<Vec<String>> {
         None
     }
 
-    /// Commands that may run a step's pass alone on the module before it, the likeliest first. `pipeline` is the text
-    /// of the passes round it, where the tool printed that.
+    /// Commands that may run a step's pass alone on the module before it, the likeliest first.
     fn pass_alone(&self, _job: &Job, _step: &Step, _pipeline: Option<&str>, _host: &dyn Host) -> Vec<Command> {
         Vec::new()
     }

@@ -153,9 +153,9 @@ impl Explanation<'_> {
         Ok(())
     }
 
-    /// On the text that was reduced for the whole command, whose lines are the user's.
+    /// On the text that was reduced first, whose lines lead to the user's.
     fn ring(&self, search: &Search, reproduction: &Reproduction) -> Result<Option<Ring>> {
-        let case = reproduction.whole.on(&reproduction.reduced.text);
+        let case = reproduction.start.on(&reproduction.reduced.text);
         if case.job.pattern_hooks().is_none() {
             return Ok(None);
         }

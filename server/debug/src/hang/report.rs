@@ -160,7 +160,8 @@ impl Report {
             (Outcome::Stalled, _) => stalled(Stall::Silent(timeline.stalled_for())),
         };
         let has_profile = timeline.now >= NOTICEABLE || !matches!(run.outcome, Outcome::Exited(_));
-        let times = runs.times.iter().take(if has_profile { MOST_TIMES } else { 0 }).cloned().collect();
+        let costly = runs.times.iter().take_while(|it| has_profile && it.cpu * 50 >= runs.times[0].cpu);
+        let times = costly.take(MOST_TIMES).cloned().collect();
         let (command, input) = (request.command.clone(), runs.job.command.input().to_owned());
         Report { command, input, evidence, times, ..Report::default() }
     }

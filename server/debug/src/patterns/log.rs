@@ -38,7 +38,7 @@ impl Log {
         let Some(hooks) = replay.case.job.pattern_hooks() else { return Ok(None) };
         let most = LEAST_ATTEMPTS + ATTEMPTS_A_LINE * replay.case.text().lines().count();
         let mut log = Log { before: 0, attempts: Vec::new(), is_late: false };
-        let ending = replay.runner.listen(&replay.case.with(hooks.log()), replay.time_limit() * 3, |_, line| {
+        let ending = replay.runner.listen(&replay.case.with(hooks.log()), replay.time_limit(), |_, line| {
             match Action::read(line) {
                 Some(Action::Attempt(attempt)) => log.attempts.push(attempt),
                 Some(_) => log.before += log.attempts.drain(..).count(),

@@ -65,7 +65,7 @@ impl Failure {
         let mut failure = Failure { kind, step, pass: None, function, stack, going_round, line };
         failure.pass = match &failure.going_round[..] {
             [] => failure.stack.pass().or(failure.step.as_ref().map(Step::name)).map(str::to_owned),
-            [only] => Some(only_pass(failure.pipeline()).unwrap_or(only.clone())),
+            [only] => Some(only_pass(failure.stack.pipeline()).unwrap_or(only.clone())),
             // The one on the stack is only the one whose turn it was.
             _ => None,
         };
@@ -81,11 +81,6 @@ impl Failure {
 
     pub fn is_stall(&self) -> bool {
         self.kind == FailureKind::Stall
-    }
-
-    /// The text of the innermost pipeline on the stack: the pass with its parameters, or else the passes round it.
-    pub fn pipeline(&self) -> Option<&str> {
-        self.stack.running.last().filter(|running| running.is_pipeline_text).map(|running| &*running.text)
     }
 
     /// Whether the trace alone tells when a run has come to it, so that no stack need be printed.

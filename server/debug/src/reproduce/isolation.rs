@@ -9,7 +9,7 @@ use cyclens_toolchain::output::timeline::Step;
 
 use super::Search;
 use crate::error::Result;
-use crate::runner::{Case, Run};
+use crate::runner::{Case, Run, Sample};
 
 /// A pipeline's passes are tried in turn, since the trace and the pipeline call them by different names.
 const MOST_COMMANDS: usize = 24;
@@ -24,13 +24,16 @@ impl Search<'_> {
         if case.form() == Form::Lines || !failure.is_traced() {
             return Ok(None);
         }
-        let Some(run) = self.quick(case, 1)? else { return Ok(None) };
+        let run = self.trial(case, 1, Sample::Addresses)?;
+        if !failure.recurs_in(&run) {
+            return Ok(None);
+        }
         let Some(step) = failure.step.as_ref().or(run.timeline.first_on_loops()) else { return Ok(None) };
         let passes: Vec<&[String]> = job.passes().collect();
         if step.is_first && matches!(passes[..], [only] if !only.concat().contains(',')) {
             return Ok(None);
         }
-        let commands = job.family().pass_alone(job, step, failure.pipeline(), self.runner);
+        let commands = job.family().pass_alone(job, step, run.stack.pipeline(), self.runner);
         let Some(first) = commands.first() else { return Ok(None) };
         let Some(text) = self.input_of(case, step, &run)? else { return Ok(None) };
         let tool = self.job_of(job, first.clone());
@@ -45,10 +48,12 @@ impl Search<'_> {
 
     /// The whole module, as the pass last got it. Passes on loops get it before the first of them.
     fn input_of(&self, case: &Case, step: &Step, run: &Run) -> Result<Option<String>> {
-        let Some(options) = case.job.family().print_before(&case.job, step) else { return Ok(None) };
+        let Some(options) = case.job.family().print_before(&case.job, step, run.stack.pipeline()) else {
+            return Ok(None);
+        };
         let (mut dumps, mut on_loops) = (Dumps::of(&step.pass), 0);
         let goes_round = self.failure.step.is_none();
-        let time = run.timeline.last_progress * 4 + Duration::from_millis(300);
+        let time = run.timeline.now * 2 + Duration::from_millis(100);
         self.runner.listen_to_stderr(&case.with(options), time, |line| {
             if let Some(banner) = dumps::banner(line).filter(|_| goes_round) {
                 on_loops = if banner.unit.starts_with("loop ") { on_loops + 1 } else { 0 };

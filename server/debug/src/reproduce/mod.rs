@@ -15,7 +15,7 @@ use std::time::Duration;
 use cyclens_process::Stopwatch;
 use cyclens_reduce::Candidate;
 use cyclens_toolchain::output::timeline::Timeline;
-use cyclens_toolchain::{Job, Route};
+use cyclens_toolchain::{Job, Lines, Route};
 pub use failure::{Failure, FailureKind};
 pub use origins::only_function;
 use reduction::Reduction;
@@ -50,7 +50,9 @@ pub struct Reproduction {
     pub route: Route,
     /// The input as the route gives it.
     pub whole: Case,
-    /// That text, reduced for the whole command.
+    /// The case that was reduced first: that, or the pass alone on the IR before it.
+    pub start: Case,
+    /// Its text, reduced.
     pub reduced: Candidate,
     /// The smallest case that was seen to fail beyond doubt.
     pub best: Case,
@@ -79,18 +81,19 @@ impl Search<'_> {
     pub fn reproduce(&self, job: &Job) -> Result<Option<Reproduction>> {
         let Some((route, whole, search)) = self.first_route(job)? else { return Ok(None) };
         (self.keep)(&whole)?;
-        let mut first = Reduction::new(&search, whole.clone());
+        let (start, search, is_alone) = search.start_of(&route, &whole)?;
+        let mut first = Reduction::new(&search, start.clone());
         first.reduce()?;
         let finish = |first: &Reduction, best: Case, run: Option<Run>, last: &Reduction| {
             (self.keep)(&best)?;
             let failure = run.as_ref().and_then(Failure::of).unwrap_or_else(|| search.failure.clone());
-            let (route, whole, reduced) = (route.clone(), whole.clone(), first.best().clone());
+            let (route, whole, start, reduced) = (route.clone(), whole.clone(), start.clone(), first.best().clone());
             let (is_complete, measures) = (last.is_complete(), last.measures.clone());
-            Ok(Some(Reproduction { route, whole, reduced, best, run, failure, is_complete, measures }))
+            Ok(Some(Reproduction { route, whole, start, reduced, best, run, failure, is_complete, measures }))
         };
         // Each confirmation of a stall takes its whole time, so the shortest case is tried first.
-        if first.is_complete() {
-            let alone = search.isolate(&first.case())?;
+        if first.is_complete() || !is_alone && !search.failure.going_round.is_empty() {
+            let alone = if is_alone { None } else { search.isolate(&first.case())? };
             let mut second = alone.as_ref().map(|(case, search)| Reduction::new(search, case.clone()));
             second.as_mut().map(Reduction::reduce).transpose()?;
             let last = second.as_ref().unwrap_or(&first);
@@ -105,10 +108,18 @@ impl Search<'_> {
 
     /// Times a pass that is slow on smaller and smaller inputs, within the budget.
     pub fn measure(&self, job: &Job) -> Result<Vec<Measure>> {
-        let Some((_, whole, search)) = self.first_route(job)? else { return Ok(Vec::new()) };
-        let mut reduction = Reduction::new(&search, whole);
+        let Some((route, whole, search)) = self.first_route(job)? else { return Ok(Vec::new()) };
+        let (start, search, _) = search.start_of(&route, &whole)?;
+        let mut reduction = Reduction::new(&search, start);
         reduction.reduce()?;
         reduction.climb()?;
         Ok(reduction.measures)
+    }
+
+    /// Trials are quicker with the pass alone, but the IR before it has lost the user's lines, unless it has line tables.
+    /// Also tells whether the pass is alone.
+    fn start_of(self, route: &Route, whole: &Case) -> Result<(Case, Self, bool)> {
+        let alone = if route.lines == Lines::TheirOwn { None } else { self.isolate(whole)? };
+        Ok(alone.map_or((whole.clone(), self, false), |(case, search)| (case, search, true)))
     }
 }

@@ -24,7 +24,7 @@ impl Reproduction {
             Lines::TheirOwn => needed.collect(),
             Lines::Unknown => HashMap::new(),
             Lines::DebugInfo => {
-                let text = self.whole.text();
+                let text = self.start.text();
                 let Some(snapshot) = read(text, Ir::Llvm) else { return HashMap::new() };
                 let starts: Vec<usize> = [0].into_iter().chain(text.match_indices('\n').map(|it| it.0 + 1)).collect();
                 let source = |line: u32| {
@@ -38,8 +38,8 @@ impl Reproduction {
 
     /// The code of a rule that marks a needed line of the input, and still marks the reduced text.
     pub fn rule(&self) -> Option<&'static str> {
-        let Form::Ir(ir) = self.whole.form() else { return None };
-        rule(self.whole.text(), &self.reduced, ir).filter(|_| self.route.lines == Lines::TheirOwn)
+        let Form::Ir(ir) = self.start.form() else { return None };
+        rule(self.start.text(), &self.reduced, ir).filter(|_| self.route.lines == Lines::TheirOwn)
     }
 }
 

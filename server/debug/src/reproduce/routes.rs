@@ -8,7 +8,7 @@ use cyclens_toolchain::{Host, Job, Route};
 
 use super::{Failure, Search};
 use crate::error::{Error, Result};
-use crate::runner::Case;
+use crate::runner::{Case, Sample};
 
 impl Search<'_> {
     /// Also gives the search that goes on from it, since the text may be for another program.
@@ -31,7 +31,7 @@ impl Search<'_> {
 
     /// The search for the same failure in a case of another command, if that has it.
     pub(super) fn carried_over(&self, case: &Case) -> Result<Option<Self>> {
-        let run = self.trial(case, 2)?;
+        let run = self.trial(case, 2, Sample::None)?;
         let rebased = || Failure::of(&run).filter(|_| !self.failure.is_stall()).unwrap_or_else(|| self.failure.clone());
         Ok(self.failure.carries_over_to(&run).then(|| Search { failure: rebased(), ..self.clone() }))
     }

@@ -21,17 +21,17 @@ const TELLING_GROWTH: u64 = 512 << 20;
 impl Search<'_> {
     /// The run, if it fails as the user's did. `care` multiplies the time that counts as a stall.
     pub fn quick(&self, case: &Case, care: u32) -> Result<Option<Run>> {
-        Ok(Some(self.trial(case, care)?).filter(|run| self.failure.recurs_in(run)))
+        Ok(Some(self.trial(case, care, Sample::None)?).filter(|run| self.failure.recurs_in(run)))
     }
 
-    pub(super) fn trial(&self, case: &Case, care: u32) -> Result<Run> {
+    pub(super) fn trial(&self, case: &Case, care: u32, sample: Sample) -> Result<Run> {
         if !self.failure.is_stall() {
             return self.run(case, Duration::MAX, Sample::None);
         }
         if !self.failure.is_traced() {
             return self.untraced_trial(case, care);
         }
-        self.watch(case, Sample::None, &|timeline, time| {
+        self.watch(case, sample, &|timeline, time| {
             // The longer it took to get there, the larger the input, and the longer a sound pass may take.
             let patience = (SHORTEST_STALL + timeline.now.saturating_sub(time) / 4) * care;
             time >= patience.min(self.stall) || timeline.memory_gained() > TELLING_GROWTH

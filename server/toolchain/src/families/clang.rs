@@ -53,8 +53,8 @@ impl Family for Clang {
         of_ir.chain(compiled).chain(written).collect()
     }
 
-    fn print_before(&self, _: &Job, step: &Step) -> Option<Vec<String>> {
-        llvm::print_before(self, step)
+    fn print_before(&self, _: &Job, step: &Step, pipeline: Option<&str>) -> Option<Vec<String>> {
+        llvm::print_before(self, step, pipeline)
     }
 
     fn pass_alone(&self, job: &Job, step: &Step, pipeline: Option<&str>, host: &dyn Host) -> Vec<Command> {

@@ -51,8 +51,8 @@ impl Family for Llvm {
         Some(("-passes", answer.stdout.lines().next()?.to_owned()))
     }
 
-    fn print_before(&self, _: &Job, step: &Step) -> Option<Vec<String>> {
-        print_before(self, step)
+    fn print_before(&self, _: &Job, step: &Step, pipeline: Option<&str>) -> Option<Vec<String>> {
+        print_before(self, step, pipeline)
     }
 
     fn pass_alone(&self, job: &Job, step: &Step, pipeline: Option<&str>, _: &dyn Host) -> Vec<Command> {
@@ -86,11 +86,16 @@ pub(super) fn found(program: impl AsRef<Path>, host: &dyn Host) -> Option<String
     Some(path.display().to_string())
 }
 
-pub(super) fn print_before(family: &dyn Family, step: &Step) -> Option<Vec<String>> {
+pub(super) fn print_before(family: &dyn Family, step: &Step, pipeline: Option<&str>) -> Option<Vec<String>> {
+    let mut passes: Vec<String> =
+        pipeline::chains(pipeline.unwrap_or_default()).into_iter().map(|it| it.pass).collect();
+    // It begins each row of passes on loops, and so tells one row from the next.
+    passes.extend(pipeline.filter(|text| text.starts_with("loop") && text.contains('(')).map(|_| "lcssa".to_owned()));
+    let before =
+        if passes.is_empty() { "-print-before-all".to_owned() } else { format!("-print-before={}", passes.join(",")) };
     let filter =
         step.function.as_ref().filter(|name| !name.contains(',')).map(|it| format!("-filter-print-funcs={it}"));
-    let options: Vec<&str> =
-        ["-print-before-all", "-print-module-scope"].into_iter().chain(filter.as_deref()).collect();
+    let options: Vec<&str> = [&before, "-print-module-scope"].into_iter().chain(filter.as_deref()).collect();
     family.llvm_options(&options)
 }
 

@@ -48,7 +48,7 @@ impl Family for Mlir {
     }
 
     /// The locations lead back to the lines of the input.
-    fn print_before(&self, job: &Job, step: &Step) -> Option<Vec<String>> {
+    fn print_before(&self, job: &Job, step: &Step, _: Option<&str>) -> Option<Vec<String>> {
         let before = format!("--mlir-print-ir-before={}", step.name());
         Some(job.tool.options.offered(&[ONE_THREAD, "--mlir-print-ir-module-scope", "--mlir-print-debuginfo", &before]))
     }
@@ -58,9 +58,10 @@ impl Family for Mlir {
         chains.retain(|chain| chain.pass == step.name());
         chains.dedup();
         let listed = chains.into_iter().map(|chain| format!("--pass-pipeline={}", chain.text));
+        let typed = job.passes().map(|option| option[0].clone()).filter(|word| option_name(word) == Some(step.name()));
         // A pass that another runs, as the inliner runs the canonicalizer, is not in the pipeline.
-        let own = job.tool.options.offered(&[&format!("--{}", step.name())]);
-        listed.chain(own).map(|option| job.with_passes(vec![option])).collect()
+        let plain = job.tool.options.offered(&[&format!("--{}", step.name())]);
+        typed.chain(listed).chain(plain).map(|option| job.with_passes(vec![option])).collect()
     }
 
     fn without_pass(&self, job: &Job, pass: &str) -> Vec<Command> {

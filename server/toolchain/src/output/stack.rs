@@ -68,6 +68,11 @@ impl Stack {
         }
     }
 
+    /// The text of the innermost pipeline: the pass with its parameters, or else the passes round it.
+    pub fn pipeline(&self) -> Option<&str> {
+        self.running.last().filter(|running| running.is_pipeline_text).map(|running| &*running.text)
+    }
+
     pub fn function(&self) -> Option<&str> {
         self.running.iter().rev().find_map(|running| running.function.as_deref())
     }
