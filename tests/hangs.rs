@@ -47,6 +47,12 @@ func.func @stuck(%x: i32) {
 }
 ";
 
+/// Each op feeds itself, so a pattern that merges two of its kind never runs out of them.
+const FEEDBACK: &str = "%turned = vector.transpose %turned, [1, 2, 0] : vector<2x2x2xi8> to vector<2x2x2xi8>
+%bounded = tosa.clamp %bounded {min_val = 0 : i8, max_val = 9 : i8} : (tensor<2xi8>) -> tensor<2xi8>
+\"keep\"(%turned, %bounded) : (vector<2x2x2xi8>, tensor<2xi8>) -> ()
+";
+
 fn tool(name: &str, version: u32) -> String {
     tools::find(name, version).display().to_string()
 }
@@ -178,6 +184,104 @@ fn work_that_ends_or_advances_is_no_hang() {
 }
 
 #[test]
+fn a_tool_that_only_takes_long_is_slow_and_not_hung() {
+    let scratch = Scratch::new();
+    let ops: String = (0..2000).map(|n| format!("  call void @use(i32 {n})\n")).collect();
+    scratch.write("a.ll", format!("declare void @use(i32)\ndefine void @f() {{\n{ops}  ret void\n}}\n"));
+    // Its time grows with the square of the lines, and on the whole input outlasts any limit.
+    let work = "n=$(wc -l < \"$1\"); [ $n -gt 1000 ] && n=100000; awk \"BEGIN { while (i++ < $n * $n * 10); }\"";
+    script(&scratch, "compile", &format!("[ $# = 1 ] || exit 2\n{work}"));
+    let options =
+        ["hang", "--timeout", "0.5", "--budget", "2", "--format", "json", "-o", "out", "--", "./compile", "a.ll"];
+    let report = cyclens(&options).folder(scratch.path()).wall_seconds(600).run().expect_success().json();
+    assert_eq!((culprit(&report), &report["behaviour"]), (json!(["slow", null, null]), &json!("unknown")));
+}
+
+#[test]
+fn a_second_hang_is_told_of_and_a_workaround_gets_round_both() {
+    let scratch = Scratch::new();
+    let second = SELF_INSERT.split_once("}\n").unwrap().1.replace("@stuck", "@again");
+    scratch.write("a.ll", format!("{SELF_INSERT}{second}"));
+    let command = [&*tool("opt", 22), "-passes=correlated-propagation", "-disable-output", "a.ll"];
+    let report = hang(&scratch, &command).expect_exit(1).json();
+    assert_eq!(culprit(&report), json!(["hang", "correlated-propagation", "stuck"]));
+    assert_eq!(report["others"], json!([{"pass": "correlated-propagation", "function": "again", "patterns": []}]));
+    assert_eq!(report["workaround"]["command"][4], "-opt-disable=correlated-propagation");
+}
+
+#[test]
+fn looping_patterns_get_their_sources_and_a_workaround_for_every_loop() {
+    let scratch = Scratch::new();
+    scratch.write("a.mlir", FEEDBACK);
+    scratch.write("lib/a.cpp", "namespace {\n// Not the real one.\nstruct TransposeFolder : RewritePattern {};\n}\n");
+    let options = ["hang", "--timeout", "0.5", "--sources", "lib", "--format", "json", "-o", "out", "--"];
+    let command = [&*tool("mlir-opt", 22), "--allow-unregistered-dialect", "--canonicalize", "a.mlir"];
+    let report = cyclens(&options).args(command).folder(scratch.path()).wall_seconds(600).run().expect_exit(1).json();
+    let later = report["others"][0]["patterns"].as_array().unwrap();
+    let mut patterns: Vec<&Value> = report["patterns"].as_array().unwrap().iter().chain(later).collect();
+    patterns.sort_by_key(|pattern| pattern["name"].as_str());
+    let names = ["(anonymous namespace)::TransposeFolder", "ClampClampOptimization"];
+    assert_eq!(patterns.iter().map(|pattern| pattern["name"].clone()).collect::<Vec<_>>(), names, "{report}");
+    assert_eq!(patterns[0]["source"], json!({"path": "lib/a.cpp", "line": 3}));
+    assert_eq!(patterns[1]["source"], Value::Null);
+    let words: Vec<String> = serde_json::from_value(report["workaround"]["command"].clone()).unwrap();
+    assert_eq!(words[2].matches("disable-patterns").count(), 2, "{words:?}");
+    Process::new(&words[0]).args(&words[1..]).folder(scratch.path()).run().expect_success();
+}
+
+#[test]
+fn a_driver_that_gives_up_is_told_of_and_one_that_converges_is_not() {
+    let scratch = Scratch::new();
+    let unconverged = |rewrite: &str| {
+        let pattern =
+            format!("pdl.pattern : benefit(1) {{\n%a = operation \"lamp.on\"\nrewrite %a {{\n{rewrite}\n}}\n}}");
+        scratch.write(
+            "a.mlir",
+            format!("module @patterns {{\n{pattern}\n}}\nmodule @ir {{\n\"lamp.on\"() : () -> ()\n}}\n"),
+        );
+        let command = [&tool("mlir-opt", 22), "--allow-unregistered-dialect", "--test-pdl-bytecode-pass", "a.mlir"];
+        hang(&scratch, &command).expect_success().json()["unconverged"].take()
+    };
+    let row = json!({"pass": "test-pdl-bytecode-pass", "function": null, "scans": 10, "patterns": []});
+    assert_eq!(unconverged("%spark = operation \"lamp.spark\"\nerase %spark"), json!([row]));
+    assert_eq!(unconverged("erase %a"), json!([]));
+}
+
+#[test]
+fn a_build_systems_command_gets_its_own_verdict_and_changes_no_file() {
+    let scratch = Scratch::new();
+    let files = [
+        ("a.c", "#pragma clang __debug crash\n"),
+        ("b.c", "int b;\n"),
+        ("flags", "-MD -MJ b.json"),
+        ("b.o", "mine"),
+        ("b.d", "mine"),
+    ];
+    files.iter().for_each(|(name, text)| _ = scratch.write(&format!("project/{name}"), text));
+    let verdict = |inputs: &[&str]| {
+        let command = ["hang", "--format", "json", "-o", "../out", "--", &tool("clang", 22), "@flags", "-c", "--"];
+        cyclens(&command).args(inputs).folder(&scratch.path().join("project")).wall_seconds(600).run().json()["verdict"]
+            .take()
+    };
+    assert_eq!([verdict(&["b.c"]), verdict(&["b.c", "a.c"])], ["finished", "crashed"]);
+    assert_eq!(files_in(&scratch, "project").len(), files.len());
+    files.iter().for_each(|(name, text)| assert_eq!(scratch.read(&format!("project/{name}")), *text));
+}
+
+#[test]
+fn rustc_gets_its_pass_and_function() {
+    let scratch = Scratch::new();
+    let source = "#![feature(link_llvm_intrinsics)]\nextern \"C\" {\n#[link_name = \"llvm.amdgcn.workitem.id.x\"]\n\
+        fn lane() -> i32;\n}\n#[no_mangle]\npub fn broken() -> i32 {\n    unsafe { lane() }\n}\n";
+    scratch.write("a.rs", source);
+    let report =
+        hang(&scratch, &["env", "RUSTC_BOOTSTRAP=1", "rustc", "--crate-type=lib", "a.rs"]).expect_exit(1).json();
+    assert_eq!((&report["verdict"], &report["function"]), (&json!("crashed"), &json!("broken")));
+    assert!(report["pass"].as_str().unwrap().ends_with("Instruction Selection"), "{report}");
+    assert!(report["reproducer"].is_object(), "{report}");
+}
+
+#[test]
 fn bad_input_gets_an_error_that_names_the_cause() {
     let scratch = Scratch::new();
     let opt = tool("opt", 22);
@@ -187,6 +291,8 @@ fn bad_input_gets_an_error_that_names_the_cause() {
     assert!(error(&[&opt, "-O2"]).starts_with("error: the command names no input file"));
     assert!(error(&[&opt, "-O2", "-"]).starts_with("error: the command reads stdin"));
     assert!(error(&[&opt, "b.ll"]).starts_with("error: cannot read the input b.ll: "));
+    let sources = cyclens(&["hang", "--sources", "gone", "--", &opt, "a.ll"]).folder(scratch.path()).run();
+    assert!(sources.expect_exit(2).stderr.starts_with("error: cannot read the sources gone: "));
     scratch.write("out", "a file");
     assert!(error(&[&opt, "a.ll"]).starts_with("error: cannot write to the folder out: "));
 }

@@ -122,6 +122,10 @@ export interface Outcome {
   summary: string;
   reportUri: string;
   reproducerUri: string | null;
+  /** The lines that define the patterns at fault. */
+  sources: { location: { uri: string; range: { start: { line: number } } }; message: string }[];
+  /** A command that was seen to get round the fault. */
+  workaround: string | null;
 }
 
 export interface PassDiff {

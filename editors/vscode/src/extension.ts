@@ -12,6 +12,7 @@ import { load, recogniseDocuments } from "./recognition";
 import { EXPLAINING, Procedures, REDUCING } from "./procedures";
 import { FIND_HANG, REDUCE_FILE, SHOW_PART, SHOW_SPLIT } from "./requests";
 import { Server } from "./server";
+import { SourceMarks } from "./sourceMarks";
 import { SplitPanel } from "./splitPanel";
 import { Stepping } from "./stepping";
 
@@ -24,9 +25,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const graph = new GraphPanel(context.extensionUri, server, stepping);
   const parts = new Parts(server);
   const split = new SplitPanel(context.extensionUri, server, parts);
-  const procedures = new Procedures(server);
+  const marks = new SourceMarks();
+  const procedures = new Procedures(server, marks);
   const disk = new DiskCheck(server);
-  context.subscriptions.push(server, diffs, stepping, graph, parts, split, disk);
+  context.subscriptions.push(server, diffs, stepping, graph, parts, split, marks, disk);
   context.subscriptions.push(new Nesting(server), new Disassemblies(server), recogniseDocuments());
 
   // Lenses run the server's commands, which work in any editor. Here they open views instead of temporary files.

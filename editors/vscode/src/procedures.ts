@@ -6,6 +6,7 @@ import { withoutLinks } from "../shared/words";
 import { baseName, identify } from "./documents";
 import { HANG, REDUCE } from "./requests";
 import type { Server } from "./server";
+import type { SourceMarks } from "./sourceMarks";
 
 interface Procedure {
   request: typeof HANG;
@@ -40,7 +41,10 @@ export class Procedures {
   /** By file: the command that was last run on it. */
   private readonly commands = new Map<string, string>();
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly marks: SourceMarks,
+  ) {}
 
   /** `offered` is the command of a `RUN:` line. */
   async run(procedure: Procedure, file: vscode.TextDocument, offered?: string): Promise<void> {
@@ -62,12 +66,26 @@ export class Procedures {
     const outcome = await this.server.askAtLength("Cyclens", procedure.request, { ...identify(uri), command });
     if (!outcome) return;
     await procedure.show(outcome);
-    const files = { "Open Markdown": outcome.reportUri, "Open Reproducer": outcome.reproducerUri };
-    const choices = Object.entries(files).flatMap(([title, uri]) => (uri ? { title, uri } : []));
+    this.marks.show(outcome.sources);
     void vscode.window
-      .showInformationMessage(withoutLinks(outcome.summary), ...choices)
-      .then((choice) => choice && vscode.window.showTextDocument(vscode.Uri.parse(choice.uri)));
+      .showInformationMessage(withoutLinks(outcome.summary), ...offers(outcome))
+      .then((choice) => choice?.take());
   }
+}
+
+interface Offer {
+  title: string;
+  take(): Thenable<unknown>;
+}
+
+function offers({ workaround, reportUri, reproducerUri }: Outcome): Offer[] {
+  const open = (title: string, uri: string | null): Offer[] =>
+    uri ? [{ title, take: () => vscode.window.showTextDocument(vscode.Uri.parse(uri)) }] : [];
+  return [
+    ...(workaround ? [{ title: "Copy Workaround", take: () => vscode.env.clipboard.writeText(workaround) }] : []),
+    ...open("Open Markdown", reportUri),
+    ...open("Open Reproducer", reproducerUri),
+  ];
 }
 
 function usualCommand({ languageId }: vscode.TextDocument): string {

@@ -6,4 +6,4 @@ mod words;
 
 pub use json::json;
 pub use markdown::{markdown, reproducer};
-pub use words::{answers, ending, line_ranges, on, seconds, stage, summary};
+pub use words::{answers, ending, line_ranges, on, pattern_name, seconds, stage, summary};

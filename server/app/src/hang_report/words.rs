@@ -187,7 +187,7 @@ pub(super) fn growth(measures: [Measure; 2]) -> String {
 }
 
 /// Without the namespace that has no name.
-pub(super) fn pattern_name(logged: &str) -> String {
+pub fn pattern_name(logged: &str) -> String {
     logged.replace("(anonymous namespace)::", "")
 }
 

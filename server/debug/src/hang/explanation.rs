@@ -11,14 +11,14 @@ use crate::error::Result;
 use crate::output::{BestCase, OutputFolder};
 use crate::patterns::{self, Ring, Sources};
 use crate::replay::{Behaviour, Replay, turn_by_counter};
-use crate::reproduce::{Budget, Failure, Measure, Reproduction, SMALL_INPUT, Search, only_function, size_of};
+use crate::reproduce::{Budget, Failure, MODEST_INPUT, Measure, Reproduction, SMALL_INPUT, Search, only_function};
 use crate::runner::{Allowance, Case, FirstRuns, Runner};
 
 const MOST_FRAMES: usize = 12;
 /// When further samples of the stack are taken, in milliseconds of the stall.
 const SAMPLES: [u64; 3] = [70, 110, 170];
-/// Up to this size, an input from which nothing can be taken shows a hang.
-const LARGEST_CLIFF: usize = 300;
+/// No honest pass's time grows with a higher power of its input's size.
+const EXPLOSIVE: f64 = 6.0;
 /// How the time of a quicker pass grows is of no interest.
 const COSTLY: Duration = Duration::from_millis(500);
 
@@ -128,7 +128,7 @@ impl Explanation<'_> {
 
     fn locate(&mut self, failure: &Failure, reproduction: &Reproduction) {
         let function =
-            failure.function.clone().or_else(|| only_function(reproduction.whole.form(), &reproduction.reduced.text));
+            failure.function.clone().or_else(|| only_function(reproduction.start.form(), &reproduction.reduced.text));
         self.report.input = reproduction.route.input.clone();
         self.report.lines = reproduction.users_lines().into_values().collect::<BTreeSet<u32>>().into_iter().collect();
         self.report.rule = reproduction.rule();
@@ -206,7 +206,7 @@ impl Explanation<'_> {
     }
 
     fn explain_slowness(&mut self, runs: &FirstRuns, reproduction: &Reproduction) -> Result<()> {
-        let form = reproduction.whole.form();
+        let form = reproduction.start.form();
         let function = only_function(form, &reproduction.reduced.text).filter(|_| form == Form::MLIR);
         if !reproduction.measures.is_empty() {
             self.report.reproducer.take().inspect(|it| self.folder.remove(&it.path));
@@ -262,17 +262,14 @@ impl Explanation<'_> {
 
 /// What tells a hang from a pass that is slow.
 fn proof(reproduction: &Reproduction, ring: Option<&Ring>) -> Proof {
-    let Reproduction { best, measures, is_complete, run, .. } = reproduction;
-    let lines = size_of(best.text());
-    let is_all = best.form() != Form::Lines
-        || !best.job.command.has_source_input()
-        || !best.job.family().reads_other_files(best.text());
-    let is_shown = run.is_some() && is_all;
-    match measures.iter().max_by_key(|it| it.time) {
-        _ if ring.and_then(|it| it.turn.behaviour.as_ref()).is_some_and(Behaviour::is_endless) => Proof::StateReturns,
-        _ if is_shown && lines <= SMALL_INPUT => Proof::SmallInput(lines),
-        _ if is_shown && *is_complete && lines <= LARGEST_CLIFF && measures.is_empty() => Proof::Cliff(lines),
-        Some(&longest) if !longest.time.is_zero() => Proof::Ends(longest),
+    let Reproduction { measures, is_complete, run, .. } = reproduction;
+    let is_endless = ring.and_then(|it| it.turn.behaviour.as_ref()).is_some_and(Behaviour::is_endless);
+    let explodes = Measure::growth(measures).is_some_and(|growth| Measure::exponent(growth) > EXPLOSIVE);
+    match (reproduction.lines().filter(|_| run.is_some()), measures.iter().max_by_key(|it| it.time)) {
+        _ if is_endless => Proof::StateReturns,
+        (Some(lines), _) if lines <= SMALL_INPUT || lines <= SMALL_INPUT * 2 && explodes => Proof::SmallInput(lines),
+        (Some(lines), None) if lines <= MODEST_INPUT && *is_complete => Proof::Cliff(lines),
+        (_, Some(&longest)) if !longest.time.is_zero() => Proof::Ends(longest),
         _ => Proof::Undecided,
     }
 }

@@ -1,7 +1,6 @@
 //! MLIR's rewrite patterns in a running tool: which of them go round, which keep the driver busy, where they are
 //! written, and how to get round them.
 
-mod cpp;
 mod cutoff;
 mod inference;
 mod log;

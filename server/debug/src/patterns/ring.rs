@@ -121,7 +121,13 @@ fn successes<'a>(
             if length.is_none() && found.len() > 1 && is_alike(found[0].attempt, attempt) {
                 break;
             }
-            let (removed, added) = before.state.difference(&after.state);
+            let (mut removed, mut added) = before.state.difference(&after.state);
+            // A driver that is cut off erases an op that only feeds itself, but the log has it before and after.
+            let next = log.attempts.get(index + 1).filter(|next| next.location == attempt.location);
+            if let Some(next) = next.filter(|next| removed.is_empty() && added.is_empty() && next.text != attempt.text)
+            {
+                [removed, added] = [attempt, next].map(|it| vec![it.code().to_owned()]);
+            }
             let rewrite = Rewrite { before: removed, after: added, ..rewrite(replay, attempt) };
             found.push(Success { attempt, rewrite, effect: Effect::between(&before.state, &after.state) });
         }

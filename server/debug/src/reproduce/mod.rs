@@ -19,7 +19,7 @@ use cyclens_toolchain::{Job, Lines, Route};
 pub use failure::{Failure, FailureKind};
 pub use origins::only_function;
 use reduction::Reduction;
-pub use reduction::{Measure, SMALL_INPUT, size_of};
+pub use reduction::{MODEST_INPUT, Measure, SMALL_INPUT, size_of};
 
 use crate::error::Result;
 use crate::runner::{Case, Run, Runner};
@@ -66,6 +66,15 @@ pub struct Reproduction {
     pub measures: Vec<Measure>,
 }
 
+impl Reproduction {
+    /// The size of the best case. None for a source that reads other files, which may hold any amount of work.
+    pub fn lines(&self) -> Option<usize> {
+        let Case { job, .. } = &self.best;
+        let is_all = !job.command.has_source_input() || !job.family().reads_other_files(self.best.text());
+        is_all.then(|| size_of(self.best.text()))
+    }
+}
+
 impl Budget {
     pub fn of(time: Duration, runner: &Runner) -> Budget {
         Budget { deadline: runner.spent() + time, wall: time * 2 + Duration::from_secs(1), started: Stopwatch::start() }
@@ -79,7 +88,24 @@ impl Budget {
 impl Search<'_> {
     /// None if the input cannot be had as a text that fails in the same way.
     pub fn reproduce(&self, job: &Job) -> Result<Option<Reproduction>> {
-        let Some((route, whole, search)) = self.first_route(job)? else { return Ok(None) };
+        let mut routes = job.family().routes(job, &self.failure.stack, self.runner).into_iter();
+        let Some(found) = self.reproduce_by(job, &mut routes)? else { return Ok(None) };
+        // Where the time explodes, a few lines less of IR end at once. The source that it came from may be shorter.
+        let lines = size_of(found.best.text());
+        let is_stuck = !found.measures.is_empty() && (SMALL_INPUT / 2..=MODEST_INPUT).contains(&lines);
+        let mut sources =
+            routes.filter(|it| is_stuck && it.conversion.is_none() && it.input == found.route.input).take(1);
+        match self.reproduce_by(job, &mut sources)? {
+            Some(source) if source.run.is_some() && source.lines().is_some_and(|own| own < lines) => {
+                Ok(Some(Reproduction { failure: found.failure, whole: found.whole, ..source }))
+            }
+            _ => (self.keep)(&found.best).map(|()| Some(found)),
+        }
+    }
+
+    /// Takes the first of the routes on which the failure shows.
+    fn reproduce_by(&self, job: &Job, routes: &mut dyn Iterator<Item = Route>) -> Result<Option<Reproduction>> {
+        let Some((route, whole, search)) = self.first_route(job, routes)? else { return Ok(None) };
         (self.keep)(&whole)?;
         let (start, search, is_alone) = search.start_of(&route, &whole)?;
         let mut first = Reduction::new(&search, start.clone());
@@ -108,7 +134,8 @@ impl Search<'_> {
 
     /// Times a pass that is slow on smaller and smaller inputs, within the budget.
     pub fn measure(&self, job: &Job) -> Result<Vec<Measure>> {
-        let Some((route, whole, search)) = self.first_route(job)? else { return Ok(Vec::new()) };
+        let mut routes = job.family().routes(job, &self.failure.stack, self.runner).into_iter();
+        let Some((route, whole, search)) = self.first_route(job, &mut routes)? else { return Ok(Vec::new()) };
         let (start, search, _) = search.start_of(&route, &whole)?;
         let mut reduction = Reduction::new(&search, start);
         reduction.reduce()?;

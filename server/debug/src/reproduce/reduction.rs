@@ -14,6 +14,8 @@ use crate::runner::{Case, Outcome, Run, Sample};
 
 /// No honest pass needs seconds for this many lines.
 pub const SMALL_INPUT: usize = 60;
+/// Nor for this many, if a few less take no time.
+pub const MODEST_INPUT: usize = 300;
 /// A line of a constant or of a generated expression may hold any amount of work.
 const BYTES_A_LINE: usize = 250;
 const MOST_CARE: u32 = 16;
@@ -148,10 +150,10 @@ impl<'a> Reduction<'a> {
             self.measures.push(Measure { lines: size, time: time.unwrap_or_default() });
             self.measures.sort_by_key(|it| it.lines);
             self.is_complete = false;
-            // The largest small text is not passed over, since only a small one shows a hang.
+            // No small text is passed over, since only such a one shows a hang.
             let is_worth_timing = |index: usize| {
-                let [larger, own] = [index.saturating_sub(1), index].map(|index| size_of(&self.history[index].text));
-                index == 0 || own * 2 >= size * 3 || own > size && own <= SMALL_INPUT && larger > SMALL_INPUT
+                let own = size_of(&self.history[index].text);
+                index == 0 || own * 2 >= size * 3 || own > size && own <= SMALL_INPUT
             };
             match (0..self.history.len() - 1).rfind(|&index| is_worth_timing(index)) {
                 Some(index) => self.history.truncate(index + 1),
@@ -162,8 +164,10 @@ impl<'a> Reduction<'a> {
 
     /// Whether the times on smaller texts foretell that a text of this size takes about the whole time.
     fn is_slow(&self, lines: usize) -> bool {
-        let exponent = Measure::growth(&self.measures).map_or(2.0, Measure::exponent);
-        let foretold = |it: &Measure| it.time.as_secs_f64() * (lines as f64 / it.lines as f64).max(1.0).powf(exponent);
+        // One measure shows no growth, so it must be near the whole time by itself.
+        let exponent = Measure::growth(&self.measures).map_or(0.0, Measure::exponent);
+        let foretold =
+            |it: &Measure| it.time.as_secs_f64() * (lines as f64 / it.lines as f64).clamp(1.0, 3.0).powf(exponent);
         self.measures.last().is_some_and(|it| foretold(it) * 4.0 >= self.search.stall.as_secs_f64())
     }
 }

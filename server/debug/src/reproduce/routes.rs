@@ -12,11 +12,15 @@ use crate::runner::{Case, Sample};
 
 impl Search<'_> {
     /// Also gives the search that goes on from it, since the text may be for another program.
-    pub(super) fn first_route(&self, job: &Job) -> Result<Option<(Route, Case, Self)>> {
+    pub(super) fn first_route(
+        &self,
+        job: &Job,
+        routes: &mut dyn Iterator<Item = Route>,
+    ) -> Result<Option<(Route, Case, Self)>> {
         // IR is no use for a fault before the first pass.
         let is_in_front_end =
             job.is_traced() && job.command.has_source_input() && self.original.first_progress.is_none();
-        for route in job.family().routes(job, &self.failure.stack, self.runner) {
+        for route in routes {
             if is_in_front_end && route.conversion.is_some() {
                 continue;
             }

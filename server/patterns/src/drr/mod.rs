@@ -41,6 +41,8 @@ pub struct GeneratedPattern {
     pub path: PathBuf,
     /// That of its `def`, or of the outermost `defm`, from 1.
     pub line: usize,
+    /// The op that it matches, if its name is known.
+    pub root: Option<String>,
 }
 
 impl GeneratedPattern {
@@ -67,7 +69,8 @@ pub fn generated_patterns(path: &Path, files: &dyn Files) -> Vec<GeneratedPatter
             |it: u32| format!("GeneratedConvert{it}"),
         );
         let at = file.place(pattern);
-        GeneratedPattern { name, path: sources.file(at.file).path.to_path_buf(), line: sources.line(at) }
+        let root = file.set.root(pattern).and_then(|op| op.name()).map(str::to_owned);
+        GeneratedPattern { name, path: sources.file(at.file).path.to_path_buf(), line: sources.line(at), root }
     };
     registration_order(file.records(), &file.records).into_iter().map(describe).collect()
 }

@@ -27,6 +27,13 @@ pub struct Attempt {
     pub location: Option<(String, u32)>,
 }
 
+impl Attempt {
+    /// The op without its location.
+    pub fn code(&self) -> &str {
+        self.text.rsplit_once(" loc(").map_or(&self.text, |(code, _)| code)
+    }
+}
+
 impl Action {
     pub fn read(line: &str) -> Option<Action> {
         let event = line.split_once("[thread ")?.1.split_once("] ")?.1;

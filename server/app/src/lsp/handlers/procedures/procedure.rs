@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use cyclens_debug::patterns::Source;
 use cyclens_debug::{OutputFolder, Result};
 use cyclens_process::Cancel;
 
@@ -27,8 +28,11 @@ pub struct Setting<'a> {
     pub folder: &'a OutputFolder,
     pub cancel: &'a Cancel,
     pub progress: &'a (dyn Fn(String) + Sync),
+    /// The address by which the report links to a line of a source.
+    pub link: &'a dyn Fn(&Source) -> Option<String>,
 }
 
+#[derive(Default)]
 pub struct Findings {
     /// One word, for programs.
     pub verdict: &'static str,
@@ -40,4 +44,8 @@ pub struct Findings {
     pub input: PathBuf,
     /// A message for each of some lines, which count from 1.
     pub marks: Vec<(u32, String)>,
+    /// The same for the sources of the patterns at fault.
+    pub source_marks: Vec<(Source, String)>,
+    /// A command that was seen to get round the fault.
+    pub workaround: Option<Vec<String>>,
 }

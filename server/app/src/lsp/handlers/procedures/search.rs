@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use cyclens_debug::OutputFolder;
+use cyclens_debug::patterns::Source;
 use cyclens_process::command_line;
 use cyclens_syntax::Language;
 use serde::Serialize;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Url};
+use tower_lsp::lsp_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range, Url,
+};
 
 use super::procedure::{Procedure, Setting};
 use crate::lsp::handlers::diagnostics::remark;
@@ -25,6 +28,10 @@ pub struct Outcome {
     report: String,
     pub report_uri: Url,
     pub reproducer_uri: Option<Url>,
+    /// The lines that define the patterns at fault.
+    sources: Vec<DiagnosticRelatedInformation>,
+    /// As a shell takes it.
+    workaround: Option<String>,
 }
 
 pub fn run(
@@ -49,12 +56,22 @@ pub fn run(
         error => cannot_search(error.to_string()),
     };
     let results = OutputFolder::create(Path::new(""), &output, procedure.files).map_err(refusal)?;
-    let setting = Setting { command, timeout, folder: &results, cancel: &search.cancel, progress: &progress };
+    // A preview of Markdown follows only relative links.
+    let link = |source: &Source| {
+        let relative = Url::from_file_path(output.join("report.md")).ok()?.make_relative(&location(source)?.uri)?;
+        Some(format!("{relative}#L{}", source.line))
+    };
+    let setting =
+        Setting { command, timeout, folder: &results, cancel: &search.cancel, progress: &progress, link: &link };
     let found = (procedure.run)(setting).map_err(refusal)?;
 
     let positions = Positions { rope: searched.revision.rope.clone(), encoding: server.support().encoding };
     let is_marked = found.marks.len() <= MOST_MARKS && same_file::is_same_file(&found.input, &input).unwrap_or(false);
     let marks = found.marks.into_iter().filter(|_| is_marked).filter_map(|it| mark(it, procedure.name, &positions));
+    let related = |(source, message)| Some(DiagnosticRelatedInformation { location: location(&source)?, message });
+    let sources: Vec<_> = found.source_marks.into_iter().filter_map(related).collect();
+    let related_information = Some(sources.clone()).filter(|it| !it.is_empty() && server.support().related_information);
+    let marks = marks.map(|mark| Diagnostic { related_information: related_information.clone(), ..mark });
     document.set_search_marks(searched, marks.collect());
 
     let path = results.save("report", "md", &found.markdown).map_err(refusal)?;
@@ -64,7 +81,15 @@ pub fn run(
         report: found.markdown,
         report_uri: Url::from_file_path(&path).map_err(|()| failure(format!("{} has no URI", path.display())))?,
         reproducer_uri: found.reproducer.and_then(|path| Url::from_file_path(path).ok()),
+        sources,
+        workaround: found.workaround.map(|command| command_line::join(&command)),
     })
+}
+
+/// The whole line.
+fn location(source: &Source) -> Option<Location> {
+    let range = Range::new(Position::new(source.line - 1, 0), Position::new(source.line, 0));
+    Some(Location::new(Url::from_file_path(std::path::absolute(&source.path).ok()?).ok()?, range))
 }
 
 /// The saved file if it holds the editor's text, and else a copy of that, so that lines count alike in both.

@@ -1,5 +1,8 @@
 //! Where the user's sources define a pattern that the tool has named.
 
+mod cpp;
+mod tablegen;
+
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,8 +11,9 @@ use std::sync::OnceLock;
 use cyclens_process::Cancel;
 use cyclens_toolchain::{Host, Job};
 use memchr::memmem;
+use tablegen::RuleFile;
 
-use super::{Pattern, cpp};
+use super::Pattern;
 use crate::error::{Error, Result};
 use crate::runner::Runner;
 
@@ -27,19 +31,18 @@ pub struct Sources {
     directory: PathBuf,
     folders: Vec<PathBuf>,
     cancel: Cancel,
-    by_name: OnceLock<HashMap<String, Vec<Definition>>>,
+    index: OnceLock<Index>,
 }
 
-struct Definition {
-    source: Source,
-    /// The namespaces and classes round it. None for TableGen, whose C++ may be included anywhere.
-    scopes: Option<Vec<String>>,
-    /// The op that a TableGen pattern matches.
-    root: Option<String>,
+#[derive(Default)]
+struct Index {
+    /// By name, each with the namespaces and classes round it.
+    classes: HashMap<String, Vec<(Vec<String>, Source)>>,
+    rule_files: Vec<RuleFile>,
 }
 
 impl Sources {
-    /// With no `folders`, the repositories that hold the job's tool and its input.
+    /// With no `folders`, the repositories that hold the job's tool and its input, or else the one in which it runs.
     pub fn new(folders: &[PathBuf], job: &Job, runner: &Runner) -> Result<Sources> {
         let directory = runner.directory().to_owned();
         for folder in folders {
@@ -51,8 +54,9 @@ impl Sources {
                 runner.find_program(&job.command.words()[0]).into_iter().chain([directory.join(job.command.input())]);
             folders.extend(files.filter_map(|file| repository(&file)));
             folders.dedup();
+            folders.extend(repository(&directory).filter(|_| folders.is_empty()));
         }
-        Ok(Sources { directory, folders, cancel: runner.cancel.clone(), by_name: OnceLock::new() })
+        Ok(Sources { directory, folders, cancel: runner.cancel.clone(), index: OnceLock::new() })
     }
 
     pub fn locate<'a>(&self, patterns: impl IntoIterator<Item = &'a mut Pattern>) {
@@ -65,54 +69,54 @@ impl Sources {
     pub fn find(&self, logged: &str, op: Option<&str>) -> Vec<Source> {
         let path = path_of(logged);
         let Some((name, scopes)) = path.split_last() else { return Vec::new() };
-        let namesakes = self.by_name.get_or_init(|| self.read()).get(name).map_or(&[][..], Vec::as_slice);
-        let is_exact = |it: &Definition| it.scopes.as_deref() == Some(scopes);
+        let index = self.index.get_or_init(|| self.read());
+        let namesakes = index.classes.get(name).map_or(&[][..], Vec::as_slice);
         // A macro or an including file may open namespaces that the file does not show.
-        let has_exact = namesakes.iter().any(is_exact);
-        let fits = |it: &&Definition| match &it.scopes {
-            Some(own) if !has_exact => {
-                let mut logged = scopes.iter();
-                own.iter().all(|scope| logged.any(|it| it == scope))
-            }
-            Some(_) => is_exact(it),
-            None => !logged.contains('<') && it.root.as_deref().zip(op).is_none_or(|(root, op)| root == op),
+        let has_exact = namesakes.iter().any(|(own, _)| own == scopes);
+        let fits = |own: &[String]| {
+            let mut logged = scopes.iter();
+            if has_exact { own == scopes } else { own.iter().all(|scope| logged.any(|it| it == scope)) }
         };
-        let mut found: Vec<Source> = namesakes.iter().filter(fits).map(|it| it.source.clone()).collect();
+        let mut found: Vec<Source> = namesakes.iter().filter(|(own, _)| fits(own)).map(|it| it.1.clone()).collect();
+        // The C++ of a rule is no template, and may be included in any namespace.
+        for file in index.rule_files.iter().filter(|_| !logged.contains('<') && !self.cancel.is_cancelled()) {
+            found.extend(file.lines_of(name, op).map(|line| Source { path: file.shown.clone(), line }));
+        }
         found.sort();
         found.dedup_by_key(|it| (self.directory.join(&it.path).canonicalize().ok(), it.line));
         found
     }
 
-    fn read(&self) -> HashMap<String, Vec<Definition>> {
-        let mut by_name: HashMap<String, Vec<Definition>> = HashMap::new();
+    fn read(&self) -> Index {
+        let mut index = Index::default();
         for folder in &self.folders {
             let root = self.directory.join(folder);
             // A folder that the user names is read even if the repository ignores it.
             let files = ignore::WalkBuilder::new(&root).parents(false).build().flatten();
             for file in files.take_while(|_| !self.cancel.is_cancelled()) {
                 let inner = file.path().strip_prefix(&root).ok().filter(|inner| !inner.as_os_str().is_empty());
-                let shown = inner.map_or(folder.clone(), |inner| folder.join(inner));
-                for (name, definition) in definitions(file.path(), &shown) {
-                    by_name.entry(name).or_default().push(definition);
-                }
+                index.add(file.path(), inner.map_or(folder.clone(), |inner| folder.join(inner)));
             }
         }
-        by_name
+        index
     }
 }
 
-fn definitions(path: &Path, shown: &Path) -> Vec<(String, Definition)> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let bytes = CPP.contains(&&*extension).then(|| fs::read(path).ok()).flatten().unwrap_or_default();
-    let has = |word: &str| memmem::find(&bytes, word.as_bytes()).is_some();
-    if !has("attern") && !has("ewrite") || has("Autogenerated file, do not edit") {
-        return Vec::new();
+impl Index {
+    fn add(&mut self, path: &Path, shown: PathBuf) {
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
+        let is_source = extension == "td" || CPP.contains(&&*extension);
+        let Some(bytes) = is_source.then(|| fs::read(path).ok()).flatten() else { return };
+        let has = |word: &str| memmem::find(&bytes, word.as_bytes()).is_some();
+        if extension == "td" {
+            self.rule_files.push(RuleFile::new(path, shown, &String::from_utf8_lossy(&bytes)));
+        } else if (has("attern") || has("ewrite")) && !has("Autogenerated file, do not edit") {
+            for cpp::Class { mut path, line } in cpp::classes(&String::from_utf8_lossy(&bytes)) {
+                let namesakes = self.classes.entry(path.pop().unwrap_or_default()).or_default();
+                namesakes.push((path, Source { path: shown.clone(), line }));
+            }
+        }
     }
-    let definition = |cpp::Class { mut path, line }| {
-        let source = Source { path: shown.to_owned(), line };
-        Some((path.pop()?, Definition { source, scopes: Some(path), root: None }))
-    };
-    cpp::classes(&String::from_utf8_lossy(&bytes)).into_iter().filter_map(definition).collect()
 }
 
 /// The parts of a logged name, without template arguments.
@@ -142,7 +146,7 @@ mod tests {
         fs::create_dir(folder.path().join("lib")).unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join("lib").join(name), text).unwrap());
         let (directory, folders) = (folder.path().to_owned(), vec!["lib".into()]);
-        let sources = Sources { directory, folders, cancel: Cancel::default(), by_name: OnceLock::new() };
+        let sources = Sources { directory, folders, cancel: Cancel::default(), index: OnceLock::new() };
         let place = |it: Source| format!("{}:{}", it.path.strip_prefix("lib").unwrap().display(), it.line);
         sources.find(logged, Some(op)).into_iter().map(place).collect()
     }
@@ -158,5 +162,17 @@ mod tests {
         assert_eq!(places(&files, "(anonymous namespace)::Fold<my::AddOp>", "my.add"), ["a.cpp:2", "b.cpp:3"]);
         assert_eq!(places(&files, "my::Fold", "my.add"), ["c.h:1"]);
         assert_eq!(places(&files, "other::Fold", "my.add"), [""; 0]);
+    }
+
+    #[test]
+    fn a_rule_is_found_at_its_def_or_defm_with_its_includes_missing() {
+        let rules = "include \"mlir/IR/Gone.td\"\ndef Up : Pat<(LowOp $x), (HighOp $x)>;\n\
+            multiclass Both<Op op> {\n  def Swap : Pat<(op $a, $b), (op $b, $a)>;\n}\ndefm Max : Both<MaxOp>;\n\
+            foreach op = [\"A\", \"B\"] in\n  def Drop # op : Pat<(HighOp $x), (LowOp $x)>;\n\
+            def : Pat<(MinOp $x), (MaxOp $x, $x)>;\n";
+        let place =
+            |name: &str| places(&[("rules.td", rules)], &format!("(anonymous namespace)::{name}"), "my.op").join(" ");
+        let names = ["Up", "MaxSwap", "DropB", "GeneratedConvert0", "Swap"];
+        assert_eq!(names.map(place), ["rules.td:2", "rules.td:6", "rules.td:8", "rules.td:9", ""]);
     }
 }
