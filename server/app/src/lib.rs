@@ -1,5 +1,6 @@
 //! The two fronts of Cyclens, both thin layers over the analysis: the command line and the language server.
 
+mod bisect_report;
 mod cli;
 mod hang_report;
 mod lsp;

@@ -4,10 +4,12 @@
 //! [`reproduce`], [`patterns`], [`replay`] and [`runner`].
 
 pub mod disassembler;
+pub mod bisect;
 mod error;
 pub mod hang;
 mod output;
 pub mod patterns;
+pub mod probe;
 pub mod reduce;
 pub mod replay;
 pub mod reproduce;

@@ -9,6 +9,8 @@ use crate::options::Options;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
 use crate::patterns::PatternHooks;
+use crate::sanitizers::Sanitizer;
+use crate::steps::{Setup, Stepping};
 
 /// Runs short questions to a tool, where they can change nothing.
 pub trait Host {
@@ -129,6 +131,31 @@ pub trait Family: Debug + Sync {
     /// Commands that may do all but run that pass.
     fn without_pass(&self, _job: &Job, _pass: &str) -> Vec<Command> {
         Vec::new()
+    }
+
+    /// How it counts its steps, if it can be told to take only the first of them.
+    fn stepping(&self) -> Option<&'static dyn Stepping> {
+        None
+    }
+
+    /// Ways to have a command's steps in one row, the closest to it first. `scratch` is a folder for their files.
+    fn setups(&self, job: &Job, _scratch: &Path, _host: &dyn Host) -> Vec<Setup> {
+        vec![Setup::of(job.command.clone())]
+    }
+
+    /// Empty unless the command compiles source.
+    fn sanitizers(&self, _job: &Job) -> Vec<Sanitizer> {
+        Vec::new()
+    }
+
+    /// The `opt` or `llc` of the tool's own LLVM, with no pass and for the same target.
+    fn llvm_tool(&self, _job: &Job, _name: &str, _host: &dyn Host) -> Option<Command> {
+        None
+    }
+
+    /// Prints the IR that its code generator gets.
+    fn back_end_input(&self, _job: &Job, _host: &dyn Host) -> Option<Command> {
+        None
     }
 
     /// For a tool that runs MLIR's rewrite patterns, and can tell of them.

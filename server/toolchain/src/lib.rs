@@ -3,12 +3,15 @@
 //! A [`Job`] is a command with its tool recognised. All that differs between tools is behind the trait [`Family`],
 //! with one file for each in `families`. This crate starts no process: it asks a [`Host`].
 
+pub mod chunks;
 mod command;
 mod families;
 mod family;
 mod options;
 pub mod output;
 mod patterns;
+pub mod sanitizers;
+pub mod steps;
 
 pub use command::{Command, NoInput};
 pub use families::recognise;

@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a file with its arguments and a `run` method.
 
+mod bisect;
 mod check;
 mod completions;
 mod cycles;
@@ -14,6 +15,7 @@ mod output;
 mod part_files;
 mod passes;
 mod reduce;
+mod probe;
 mod running;
 mod source;
 mod split;
@@ -39,6 +41,10 @@ enum Command {
     Hang(hang::Args),
     /// Make an input as small as it can be while a command still fails on it, or a test still passes
     Reduce(reduce::Args),
+    /// Look for hangs and crashes of an MLIR tool a small step away from its passing tests
+    Probe(probe::Args),
+    /// Trace a wrong result to the pass, function and pattern that cause it
+    Bisect(bisect::Args),
     /// List each function's cycles as a tree
     Cycles(cycles::Args),
     /// Show or write the parts that llvm-split makes of a module with kernels
@@ -71,6 +77,8 @@ pub fn run() -> ExitCode {
         Command::Check(args) => args.run(),
         Command::Hang(args) => args.run(),
         Command::Reduce(args) => args.run(),
+        Command::Probe(args) => args.run(),
+        Command::Bisect(args) => args.run(),
         Command::Cycles(args) => args.run(),
         Command::Graph(args) => args.run(),
         Command::Split(args) => args.run(),

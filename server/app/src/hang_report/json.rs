@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use cyclens_debug::Reproducer;
 use cyclens_debug::hang::Report;
 use cyclens_debug::patterns::{Pattern, Source};
 use cyclens_debug::reproduce::Measure;
@@ -45,7 +46,7 @@ pub fn json(report: &Report, saved: Option<&Path>) -> Value {
         "frames": report.frames,
         "input": report.input.to_string_lossy(),
         "lines": report.lines,
-        "reproducer": report.reproducer.as_ref().map(|it| json!({"path": it.path.to_string_lossy(), "command": it.command})),
+        "reproducer": report.reproducer.as_ref().map(reproducer_json),
         "rule": report.rule,
         "times": times.collect::<Value>(),
         "growth": growth,
@@ -58,6 +59,10 @@ pub fn json(report: &Report, saved: Option<&Path>) -> Value {
 pub fn pattern_json(pattern: &Pattern) -> Value {
     let sources: Value = pattern.sources.iter().map(source_json).collect();
     json!({"name": pattern.name, "source": pattern.source().map(source_json), "sources": sources})
+}
+
+pub fn reproducer_json(reproducer: &Reproducer) -> Value {
+    json!({"path": reproducer.path.to_string_lossy(), "command": reproducer.command})
 }
 
 pub fn source_json(source: &Source) -> Value {

@@ -67,11 +67,11 @@ pub fn markdown(report: &Report, link: &dyn Fn(&Source) -> Option<String>) -> St
     out
 }
 
-fn shell(command: &[String]) -> String {
+pub fn shell(command: &[String]) -> String {
     code_block(&command_line::join(command), "sh")
 }
 
-fn pattern(pattern: &Pattern, link: &dyn Fn(&Source) -> Option<String>) -> String {
+pub fn pattern(pattern: &Pattern, link: &dyn Fn(&Source) -> Option<String>) -> String {
     let place = |source| {
         let place = code(&words::place(source));
         link(source).map_or(place.clone(), |address| format!("[{place}](<{address}>)"))

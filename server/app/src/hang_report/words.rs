@@ -3,6 +3,7 @@
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use cyclens_debug::Reproducer;
 use cyclens_debug::hang::{Evidence, Note, OtherHang, Proof, Report, Stage, Stall, Verdict, WorkaroundKind};
 use cyclens_debug::patterns::{Pattern, Source, Unconverged};
 use cyclens_debug::replay::{Behaviour, Rewrite};
@@ -61,18 +62,8 @@ pub fn answers(report: &Report) -> Vec<(&'static str, String)> {
         let title = format!("{number}. {}", rewrite_title(rewrite, plain));
         std::iter::once(title).chain(difference(rewrite).into_iter().map(|line| format!("   {line}")))
     });
-    let reproducer = report.reproducer.as_ref().map(|it| {
-        format!(
-            "{}, {}\n{}",
-            it.path.display(),
-            count(it.text.lines().count(), "line"),
-            command_line::join(&it.command)
-        )
-    });
     let workaround =
         report.workaround.as_ref().map(|it| format!("{}\n{}", workaround(&it.kind), command_line::join(&it.command)));
-    let function =
-        report.function.as_ref().map(|name| demangled(name).map_or(name.clone(), |source| format!("{source}\n{name}")));
     let patterns = |patterns: &[Pattern]| patterns.iter().map(pattern).collect::<Vec<_>>();
     let under = |title: String, own: &[Pattern]| {
         std::iter::once(title).chain(patterns(own).into_iter().map(|it| format!("  {it}")))
@@ -83,10 +74,10 @@ pub fn answers(report: &Report) -> Vec<(&'static str, String)> {
         ("times", lines(times(report)).filter(|_| !verdict.is_fault())),
         ("growth", report.growth.map(growth)),
         ("pass", report.pass.clone()),
-        ("function", function),
+        ("function", report.function.as_deref().map(function)),
         ("lines", Some(line_ranges(&report.lines))),
         ("rule", report.rule.map(|code| format!("{code}; see `cyclens explain {code}`"))),
-        ("reproducer", reproducer),
+        ("reproducer", report.reproducer.as_ref().map(reproducer)),
         ("frames", lines(report.frames.clone()).filter(|_| report.patterns.is_empty())),
         ("behaviour", report.behaviour.as_ref().map(behaviour)),
         ("patterns", lines(patterns(&report.patterns))),
@@ -187,15 +178,24 @@ pub(super) fn growth(measures: [Measure; 2]) -> String {
 }
 
 /// Without the namespace that has no name.
-pub(super) fn pattern_name(logged: &str) -> String {
+pub fn pattern_name(logged: &str) -> String {
     logged.replace("(anonymous namespace)::", "")
 }
 
-pub(super) fn place(source: &Source) -> String {
+/// As the source has it, and below that as the IR has it, if they differ.
+pub fn function(name: &str) -> String {
+    demangled(name).map_or(name.to_owned(), |source| format!("{source}\n{name}"))
+}
+
+pub fn reproducer(Reproducer { path, command, text }: &Reproducer) -> String {
+    format!("{}, {}\n{}", path.display(), count(text.lines().count(), "line"), command_line::join(command))
+}
+
+pub fn place(source: &Source) -> String {
     format!("{}:{}", source.path.display(), source.line)
 }
 
-fn pattern(pattern: &Pattern) -> String {
+pub fn pattern(pattern: &Pattern) -> String {
     let places: Vec<String> = pattern.sources.iter().map(place).collect();
     format!("{}  {}", pattern_name(&pattern.name), places.join(" or ")).trim_end().to_owned()
 }

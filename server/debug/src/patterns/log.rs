@@ -11,11 +11,11 @@ use crate::error::Result;
 use crate::replay::{Replay, period};
 
 /// A scan is taken for endless after this many attempts, if they keep to a few lines of the input.
-const LEAST_ATTEMPTS: usize = 1000;
+pub(crate) const LEAST_ATTEMPTS: usize = 1000;
 /// And wherever they are, after this many more for each of its lines.
-const ATTEMPTS_A_LINE: usize = 50;
+pub(crate) const ATTEMPTS_A_LINE: usize = 50;
 /// In a large function each attempt takes long to print, so fewer must do once the time is up.
-const FEWEST_ATTEMPTS: usize = 200;
+pub(crate) const FEWEST_ATTEMPTS: usize = 200;
 
 pub(super) struct Log {
     /// How many attempts came before the scan, in any pass.

@@ -11,8 +11,10 @@ mod sources;
 mod unconverged;
 
 pub use log::Round;
+pub(crate) use log::{ATTEMPTS_A_LINE, FEWEST_ATTEMPTS, LEAST_ATTEMPTS};
 pub use ring::Ring;
 pub use sources::{Source, Sources};
+pub(crate) use unconverged::USUAL_SCANS;
 pub use unconverged::{Convergence, Unconverged, convergence};
 
 use cyclens_reduce::Module;

@@ -17,7 +17,7 @@ use crate::replay::Replay;
 use crate::runner::{Case, Runner};
 
 /// The driver's own limit. A pass may set another, which shows in scans that are all alike.
-const USUAL_SCANS: u32 = 10;
+pub(crate) const USUAL_SCANS: u32 = 10;
 /// The last scan of a driver that converges finds nothing, and the one before it finds something new.
 const SCANS_KEPT: usize = 3;
 const MOST_ROWS: usize = 8;

@@ -131,12 +131,25 @@ impl Runner {
         cpu: Duration,
         mut read: impl FnMut(Stream, &str) -> ControlFlow<()>,
     ) -> Result<Option<Ending>> {
+        self.observe(case, cpu, |event| match event {
+            Event::Line(stream, line) => read(stream, line),
+            _ => ControlFlow::Continue(()),
+        })
+    }
+
+    /// The same with the ticks between the lines.
+    pub fn observe(
+        &self,
+        case: &Case,
+        cpu: Duration,
+        mut read: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Option<Ending>> {
         self.in_sandbox(case, |sandbox, words| {
             let mut process = self.start(self.program(sandbox, words, cpu))?;
             let ending = loop {
                 match next_event(&mut process)? {
-                    Event::Line(stream, line) if read(stream, line).is_break() => break None,
                     Event::Ended(ending) => break Some(ending),
+                    event if read(event).is_break() => break None,
                     _ => {}
                 }
             };
@@ -218,7 +231,7 @@ impl Host for Runner {
     }
 }
 
-fn sandbox(directory: &Path) -> Result<Sandbox> {
+pub(crate) fn sandbox(directory: &Path) -> Result<Sandbox> {
     Sandbox::new(directory).map_err(|error| Error::Io("cannot make a private folder".to_owned(), error))
 }
 

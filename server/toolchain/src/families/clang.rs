@@ -8,6 +8,8 @@ use crate::family::{Family, Host, Job, Lines, Route, Trace};
 use crate::options::Options;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
+use crate::sanitizers::Sanitizer;
+use crate::steps::{OptBisect, Setup, Stepping};
 
 pub(super) static DRIVER: Clang = Clang { is_driver: true };
 pub(super) static FRONT_END: Clang = Clang { is_driver: false };
@@ -65,6 +67,61 @@ impl Family for Clang {
 
     fn without_pass(&self, job: &Job, pass: &str) -> Vec<Command> {
         llvm::without_pass(job, pass)
+    }
+
+    fn stepping(&self) -> Option<&'static dyn Stepping> {
+        Some(&OptBisect)
+    }
+
+    /// Each source would count its steps from 1, so one at a time stays a source, and the others are compiled ahead.
+    fn setups(&self, job: &Job, scratch: &Path, host: &dyn Host) -> Vec<Setup> {
+        let command = &job.command;
+        let jobs = if self.is_driver { front_end_jobs(command, host) } else { Vec::new() };
+        let sources: Vec<&Path> = jobs.iter().map(Command::input).collect();
+        let last = sources.iter().position(|source| *source == command.input());
+        let Some(last) = last.filter(|_| sources.iter().any(|source| *source != command.input())) else {
+            return vec![Setup::of(command.clone())];
+        };
+        let index_of = |word: &str| sources.iter().position(|source| *source == Path::new(word));
+        let object = |index: usize| scratch.join(format!("source-{index}.o"));
+        // The options for the linker stay, and are not used.
+        let alone = command.edited(|word| if index_of(word).is_some() { "-c".into() } else { word.into() });
+        let compiling = |index: usize| alone.with(["-Qunused-arguments"]).on(sources[index]).writing(&object(index));
+        let setup = |own: usize| {
+            let object_for = |word: &str| index_of(word).map(|index| object(if index == own { last } else { index }));
+            let linking = command.edited(|word| object_for(word).map_or(word.into(), |it| it.display().to_string()));
+            let preparations = (0..sources.len()).filter(|_| own == 0).map(compiling).collect();
+            Setup { preparations, ..Setup::of(linking.on(sources[own])) }
+        };
+        (0..sources.len()).map(setup).collect()
+    }
+
+    fn sanitizers(&self, job: &Job) -> Vec<Sanitizer> {
+        let kinds = [
+            ("undefined", None),
+            ("address", None),
+            ("type", Some("-fno-strict-aliasing")),
+            ("memory", Some("-ftrivial-auto-var-init=zero")),
+        ];
+        let sanitizer = |(name, cure): (&'static str, Option<&str>)| {
+            let checked = job.command.with(["-g", "-w", &format!("-fsanitize={name}")]);
+            // Some programs link only if calls are inlined.
+            let builds = vec![checked.with(["-O0"]), checked.with(["-O1"])];
+            Sanitizer { name, builds, cure: cure.map(|option| job.command.with([option])) }
+        };
+        kinds.into_iter().filter(|_| self.is_driver && job.command.has_source_input()).map(sanitizer).collect()
+    }
+
+    fn llvm_tool(&self, job: &Job, name: &str, host: &dyn Host) -> Option<Command> {
+        let words = job.command.words();
+        let level = words.iter().rev().find_map(|word| word.strip_prefix("-O")).map_or('0', |it| it.chars().next().unwrap_or('1'));
+        let own = words.windows(2).filter(|pair| pair[0] == "-mllvm").map(|pair| &pair[1]);
+        Some(llvm::on_ir(llvm::beside(&words[0], name, host)?, (name == "llc").then_some(level)).with(own))
+    }
+
+    fn back_end_input(&self, job: &Job, _: &dyn Host) -> Option<Command> {
+        let options: &[&str] = if self.is_driver { &["-S", "-emit-llvm", "-Qunused-arguments"] } else { &["-emit-llvm"] };
+        Some(job.command.with(options.iter().copied()).writing(Path::new("-")))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::options::{Options, option_name};
 use crate::output::pipeline;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
+use crate::steps::{OptBisect, Stepping};
 
 pub(super) const OLD_TRACE: &str = "-debug-pass=Executions";
 
@@ -63,6 +64,34 @@ impl Family for Llvm {
     fn without_pass(&self, job: &Job, pass: &str) -> Vec<Command> {
         without_pass(job, pass)
     }
+
+    fn stepping(&self) -> Option<&'static dyn Stepping> {
+        Some(&OptBisect)
+    }
+
+    fn llvm_tool(&self, job: &Job, name: &str, host: &dyn Host) -> Option<Command> {
+        let (options, words) = (&job.tool.options, job.command.words());
+        match (name, options.has("run-pass")) {
+            ("llc", true) => Some(job.command.without(options, |word| option_name(word) == Some("filetype"))),
+            ("opt", false) => Some(job.with_passes(Vec::new())),
+            _ => {
+                let is_target = |word: &str| matches!(option_name(word), Some("mtriple" | "march" | "mcpu" | "mattr"));
+                let target = job.command.options(options).into_iter().filter(|option| is_target(&words[option.start]));
+                Some(on_ir(beside(&words[0], name, host)?, None).with(target.flat_map(|option| &words[option])))
+            }
+        }
+    }
+
+    fn back_end_input(&self, job: &Job, host: &dyn Host) -> Option<Command> {
+        Some(self.llvm_tool(job, "opt", host)?.on(job.command.input()).with(["-S"]).writing(Path::new("-")))
+    }
+}
+
+/// `opt`, or with a compiler's level of optimization `llc`, on a file that is yet to be named.
+pub(super) fn on_ir(program: String, back_end_level: Option<char>) -> Command {
+    let level = back_end_level.map(|level| if matches!(level, '0' | '1' | '3') { level } else { '2' });
+    let options = level.into_iter().flat_map(|level| [format!("-O{level}"), "-relocation-model=pic".to_owned()]);
+    Command::before_input([program].into_iter().chain(options), Path::new("input.ll"))
 }
 
 /// The input itself, or for bitcode its text, by the `llvm-dis` that goes with `program`.

@@ -9,6 +9,10 @@ use crate::output::pipeline;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
 use crate::patterns::{ONE_THREAD, PatternHooks};
+use crate::steps::{DebugCounters, Setup, Stepping};
+
+/// Each costs a run of the test.
+const MOST_CUTS: usize = 24;
 
 #[derive(Debug)]
 pub(super) struct Mlir;
@@ -70,6 +74,25 @@ impl Family for Mlir {
         let shorter =
             unflagged.edited(|word| if is_pipeline(word) { pipeline::without(word, pass) } else { word.into() });
         Some(shorter).filter(|shorter| *shorter != job.command).into_iter().collect()
+    }
+
+    fn stepping(&self) -> Option<&'static dyn Stepping> {
+        Some(&DebugCounters)
+    }
+
+    /// A test may need the last passes, which lower the IR to what it can run. So the pipeline is also cut in two, at
+    /// each place in turn, and its tail then always runs.
+    fn setups(&self, job: &Job, scratch: &Path, host: &dyn Host) -> Vec<Setup> {
+        let whole = whole_pipeline(job, host).unwrap_or_default();
+        let (anchor, chains) = (whole.split('(').next().unwrap_or_default(), pipeline::chains(&whole));
+        let inner: Vec<&str> = chains.iter().filter_map(|it| it.text.split_once('(')?.1.strip_suffix(')')).collect();
+        let running = |passes: &[&str]| job.with_passes(vec![format!("--pass-pipeline={anchor}({})", passes.join(","))]);
+        let between = scratch.join("between.mlir");
+        let cut = |at: usize| Setup {
+            finishing: Some(running(&inner[at..]).on(&between)),
+            ..Setup::of(running(&inner[..at]).writing(&between))
+        };
+        [Setup::of(job.command.clone())].into_iter().chain((1..inner.len().min(MOST_CUTS)).map(cut)).collect()
     }
 
     fn pattern_hooks<'a>(&self, job: &'a Job) -> Option<PatternHooks<'a>> {

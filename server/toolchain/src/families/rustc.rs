@@ -7,6 +7,8 @@ use crate::command::Command;
 use crate::family::{Family, Host, Job, Lines, Route, Trace};
 use crate::options::{Options, option_name};
 use crate::output::stack::Stack;
+use crate::sanitizers::Sanitizer;
+use crate::steps::{OptBisect, Setup, Stepping};
 
 #[derive(Debug)]
 pub(super) struct Rustc;
@@ -41,8 +43,7 @@ impl Family for Rustc {
 
     fn routes(&self, job: &Job, _: &Stack, host: &dyn Host) -> Vec<Route> {
         let command = &job.command;
-        let is_output = |word: &str| matches!(option_name(word), Some("o" | "emit" | "out-dir"));
-        let printing = command.without(&job.tool.options, is_output).with(["--emit=llvm-ir=-", "-Ccodegen-units=1"]);
+        let printing = printing_ir(job);
         let level = optimization_level(command);
         let back_end_level = if matches!(level, 's' | 'z') { '2' } else { level };
         let stages = [
@@ -74,6 +75,39 @@ impl Family for Rustc {
     fn without_pass(&self, job: &Job, pass: &str) -> Vec<Command> {
         llvm::without_pass(job, pass)
     }
+
+    fn stepping(&self) -> Option<&'static dyn Stepping> {
+        Some(&OptBisect)
+    }
+
+    /// The threads of several codegen units would share one count.
+    fn setups(&self, job: &Job, _: &Path, _: &dyn Host) -> Vec<Setup> {
+        ["-Ccodegen-units=1", "-Zno-parallel-backend"].map(|option| Setup::of(job.command.with([option]))).into()
+    }
+
+    fn sanitizers(&self, job: &Job) -> Vec<Sanitizer> {
+        // To overflow is no undefined behaviour in Rust.
+        let plain = job.command.with(["-Copt-level=0", "-Cdebuginfo=1", "-Coverflow-checks=off"]);
+        let address = plain.with(["-Cdebug-assertions=off", "-Zsanitizer=address"]);
+        let allowed = address.with(["-Cunsafe-allow-abi-mismatch=sanitizer"]);
+        let builds = [("debug-assertions", vec![plain.with(["-Cdebug-assertions=on"])]), ("address", vec![address, allowed])];
+        builds.map(|(name, builds)| Sanitizer { name, builds, cure: None }).into()
+    }
+
+    fn llvm_tool(&self, job: &Job, name: &str, host: &dyn Host) -> Option<Command> {
+        let level = (name == "llc").then(|| optimization_level(&job.command));
+        let own = codegen_values(&job.command, "llvm-args").flat_map(str::split_whitespace);
+        Some(llvm::on_ir(llvm_tool(&job.command, name, host)?, level).with(own))
+    }
+
+    fn back_end_input(&self, job: &Job, _: &dyn Host) -> Option<Command> {
+        Some(printing_ir(job))
+    }
+}
+
+fn printing_ir(job: &Job) -> Command {
+    let is_output = |word: &str| matches!(option_name(word), Some("o" | "emit" | "out-dir"));
+    job.command.without(&job.tool.options, is_output).with(["--emit=llvm-ir=-", "-Ccodegen-units=1"])
 }
 
 /// Each value of `-C name=value`, however it is spelt.

@@ -33,6 +33,7 @@ pub fn is_out_of_memory(line: &str) -> bool {
 pub fn read_with_all(text: &str) {
     crate::Options::read(text);
     stack::Stack::read(text);
+    crate::sanitizers::Complaint::read(text);
     for chain in pipeline::chains(text) {
         assert!(!chain.pass.is_empty());
     }

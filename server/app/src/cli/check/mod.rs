@@ -1,6 +1,6 @@
 //! `cyclens check`.
 
-mod files;
+pub(super) mod files;
 mod github;
 mod progress;
 mod report;
