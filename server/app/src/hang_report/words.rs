@@ -178,7 +178,7 @@ pub(super) fn growth(measures: [Measure; 2]) -> String {
 }
 
 /// Without the namespace that has no name.
-pub fn pattern_name(logged: &str) -> String {
+pub(super) fn pattern_name(logged: &str) -> String {
     logged.replace("(anonymous namespace)::", "")
 }
 
