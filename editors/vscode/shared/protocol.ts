@@ -122,6 +122,8 @@ export interface Outcome {
   summary: string;
   reportUri: string;
   reproducerUri: string | null;
+  beforeUri: string | null;
+  afterUri: string | null;
 }
 
 export interface PassDiff {

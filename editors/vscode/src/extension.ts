@@ -9,7 +9,7 @@ import { Nesting } from "./nesting";
 import { Parts } from "./parts";
 import { PassDiffs } from "./passDiffs";
 import { load, recogniseDocuments } from "./recognition";
-import { EXPLAINING, Procedures, REDUCING } from "./procedures";
+import { BISECTING, EXPLAINING, Procedures, REDUCING } from "./procedures";
 import { FIND_HANG, REDUCE_FILE, SHOW_PART, SHOW_SPLIT } from "./requests";
 import { Server } from "./server";
 import { SplitPanel } from "./splitPanel";
@@ -49,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     listChanges: () => stepping.pick(),
     explainHang: atCursor(async (uri) => procedures.run(EXPLAINING, await load(uri))),
     reduceFile: atCursor(async (uri) => procedures.run(REDUCING, await load(uri))),
+    bisect: atCursor(async (uri) => procedures.run(BISECTING, await load(uri))),
     checkFile: (uri) => disk.check(uri),
     restart: () => server.restart(),
     showLog: () => server.log.show(),

@@ -1,10 +1,10 @@
-// Has the server run the user's compiler, to explain a hang or to reduce the file, once the user has seen the command.
+// Has the server run the user's compiler, to explain a hang, to reduce or to bisect, once the user has seen the command.
 
 import * as vscode from "vscode";
 import type { Outcome } from "../shared/protocol";
 import { withoutLinks } from "../shared/words";
 import { baseName, identify } from "./documents";
-import { HANG, REDUCE } from "./requests";
+import { BISECT, HANG, REDUCE } from "./requests";
 import type { Server } from "./server";
 
 interface Procedure {
@@ -13,6 +13,8 @@ interface Procedure {
   title: string;
   /** Ends "Type the command that ...". */
   fault: string;
+  /** It judges what the command writes, with a script of the user's. */
+  needsTest?: boolean;
   show(outcome: Outcome): Thenable<unknown>;
 }
 
@@ -36,9 +38,27 @@ export const REDUCING: Procedure = {
       : showReport(outcome),
 };
 
+export const BISECTING: Procedure = {
+  request: BISECT,
+  title: "Bisect a wrong result of",
+  fault: "gives a wrong result",
+  needsTest: true,
+  show: (outcome) =>
+    outcome.beforeUri && outcome.afterUri
+      ? vscode.commands.executeCommand(
+          "vscode.diff",
+          vscode.Uri.parse(outcome.beforeUri),
+          vscode.Uri.parse(outcome.afterUri),
+          outcome.summary,
+        )
+      : showReport(outcome),
+};
+
 export class Procedures {
   /** By file: the command that was last run on it. */
   private readonly commands = new Map<string, string>();
+  /** By file: the command and the test that it was last bisected with. */
+  private readonly bisections = new Map<string, { command: string; test: string }>();
 
   constructor(private readonly server: Server) {}
 
@@ -49,17 +69,29 @@ export class Procedures {
       return;
     }
     const { uri } = file;
+    const earlier = this.bisections.get(uri.toString());
+    const usual = procedure.needsTest
+      ? (earlier?.command ?? writingCommand(file))
+      : (this.commands.get(uri.toString()) ?? usualCommand(file));
     const command = await vscode.window.showInputBox({
       title: `${procedure.title} ${baseName(uri)}`,
       prompt: "This command is run many times, with no shell. %s is the file.",
-      value: offered ?? this.commands.get(uri.toString()) ?? usualCommand(file),
+      value: offered ?? usual,
       valueSelection: [0, 0],
       ignoreFocusOut: true,
       validateInput: (text) => (text.trim() === "" ? `Type the command that ${procedure.fault}.` : undefined),
     });
     if (command === undefined) return;
-    this.commands.set(uri.toString(), command);
-    const outcome = await this.server.askAtLength("Cyclens", procedure.request, { ...identify(uri), command });
+    const params: { command: string; test?: string } = { command };
+    if (procedure.needsTest) {
+      const test = await askForTest(earlier?.test);
+      if (test === undefined) return;
+      this.bisections.set(uri.toString(), { command, test });
+      params.test = test;
+    } else {
+      this.commands.set(uri.toString(), command);
+    }
+    const outcome = await this.server.askAtLength("Cyclens", procedure.request, { ...identify(uri), ...params });
     if (!outcome) return;
     await procedure.show(outcome);
     const files = { "Open Markdown": outcome.reportUri, "Open Reproducer": outcome.reproducerUri };
@@ -68,6 +100,20 @@ export class Procedures {
       .showInformationMessage(withoutLinks(outcome.summary), ...choices)
       .then((choice) => choice && vscode.window.showTextDocument(vscode.Uri.parse(choice.uri)));
   }
+}
+
+function askForTest(earlier: string | undefined): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title: "The script that tests the result",
+    prompt: "It gets the path of the output, and exits with 0 if that is good or 125 if it cannot tell. %S is the file's folder.",
+    value: earlier ?? "%S/test.sh",
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() === "" ? "Type the path of the script." : undefined),
+  });
+}
+
+function writingCommand({ languageId }: vscode.TextDocument): string {
+  return languageId === "mlir" ? "mlir-opt --canonicalize %s -o %t.mlir" : "opt -O2 -S %s -o %t.ll";
 }
 
 function usualCommand({ languageId }: vscode.TextDocument): string {

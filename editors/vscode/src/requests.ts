@@ -25,8 +25,10 @@ export const SPLIT_WHY = new RequestType<SplitParams & { symbol: string }, Split
   "cyclens/splitWhy",
 );
 export const PART = new RequestType<SplitParams & { category: string }, PartText | null, void>("cyclens/part");
-export const HANG = new RequestType<In & { command: string }, Outcome, void>("cyclens/hang");
-export const REDUCE = new RequestType<In & { command: string }, Outcome, void>("cyclens/reduce");
+type Run = In & { command: string; test?: string };
+export const HANG = new RequestType<Run, Outcome, void>("cyclens/hang");
+export const REDUCE = new RequestType<Run, Outcome, void>("cyclens/reduce");
+export const BISECT = new RequestType<Run, Outcome, void>("cyclens/bisect");
 export const DISASSEMBLE = new RequestType<{ uri: string }, { text: string }, void>("cyclens/disassemble");
 export const CHANGES = new RequestType<In, PassChange[] | null, void>("cyclens/changes");
 export const PASS_DIFF = new RequestType<At & { function: string }, PassDiff | null, void>("cyclens/passDiff");

@@ -9,7 +9,7 @@ use cyclens_ir::wording::count;
 use cyclens_process::command_line;
 use serde_json::{Value, json};
 
-use crate::hang_report::{ending, line_ranges, on, reproducer, seconds};
+use crate::hang_report::{ending, line_ranges, on, reproducer_json, reproducer_markdown, seconds};
 
 pub fn stage(stage: Stage) -> String {
     match stage {
@@ -102,7 +102,7 @@ pub fn markdown(report: &Report) -> String {
         );
     }
     notes(report).iter().for_each(|note| _ = writeln!(out, "- Note: {}", text(note)));
-    report.reproducer.iter().for_each(|it| _ = writeln!(out, "\n## Reproducer\n\n{}", reproducer(it).trim_end()));
+    report.reproducer.iter().for_each(|it| _ = writeln!(out, "\n## Reproducer\n\n{}", reproducer_markdown(it).trim_end()));
     if !report.frames.is_empty() {
         _ = writeln!(out, "\n## Frames\n\n{}", code_block(&report.frames.join("\n"), "text").trim_end());
     }
@@ -112,7 +112,7 @@ pub fn markdown(report: &Report) -> String {
 /// `saved` is where its Markdown lies.
 pub fn json(report: &Report, saved: &Path) -> Value {
     json!({
-        "reproducer": report.reproducer.as_ref().map(|it| json!({"path": it.path.to_string_lossy(), "command": it.command})),
+        "reproducer": report.reproducer.as_ref().map(reproducer_json),
         "input": report.input.to_string_lossy(),
         "lines": report.lines,
         "runs": report.runs,

@@ -6,4 +6,4 @@ mod words;
 
 pub use json::json;
 pub use markdown::markdown;
-pub use words::{first_answers, last_answers, stage};
+pub use words::{first_answers, last_answers, stage, title};

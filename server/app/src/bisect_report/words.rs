@@ -26,7 +26,7 @@ pub fn stage(stage: Stage) -> String {
 }
 
 /// `quote` marks a name of the user's or the tool's.
-pub(super) fn title(report: &Report, quote: &dyn Fn(&str) -> String) -> String {
+pub fn title(report: &Report, quote: &dyn Fn(&str) -> String) -> String {
     match &report.verdict {
         Verdict::Found => {
             let pass = quote(report.pass.as_deref().unwrap_or_default());

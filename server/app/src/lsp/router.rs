@@ -23,6 +23,7 @@ pub fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("cyclens/disassemble", disassembly::request)
         .custom_method("cyclens/hang", procedures::hang)
         .custom_method("cyclens/reduce", procedures::reduce)
+        .custom_method("cyclens/bisect", procedures::bisect)
         .custom_method("window/workDoneProgress/cancel", procedures::cancel_progress)
         .finish()
 }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::fs;
 use std::hash::{DefaultHasher, Hasher};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -14,7 +13,7 @@ use cyclens_toolchain::{Command, Host, Job, sanitizers};
 
 use super::search::Answer;
 use crate::error::{Error, Result};
-use crate::runner::Runner;
+use crate::runner::{Runner, find_test, sandbox};
 
 /// As for `git bisect run`.
 const CANNOT_TELL: i32 = 125;
@@ -46,12 +45,12 @@ struct State {
 
 impl<'a> Trials<'a> {
     pub fn new(runner: &'a Runner, job: &Job, test: &Path, timeout: Duration) -> Result<Trials<'a>> {
-        let sandbox = crate::runner::sandbox(runner.directory())?;
+        let sandbox = sandbox(runner.directory())?;
         let output = job.command.output().filter(|path| !matches!(path.to_str(), Some("-" | "/dev/null" | "NUL")));
         let nameless = || Error::Command("the test is given what the command makes, so the command needs `-o FILE`".into());
         let product = sandbox.directory().join(output.ok_or_else(nameless)?);
         let state = State { answers: HashMap::new(), runs: 0, build_time: FIRST_BUILD, test_time: timeout, last: None };
-        let (test, environment) = (find_test(runner, test)?, job.tool.trace.environment.clone());
+        let (test, environment) = (find_test(runner.directory(), test)?, job.tool.trace.environment.clone());
         Ok(Trials { runner, sandbox, test, product, environment, state: Mutex::new(state) })
     }
 
@@ -186,14 +185,4 @@ impl Listener for Trials<'_> {
             }
         }
     }
-}
-
-/// A file of that name comes before a program on the path.
-fn find_test(runner: &Runner, test: &Path) -> Result<PathBuf> {
-    let own = runner.directory().join(test);
-    let name = if own.is_file() { &own } else { test };
-    runner.find_program(&name.to_string_lossy()).ok_or_else(|| match own.is_file() {
-        true => Error::Command(format!("the test {0} is not executable: run `chmod +x {0}`", test.display())),
-        false => Error::cannot("run the test", test)(ErrorKind::NotFound.into()),
-    })
 }

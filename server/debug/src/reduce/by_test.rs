@@ -12,6 +12,7 @@ use cyclens_reduce::{Candidate, Form, Hints, Oracle, Stop, Trial, reduce};
 use super::{Fault, Note, Progress, Report, Request, Stage};
 use crate::error::{Error, Result};
 use crate::output::{OutputFolder, Reproducer};
+use crate::runner::find_test;
 
 /// For the original, unless the user gives a time.
 const FIRST_TIME: Duration = Duration::from_secs(3600);
@@ -40,7 +41,8 @@ pub fn by_test(
 ) -> Result<Report> {
     let cpu = request.timeout.unwrap_or(FIRST_TIME);
     let limits = Limits { cpu, wall: cpu * MOST_WALL_FOR_CPU, memory: request.memory };
-    let (program, (runs, limited, spent_millis)) = (find_test(request)?, Default::default());
+    let program = find_test(&request.directory, request.command.first().map_or("", String::as_str).as_ref())?;
+    let (runs, limited, spent_millis) = Default::default();
     let mut test = Test { request, input, program, limits, cancel, runs, limited, spent_millis };
     progress(Stage::Running);
     let usage = test.check()?.usage;
@@ -70,17 +72,6 @@ pub fn by_test(
     (report.reproducer, report.runs) =
         (Some(Reproducer { path, command, text: reduced.best.text }), test.runs.load(Relaxed));
     Ok(report)
-}
-
-/// A bare name means a file in the working directory, as for `llvm-reduce`, and else a program on the `PATH`.
-fn find_test(request: &Request) -> Result<PathBuf> {
-    let name = request.command.first().map_or("", String::as_str);
-    let here = std::path::absolute(request.directory.join(name)).unwrap_or_default();
-    match which::which(if here.is_file() { &here } else { Path::new(name) }) {
-        Ok(program) => Ok(program),
-        Err(_) if here.is_file() => Err(Error::Command(format!("the test {name} is not executable"))),
-        Err(_) => Err(Error::Command(format!("cannot run the test {name}: there is no such program"))),
-    }
 }
 
 struct Test<'a> {

@@ -231,6 +231,16 @@ impl Host for Runner {
     }
 }
 
+/// A bare name means a file in `directory`, as for `llvm-reduce`, and else a program on the `PATH`.
+pub(crate) fn find_test(directory: &Path, test: &Path) -> Result<PathBuf> {
+    let (name, here) = (test.display(), std::path::absolute(directory.join(test)).unwrap_or_default());
+    match which::which(if here.is_file() { &here } else { test }) {
+        Ok(program) => Ok(program),
+        Err(_) if here.is_file() => Err(Error::Command(format!("the test {name} is not executable"))),
+        Err(_) => Err(Error::Command(format!("cannot run the test {name}: there is no such program"))),
+    }
+}
+
 pub(crate) fn sandbox(directory: &Path) -> Result<Sandbox> {
     Sandbox::new(directory).map_err(|error| Error::Io("cannot make a private folder".to_owned(), error))
 }

@@ -11,6 +11,7 @@ pub struct Search {
     pub procedure: &'static str,
     /// As the user gave it, with `%s`.
     pub command: String,
+    pub test: Option<String>,
     pub token: ProgressToken,
     pub cancel: Cancel,
 }

@@ -15,7 +15,7 @@ pub static HANG: Procedure = Procedure {
     run,
 };
 
-fn run(Setting { command, timeout, folder, cancel, progress }: Setting) -> Result<Findings> {
+fn run(Setting { command, timeout, folder, cancel, progress, .. }: Setting) -> Result<Findings> {
     let tell = |step: Progress| {
         if let Progress::Stage(stage) = step {
             progress(hang_report::stage(stage));
@@ -29,6 +29,7 @@ fn run(Setting { command, timeout, folder, cancel, progress }: Setting) -> Resul
         marks: report.lines.iter().map(|&line| (line, mark(&report, line))).collect(),
         reproducer: report.reproducer.map(|reproducer| reproducer.path),
         input: report.input,
+        ..Findings::default()
     })
 }
 

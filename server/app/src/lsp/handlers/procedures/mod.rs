@@ -1,5 +1,6 @@
 //! Runs the user's command on a document, for a lens or a request. Each [`Procedure`] is a file here.
 
+mod bisect;
 mod hang;
 mod procedure;
 mod reduce;
@@ -25,6 +26,7 @@ use search::Outcome;
 pub struct Params {
     text_document: TextDocumentIdentifier,
     command: String,
+    test: Option<String>,
     work_done_token: Option<ProgressToken>,
 }
 
@@ -36,9 +38,14 @@ pub async fn reduce(server: &Server, params: Params) -> Result<Outcome> {
     request(server, &REDUCE, params).await
 }
 
+pub async fn bisect(server: &Server, params: Params) -> Result<Outcome> {
+    request(server, &bisect::BISECT, params).await
+}
+
 /// For a client that has shown the command itself, and waits for the end.
 async fn request(server: &Server, procedure: &'static Procedure, params: Params) -> Result<Outcome> {
-    run(server, procedure, document(server, &params.text_document.uri)?, params.command, params.work_done_token).await
+    let Params { text_document, command, test, work_done_token } = params;
+    run(server, procedure, document(server, &text_document.uri)?, command, test, work_done_token).await
 }
 
 /// Returns at once, since many editors block on a command or give up on it.
@@ -48,7 +55,7 @@ pub fn start(server: &Server, procedure: &'static Procedure, (uri, command): (Ur
         if !is_agreed(&server, &command).await {
             return;
         }
-        match run(&server, procedure, document, command, None).await {
+        match run(&server, procedure, document, command, None, None).await {
             Ok(Outcome { summary, report_uri, reproducer_uri, .. }) => {
                 server.tell(MessageType::INFO, format!("{summary}."));
                 let (what, uri) = reproducer_uri
@@ -106,6 +113,7 @@ async fn run(
     procedure: &'static Procedure,
     document: Arc<OpenDocument>,
     command: String,
+    test: Option<String>,
     clients_token: Option<ProgressToken>,
 ) -> Result<Outcome> {
     let (searched, has_token) = (document.newest(), clients_token.is_some());
@@ -114,6 +122,7 @@ async fn run(
         uri: document.uri.clone(),
         procedure: procedure.name,
         command,
+        test,
         token,
         cancel: Cancel::default(),
     });

@@ -23,12 +23,15 @@ pub struct Procedure {
 pub struct Setting<'a> {
     /// With the file in place of `%s`.
     pub command: Vec<String>,
+    /// The user's test, for a procedure that needs one, expanded in the same way.
+    pub test: Option<Vec<String>>,
     pub timeout: Option<Duration>,
     pub folder: &'a OutputFolder,
     pub cancel: &'a Cancel,
     pub progress: &'a (dyn Fn(String) + Sync),
 }
 
+#[derive(Default)]
 pub struct Findings {
     /// One word, for programs.
     pub verdict: &'static str,
@@ -36,6 +39,8 @@ pub struct Findings {
     pub summary: String,
     pub markdown: String,
     pub reproducer: Option<PathBuf>,
+    /// The IR before and after the step at fault.
+    pub sides: Option<[PathBuf; 2]>,
     /// The file that the marks count in.
     pub input: PathBuf,
     /// A message for each of some lines, which count from 1.

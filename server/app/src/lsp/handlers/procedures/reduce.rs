@@ -15,7 +15,7 @@ pub static REDUCE: Procedure = Procedure {
     run,
 };
 
-fn run(Setting { command, timeout, folder, cancel, progress }: Setting) -> Result<Findings> {
+fn run(Setting { command, timeout, folder, cancel, progress, .. }: Setting) -> Result<Findings> {
     let request = Request { timeout, ..Request::new(command) };
     let report = reduce::by_command(&request, None, folder, cancel, &|stage| progress(reduce_report::stage(stage)))?;
     let mark = format!("{}, and needs this line.", reduce_report::title(&report, &str::to_owned));
@@ -26,5 +26,6 @@ fn run(Setting { command, timeout, folder, cancel, progress }: Setting) -> Resul
         marks: report.lines.iter().map(|&line| (line, mark.clone())).collect(),
         reproducer: report.reproducer.map(|reproducer| reproducer.path),
         input: report.input,
+        ..Findings::default()
     })
 }

@@ -25,6 +25,8 @@ pub struct Outcome {
     report: String,
     pub report_uri: Url,
     pub reproducer_uri: Option<Url>,
+    before_uri: Option<Url>,
+    after_uri: Option<Url>,
 }
 
 pub fn run(
@@ -40,8 +42,8 @@ pub fn run(
     let (saved, output) = (search.uri.to_file_path().ok(), server.shown.new_folder().map_err(cannot_write)?);
     let input = input_file(server, saved.as_deref(), searched).map_err(cannot_write)?;
     let folder = saved.as_deref().unwrap_or(&input).parent().unwrap_or(&output);
-    let command =
-        command_line::expand(&search.command, &input, folder, &output.join("temporary")).map_err(cannot_search)?;
+    let expand = |line| command_line::expand(line, &input, folder, &output.join("temporary")).map_err(cannot_search);
+    let (command, test) = (expand(&search.command)?, search.test.as_deref().map(expand).transpose()?);
 
     let timeout = server.configuration().settings.hang_timeout;
     let refusal = |error| match error {
@@ -49,7 +51,7 @@ pub fn run(
         error => cannot_search(error.to_string()),
     };
     let results = OutputFolder::create(Path::new(""), &output, procedure.files).map_err(refusal)?;
-    let setting = Setting { command, timeout, folder: &results, cancel: &search.cancel, progress: &progress };
+    let setting = Setting { command, test, timeout, folder: &results, cancel: &search.cancel, progress: &progress };
     let found = (procedure.run)(setting).map_err(refusal)?;
 
     let positions = Positions { rope: searched.revision.rope.clone(), encoding: server.support().encoding };
@@ -58,7 +60,10 @@ pub fn run(
     document.set_search_marks(searched, marks.collect());
 
     let path = results.save("report", "md", &found.markdown).map_err(refusal)?;
+    let side = |index: usize| Url::from_file_path(&found.sides.as_ref()?[index]).ok();
     Ok(Outcome {
+        before_uri: side(0),
+        after_uri: side(1),
         verdict: found.verdict,
         summary: found.summary,
         report: found.markdown,
