@@ -102,7 +102,10 @@ pub fn markdown(report: &Report) -> String {
         );
     }
     notes(report).iter().for_each(|note| _ = writeln!(out, "- Note: {}", text(note)));
-    report.reproducer.iter().for_each(|it| _ = writeln!(out, "\n## Reproducer\n\n{}", reproducer_markdown(it).trim_end()));
+    report
+        .reproducer
+        .iter()
+        .for_each(|it| _ = writeln!(out, "\n## Reproducer\n\n{}", reproducer_markdown(it).trim_end()));
     if !report.frames.is_empty() {
         _ = writeln!(out, "\n## Frames\n\n{}", code_block(&report.frames.join("\n"), "text").trim_end());
     }

@@ -3,8 +3,8 @@
 //! Each command is a module at the top. They share the layers below them, each of which imports only the later ones:
 //! [`reproduce`], [`patterns`], [`replay`] and [`runner`].
 
-pub mod disassembler;
 pub mod bisect;
+pub mod disassembler;
 mod error;
 pub mod hang;
 mod output;

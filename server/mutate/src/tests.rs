@@ -69,7 +69,9 @@ fn the_small_steps_are_all_taken() {
     let mutants = mutants(true, 1, 600);
     assert_eq!(mutants.iter().flat_map(|it| &it.mutations).collect::<HashSet<_>>().len(), 13);
     assert!(mutants[..6].iter().any(|it| it.text.contains("%v1 = \"my.xor\"(%v1") || it.text.contains(", %v1) :")));
-    for step in ["tensor<?x8xf32>", "tensor<4x0xf32>", "value = 0 : i32", "scale = 0.0 : f32", "^dead", "value = 5 : i8"] {
+    for step in
+        ["tensor<?x8xf32>", "tensor<4x0xf32>", "value = 0 : i32", "scale = 0.0 : f32", "^dead", "value = 5 : i8"]
+    {
         assert!(mutants.iter().any(|it| it.text.contains(step)), "{step}");
     }
     let has_two_constants = |text: &str| {

@@ -16,7 +16,8 @@ impl Job {
     /// The job without the options that only a test has. None if its tool cannot take many inputs in one file.
     pub fn for_chunks(&self) -> Option<Job> {
         let options = &self.tool.options;
-        let plain = self.command.without(options, |word| option_name(word).is_some_and(|name| FOR_TESTS.contains(&name)));
+        let plain =
+            self.command.without(options, |word| option_name(word).is_some_and(|name| FOR_TESTS.contains(&name)));
         (options.has("split-input-file") && options.has("mlir-print-op-generic")).then(|| self.running(plain))
     }
 

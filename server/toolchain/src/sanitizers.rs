@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use crate::command::Command;
 
 /// A leak is no undefined behaviour, and would fail every run.
-pub const ENVIRONMENT: [(&str, &str); 2] = [("ASAN_OPTIONS", "detect_leaks=0"), ("UBSAN_OPTIONS", "print_stacktrace=1")];
+pub const ENVIRONMENT: [(&str, &str); 2] =
+    [("ASAN_OPTIONS", "detect_leaks=0"), ("UBSAN_OPTIONS", "print_stacktrace=1")];
 
 /// What a sanitizer reports of a program that only needs more memory than it is given.
 const EXHAUSTION: [&str; 4] = ["stack-overflow", "out of memory", "requested allocation size", "allocator is"];
@@ -73,7 +74,9 @@ fn place(text: &str) -> Option<(PathBuf, u32)> {
 }
 
 fn without_addresses(text: &str) -> String {
-    let text = [" on address ", " on unknown address ", " thread T"].iter().fold(text, |text, rest| text.split(rest).next().unwrap_or(text));
+    let text = [" on address ", " on unknown address ", " thread T"]
+        .iter()
+        .fold(text, |text, rest| text.split(rest).next().unwrap_or(text));
     match text.split_once(" at 0x") {
         Some((before, after)) => format!("{before}{}", after.trim_start_matches(|c: char| c.is_ascii_hexdigit())),
         None => text.to_owned(),

@@ -17,7 +17,9 @@ pub fn stage(stage: Stage) -> String {
         Stage::Sanitizing(name) => format!("Trying the sanitizers: {name}"),
         Stage::Counting => "Counting the steps".to_owned(),
         Stage::Searching { steps_left } => format!("Searching the passes: {} left", count(steps_left, "step")),
-        Stage::SearchingPatterns { attempts_left: left } => format!("Searching the patterns: {} left", count(left, "attempt")),
+        Stage::SearchingPatterns { attempts_left: left } => {
+            format!("Searching the patterns: {} left", count(left, "attempt"))
+        }
         Stage::Confirming => "Testing both sides again".to_owned(),
         Stage::TryingWithout => "Trying the command without it".to_owned(),
         Stage::TryingAlone => "Trying the pass alone".to_owned(),
@@ -54,10 +56,17 @@ pub(super) fn evidence(report: &Report) -> String {
             format!("the test also fails with every step skipped; {ending}{words}")
         }
         Verdict::Undecided { good, bad, .. } => {
-            let reason = if report.interrupted { "it was interrupted" } else { "no limit between them gives an answer" };
+            let reason =
+                if report.interrupted { "it was interrupted" } else { "no limit between them gives an answer" };
             match good {
-                0 => format!("the result is bad after step {bad} of {}, and no step before it was seen to be good", report.steps),
-                _ => format!("the result is good after step {good} of {} and bad after step {bad}; {reason}", report.steps),
+                0 => format!(
+                    "the result is bad after step {bad} of {}, and no step before it was seen to be good",
+                    report.steps
+                ),
+                _ => format!(
+                    "the result is good after step {good} of {} and bad after step {bad}; {reason}",
+                    report.steps
+                ),
             }
         }
         Verdict::Unknown => "it was interrupted".to_owned(),
@@ -83,9 +92,11 @@ pub(super) fn confirmed(report: &Report) -> Vec<String> {
     let agreeing = Some(report.agreeing_runs).filter(|&runs| runs > 0);
     let left_out = if report.pattern.is_some() { "the pattern or its pass" } else { "the pass" };
     let facts = [
-        sanitizers(report, true).map(|names| format!("the test passes, with no complaint, under these sanitizers: {names}")),
+        sanitizers(report, true)
+            .map(|names| format!("the test passes, with no complaint, under these sanitizers: {names}")),
         agreeing.map(|runs| format!("the test gave the same answer {runs} times on each side of the step")),
-        (report.is_bad_alone == Some(true)).then(|| "the module before it is good, and the pass alone makes it bad".to_owned()),
+        (report.is_bad_alone == Some(true))
+            .then(|| "the module before it is good, and the pass alone makes it bad".to_owned()),
         report.workaround.as_ref().map(|_| format!("the whole command is good without {left_out}")),
     ];
     facts.into_iter().flatten().collect()
@@ -96,15 +107,25 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
         Note::NeighboursUnknown => "the limits next to the step gave no answer, but no other step between the nearest \
             that did changes the IR"
             .to_owned(),
-        Note::TailKept => "the test needs the last passes, so they always ran, and the steps are those before them".to_owned(),
-        Note::NoPattern => "it is bad with the pass's patterns turned off too: a fold or the pass's own code does it".to_owned(),
-        Note::SeveralFunctions(changed) => format!("the step changes {changed} functions, and no one of them could be named"),
+        Note::TailKept => {
+            "the test needs the last passes, so they always ran, and the steps are those before them".to_owned()
+        }
+        Note::NoPattern => {
+            "it is bad with the pass's patterns turned off too: a fold or the pass's own code does it".to_owned()
+        }
+        Note::SeveralFunctions(changed) => {
+            format!("the step changes {changed} functions, and no one of them could be named")
+        }
         Note::NoModules => "the tool did not print the IR round the step".to_owned(),
-        Note::NoPassAlone => "no command was found that does the same with the pass alone, so there is no reproducer".to_owned(),
+        Note::NoPassAlone => {
+            "no command was found that does the same with the pass alone, so there is no reproducer".to_owned()
+        }
         Note::ReducedByTest => "the test finds the reproducer good as it is and bad after the pass; reducing may have \
             brought in undefined behaviour that it does not see"
             .to_owned(),
-        Note::FunctionKept => "the test cannot judge the pass alone, so the reproducer has the function unreduced".to_owned(),
+        Note::FunctionKept => {
+            "the test cannot judge the pass alone, so the reproducer has the function unreduced".to_owned()
+        }
         Note::PartlyReduced => "the reproducer may not be the smallest, since reducing was cut short".to_owned(),
     };
     let is_undefined = matches!(report.verdict, Verdict::UndefinedBehaviour { .. });
@@ -112,7 +133,8 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
         sanitizers(report, false).filter(|_| !is_undefined).map(|names| {
             format!("these sanitizers did not build, start or pass, so undefined behaviour is not ruled out: {names}")
         }),
-        is_undefined.then(|| "no pass is to blame until that is mended; --no-sanitize searches all the same".to_owned()),
+        is_undefined
+            .then(|| "no pass is to blame until that is mended; --no-sanitize searches all the same".to_owned()),
         matches!(report.verdict, Verdict::AlwaysBad(..))
             .then(|| "the fault is in the input, the test, the front end or a pass that cannot be skipped".to_owned()),
         (report.is_bad_alone == Some(false)).then(|| {
@@ -124,10 +146,12 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
 
 /// What the step does to the function, as the lines of a diff.
 pub(super) fn change(report: &Report, most_lines: usize) -> String {
-    let Some([(_, before), (_, after)]) = report.modules.as_ref().filter(|it| it[0].1.language == it[1].1.language) else {
+    let Some([(_, before), (_, after)]) = report.modules.as_ref().filter(|it| it[0].1.language == it[1].1.language)
+    else {
         return String::new();
     };
-    let [before, after] = [before, after].map(|it| Module::read(it.text.clone().into(), it.language, Options::default()));
+    let [before, after] =
+        [before, after].map(|it| Module::read(it.text.clone().into(), it.language, Options::default()));
     let is_wanted = |entity: Entity| report.function.as_ref().is_none_or(|name| *entity.name() == *name);
     let mut lines = Vec::new();
     for diff in diff_modules(&before, &after, is_wanted) {

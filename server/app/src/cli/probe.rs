@@ -112,7 +112,12 @@ fn seeds(corpus: &Corpus) -> String {
     let rejected = corpus.first_rejection.iter().map(|(path, error)| {
         format!("\nthe tool does not accept {} more, the first in {}: {error}", corpus.rejected, path.display())
     });
-    format!("{} with {}{}", count(corpus.modules, "module"), count(corpus.ops, "different op"), String::from_iter(rejected))
+    format!(
+        "{} with {}{}",
+        count(corpus.modules, "module"),
+        count(corpus.ops, "different op"),
+        String::from_iter(rejected)
+    )
 }
 
 fn trials(tally: Tally) -> String {

@@ -71,7 +71,8 @@ impl<'a> Alone<'a> {
 
     fn print(&self, command: &Command, text: &str) -> Result<Option<String>> {
         let trials = self.pipeline.trials;
-        let extension = if command.input().extension() == Some("mir".as_ref()) { "mir" } else { self.module.language.extension() };
+        let extension =
+            if command.input().extension() == Some("mir".as_ref()) { "mir" } else { self.module.language.extension() };
         let result = printed(&command.on(&trials.put(&format!("alone.{extension}"), text)?), trials);
         trials.runner.check_cancel().map(|()| result)
     }
@@ -102,14 +103,18 @@ impl<'a> Alone<'a> {
                 let is_alike = |after: Side| after.language == Language::Mir || self.is_same(&after, &result);
                 return Ok(self.is_same(&module, original) && self.run(text)?.is_some_and(is_alike));
             }
-            let Some(after) = (undefined(text) <= undefined(&original.text)).then(|| self.run(text)).transpose()?.flatten() else {
+            let Some(after) =
+                (undefined(text) <= undefined(&original.text)).then(|| self.run(text)).transpose()?.flatten()
+            else {
                 return Ok(false);
             };
             Ok(self.changes(&module, &after)
                 && self.pipeline.answer_for(&module)? == Answer::Good
                 && self.pipeline.answer_for(&after)? == Answer::Bad)
         };
-        let oracle = |text: &str, _: &Trial| if clock.elapsed() < budget { keeps_fault(text).map_err(|_| Stop) } else { Err(Stop) };
+        let oracle = |text: &str, _: &Trial| {
+            if clock.elapsed() < budget { keeps_fault(text).map_err(|_| Stop) } else { Err(Stop) }
+        };
         let hints = Hints { function: self.function.map(str::to_owned), ..Hints::default() };
         let reduced = reduce(&original.text, Form::of(original.language), &hints, 1, &oracle);
         self.module.text = reduced.best.text;

@@ -113,7 +113,8 @@ impl Blame<'_> {
             })?;
         }
         // The search takes the last attempt for bad without asking.
-        if with_none != Answer::Good || !bounds.is_one_step() || self.pipeline.answer(after(bounds.bad))? != Answer::Bad {
+        if with_none != Answer::Good || !bounds.is_one_step() || self.pipeline.answer(after(bounds.bad))? != Answer::Bad
+        {
             return Ok((round(number), None));
         }
         Ok(([bounds.good, bounds.bad].map(after), Some(&*step.attempts[bounds.good]).filter(|name| !name.is_empty())))
@@ -141,7 +142,9 @@ impl Blame<'_> {
             let mut changed = functions::changed_names(sides);
             let count = changed.len();
             self.report.function = if count > 1 { functions::broken(self.pipeline, limits)? } else { changed.pop() };
-            self.report.notes.extend((count > 1 && self.report.function.is_none()).then_some(Note::SeveralFunctions(count)));
+            self.report
+                .notes
+                .extend((count > 1 && self.report.function.is_none()).then_some(Note::SeveralFunctions(count)));
         }
         Ok(())
     }
@@ -149,7 +152,8 @@ impl Blame<'_> {
     fn workaround(&self, step: &Step) -> Result<Option<Command>> {
         let (job, trials) = (self.job, self.pipeline.trials);
         let patterns = Vec::from_iter(self.report.pattern.clone());
-        let disabling = job.pattern_hooks().filter(|_| !patterns.is_empty()).and_then(|it| it.disabling(&step.pass, &patterns));
+        let disabling =
+            job.pattern_hooks().filter(|_| !patterns.is_empty()).and_then(|it| it.disabling(&step.pass, &patterns));
         let milder = disabling.and_then(|options| job.with_pass_options(&step.pass, &options, trials.runner).next());
         for command in milder.into_iter().chain(job.family().without_pass(job, &step.pass)) {
             if trials.answer(std::slice::from_ref(&command))? == Answer::Good {

@@ -84,16 +84,19 @@ fn is_good(trials: &Trials, job: &Job, request: &Request) -> Result<bool> {
     if !built.ending.is_success() {
         let words = built.stderr.lines().find(|line| is_error(line)).map(str::to_owned).or(last_words(&built));
         let words = words.map(|words| format!(": {words}")).unwrap_or_default();
-        return refuse(format!("the command itself fails, which is a case for `cyclens reduce`; {}{words}", built.ending));
+        return refuse(format!(
+            "the command itself fails, which is a case for `cyclens reduce`; {}{words}",
+            built.ending
+        ));
     }
     if trials.made().is_none() {
         return refuse(format!("the command succeeds, but does not write {}", trials.product.display()));
     }
     match trials.answer_for_product(false)? {
         Answer::Unknown => refuse("the test exits with 125 on what the command makes, so it cannot tell".into()),
-        Answer::Good if trials.passes_on_empty_file()? => {
-            refuse("the test passes on an empty file too; it must fail unless the file that it is given is right".into())
-        }
+        Answer::Good if trials.passes_on_empty_file()? => refuse(
+            "the test passes on an empty file too; it must fail unless the file that it is given is right".into(),
+        ),
         // One that ran out of time would cost as much again.
         Answer::Bad if !trials.last_test().is_some_and(|it| matches!(it.ending, Ending::Exited(_))) => Ok(false),
         answer => trials.ask_again(std::slice::from_ref(&job.command), answer).map(|()| answer == Answer::Good),

@@ -21,7 +21,8 @@ impl<'a> Pipeline<'a> {
     /// Also gives the answer with no step. None if that is bad however the command is set up.
     pub fn of(trials: &'a Trials<'a>, job: &Job) -> Result<Option<(Pipeline<'a>, Answer)>> {
         let program = &job.command.words()[0];
-        let unable = || Error::Command(format!("{program} takes neither LLVM's -opt-bisect-limit nor MLIR's debug counters"));
+        let unable =
+            || Error::Command(format!("{program} takes neither LLVM's -opt-bisect-limit nor MLIR's debug counters"));
         let stepping = job.family().stepping().ok_or_else(unable)?;
         let (mut is_listed, mut is_ever_bad, mut unsure) = (false, false, None);
         for setup in job.family().setups(job, trials.scratch(), trials.runner) {

@@ -27,7 +27,16 @@ pub struct Request {
 impl Request {
     pub fn new(command: Vec<String>, test: PathBuf) -> Request {
         let (directory, sources, minute) = (PathBuf::new(), Vec::new(), Duration::from_secs(60));
-        Request { command, test, directory, sources, tries_sanitizers: true, timeout: minute, budget: Some(minute), memory: 4 << 30 }
+        Request {
+            command,
+            test,
+            directory,
+            sources,
+            tries_sanitizers: true,
+            timeout: minute,
+            budget: Some(minute),
+            memory: 4 << 30,
+        }
     }
 }
 

@@ -62,7 +62,8 @@ fn stand_in(_: &Trials, _: &Path) -> Option<PathBuf> {
 /// The innermost that lies beside the user's source or below their directory, and else the innermost that exists.
 fn own_place(complaint: &Complaint, job: &Job, directory: &Path) -> Option<Source> {
     let input = directory.join(job.command.input());
-    let places = || complaint.places.iter().map(|(path, line)| (directory.join(path), *line)).filter(|(path, _)| path.is_file());
+    let places =
+        || complaint.places.iter().map(|(path, line)| (directory.join(path), *line)).filter(|(path, _)| path.is_file());
     let is_own = |path: &Path| path.starts_with(directory) || input.parent().is_some_and(|it| path.starts_with(it));
     let (path, line) = places().find(|(path, _)| is_own(path)).or_else(|| places().next())?;
     Some(Source { path: path.strip_prefix(directory).unwrap_or(&path).to_owned(), line })

@@ -35,7 +35,9 @@ impl Bounds {
             // A limit next to a bound moves that bound whichever answer it gives.
             let outer = gaps().filter(|&(width, start)| start == self.good || start + width == self.bad).max();
             guesses += usize::from(outer.is_none());
-            let Some((width, start)) = outer.or(gaps().max().filter(|_| guesses <= MOST_GUESSES)) else { return Ok(()) };
+            let Some((width, start)) = outer.or(gaps().max().filter(|_| guesses <= MOST_GUESSES)) else {
+                return Ok(());
+            };
             let limit = start + width / 2;
             match ask(limit, *self)? {
                 Answer::Good => self.good = limit,

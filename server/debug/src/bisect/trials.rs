@@ -47,7 +47,8 @@ impl<'a> Trials<'a> {
     pub fn new(runner: &'a Runner, job: &Job, test: &Path, timeout: Duration) -> Result<Trials<'a>> {
         let sandbox = sandbox(runner.directory())?;
         let output = job.command.output().filter(|path| !matches!(path.to_str(), Some("-" | "/dev/null" | "NUL")));
-        let nameless = || Error::Command("the test is given what the command makes, so the command needs `-o FILE`".into());
+        let nameless =
+            || Error::Command("the test is given what the command makes, so the command needs `-o FILE`".into());
         let product = sandbox.directory().join(output.ok_or_else(nameless)?);
         let state = State { answers: HashMap::new(), runs: 0, build_time: FIRST_BUILD, test_time: timeout, last: None };
         let (test, environment) = (find_test(runner.directory(), test)?, job.tool.trace.environment.clone());

@@ -93,7 +93,8 @@ impl Batch<'_> {
                     let at = position.input();
                     heard[at].read(line);
                     let count = heard[at].attempts.len();
-                    if count >= LEAST_ATTEMPTS && count >= LEAST_ATTEMPTS + ATTEMPTS_A_LINE * inputs[at].lines().count() {
+                    if count >= LEAST_ATTEMPTS && count >= LEAST_ATTEMPTS + ATTEMPTS_A_LINE * inputs[at].lines().count()
+                    {
                         suspect = Some((at, heard[at].stall()));
                     }
                 }

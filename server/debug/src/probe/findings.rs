@@ -125,6 +125,7 @@ impl<'a> Findings<'a> {
 }
 
 fn key(mutant: &Mutant, symptom: &Symptom) -> (Symptom, Option<String>) {
-    let names_ops = matches!(symptom, Symptom::Loops(attempts) | Symptom::Unconverged(attempts) if !attempts.is_empty());
+    let names_ops =
+        matches!(symptom, Symptom::Loops(attempts) | Symptom::Unconverged(attempts) if !attempts.is_empty());
     (symptom.clone(), (!names_ops).then(|| mutant.op.clone()))
 }

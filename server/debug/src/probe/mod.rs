@@ -98,7 +98,8 @@ pub fn probe(request: &Request, cancel: &Cancel, progress: &(dyn Fn(Progress) + 
 
     let tally = Tally { elapsed: worker.clock.elapsed(), ..lock(&state).tally };
     let (found, state, interrupted) = (findings.all(), lock(&state), cancel.is_cancelled());
-    if let Some(complaint) = state.complaint.as_ref().filter(|_| !state.has_worked && found.is_empty() && !interrupted) {
+    if let Some(complaint) = state.complaint.as_ref().filter(|_| !state.has_worked && found.is_empty() && !interrupted)
+    {
         return Err(Error::Command(format!("the command fails on every trial: {complaint}")));
     }
     Ok(Report { found, corpus, tally, is_exhausted: state.queue.is_exhausted(), interrupted })

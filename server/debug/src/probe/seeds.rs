@@ -33,7 +33,8 @@ pub(super) fn read(runner: &Runner, case: &Case, files: &[(PathBuf, String)], jo
     let modules = files.iter().flat_map(|(path, text)| chunks::split(text).map(move |module| (path, module)));
     let (paths, modules): (Vec<&PathBuf>, Vec<&str>) = modules.unzip();
     let shares: Vec<&[&str]> = modules.chunks(modules.len().div_ceil(jobs).max(MODULES_A_BATCH)).collect();
-    let outcomes = in_parallel(shares.len(), |job| print(&batch, shares[job])).into_iter().collect::<Result<Vec<_>>>()?;
+    let outcomes =
+        in_parallel(shares.len(), |job| print(&batch, shares[job])).into_iter().collect::<Result<Vec<_>>>()?;
 
     let (mut seeds, mut corpus) = (Seeds::default(), Corpus { has_functions, ..Corpus::default() });
     for (path, outcome) in paths.into_iter().zip(outcomes.into_iter().flatten()) {
@@ -51,7 +52,9 @@ pub(super) fn read(runner: &Runner, case: &Case, files: &[(PathBuf, String)], jo
     corpus.ops = seeds.op_count();
     match &corpus.first_rejection {
         _ if corpus.modules > 0 => Ok((seeds, corpus)),
-        Some((path, error)) => Err(Error::Command(format!("the tool accepts none of the files; {}: {error}", path.display()))),
+        Some((path, error)) => {
+            Err(Error::Command(format!("the tool accepts none of the files; {}: {error}", path.display())))
+        }
         None => Err(Error::Command("the files have no op to start from".into())),
     }
 }

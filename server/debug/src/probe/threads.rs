@@ -11,6 +11,9 @@ pub fn in_parallel<T: Send>(jobs: usize, work: impl Fn(usize) -> T + Sync) -> Ve
     std::thread::scope(|scope| {
         let work = &work;
         let threads: Vec<_> = (0..jobs).map(|job| scope.spawn(move || work(job))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }

@@ -60,7 +60,9 @@ impl Triage<'_> {
         let reduced = self.reduce(&mutant.text, &fault, symptom, &run)?;
         // The tool's own form is easier to read, but may be read back as other IR.
         let readable = self.printed(&reduced)?;
-        for (text, generic) in readable.iter().map(|it| (it, &reduced)).chain([(&reduced, &reduced), (&mutant.text, &mutant.text)]) {
+        for (text, generic) in
+            readable.iter().map(|it| (it, &reduced)).chain([(&reduced, &reduced), (&mutant.text, &mutant.text)])
+        {
             if fault.patterns.is_empty() {
                 fault.op = op_at_fault(generic, &fault.op).to_owned();
             }
@@ -132,9 +134,9 @@ impl Triage<'_> {
             (Verdict::Hang, Symptom::Loops(own)) => {
                 Ok(matches!(&batch.run(&[text])?[..], [Tried::Suspect(Symptom::Loops(other))] if is_same(own, other)))
             }
-            (Verdict::Unconverged, Symptom::Unconverged(own)) => {
-                Ok(matches!(&batch.run(&[text])?[..], [Tried::Suspect(Symptom::Unconverged(other))] if is_same(own, other)))
-            }
+            (Verdict::Unconverged, Symptom::Unconverged(own)) => Ok(
+                matches!(&batch.run(&[text])?[..], [Tried::Suspect(Symptom::Unconverged(other))] if is_same(own, other)),
+            ),
             _ => self.watch(text).map(|run| failure.as_ref().is_some_and(|failure| failure.recurs_in(&run))),
         };
         let runs = AtomicUsize::new(0);

@@ -69,7 +69,8 @@ impl Worker<'_, '_> {
                     Outcome::Invalid(_) | Outcome::Failed(_) | Outcome::Printed(_) => {}
                 }
             }
-            let (tally, is_hopeless) = (state.tally, !state.has_worked && state.tally.trials + state.tally.invalid > HOPELESS);
+            let (tally, is_hopeless) =
+                (state.tally, !state.has_worked && state.tally.trials + state.tally.invalid > HOPELESS);
             drop(state);
             (self.progress)(Tally { elapsed: self.clock.elapsed(), ..tally });
             for (index, (mutant, symptom)) in suspects.iter().enumerate() {
@@ -101,4 +102,3 @@ impl State<'_> {
         }
     }
 }
-

@@ -49,7 +49,8 @@ pub fn substitute(mut place: Place, seeds: &Seeds, rng: &mut Rng) -> Option<()> 
     let op = place.op();
     let signature = |op: &Op| (types(&op.operands), types(&op.results));
     let own = signature(op);
-    let fits = |other: &Op| other.regions.is_empty() && other.operands.len() == op.operands.len() && signature(other) == own;
+    let fits =
+        |other: &Op| other.regions.is_empty() && other.operands.len() == op.operands.len() && signature(other) == own;
     let Op { name, properties, attributes, .. } = donor(seeds, op, op.results.first()?, rng, fits)?;
     (op.name, op.properties, op.attributes, op.regions) = (name, properties, attributes, Vec::new());
     Some(())
@@ -69,7 +70,8 @@ fn feed(mut place: Place, rng: &mut Rng, mut choose: impl FnMut(&Op, &Value, &mu
         let mut operands = Vec::new();
         for (index, Value { ty, .. }) in producer.operands.iter().enumerate() {
             let known = if through == Some(index) { Some(operand.clone()) } else { place.any_value(ty, rng) };
-            operands.push(known.filter(|_| through == Some(index) || rng.bool()).unwrap_or_else(|| place.new_input(ty)));
+            operands
+                .push(known.filter(|_| through == Some(index) || rng.bool()).unwrap_or_else(|| place.new_input(ty)));
         }
         place.op().operands[index] = place.insert(producer.clone(), operands).swap_remove(0);
         last = Some(producer);

@@ -114,13 +114,18 @@ impl Family for Clang {
 
     fn llvm_tool(&self, job: &Job, name: &str, host: &dyn Host) -> Option<Command> {
         let words = job.command.words();
-        let level = words.iter().rev().find_map(|word| word.strip_prefix("-O")).map_or('0', |it| it.chars().next().unwrap_or('1'));
+        let level = words
+            .iter()
+            .rev()
+            .find_map(|word| word.strip_prefix("-O"))
+            .map_or('0', |it| it.chars().next().unwrap_or('1'));
         let own = words.windows(2).filter(|pair| pair[0] == "-mllvm").map(|pair| &pair[1]);
         Some(llvm::on_ir(llvm::beside(&words[0], name, host)?, (name == "llc").then_some(level)).with(own))
     }
 
     fn back_end_input(&self, job: &Job, _: &dyn Host) -> Option<Command> {
-        let options: &[&str] = if self.is_driver { &["-S", "-emit-llvm", "-Qunused-arguments"] } else { &["-emit-llvm"] };
+        let options: &[&str] =
+            if self.is_driver { &["-S", "-emit-llvm", "-Qunused-arguments"] } else { &["-emit-llvm"] };
         Some(job.command.with(options.iter().copied()).writing(Path::new("-")))
     }
 }

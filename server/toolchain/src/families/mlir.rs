@@ -86,7 +86,8 @@ impl Family for Mlir {
         let whole = whole_pipeline(job, host).unwrap_or_default();
         let (anchor, chains) = (whole.split('(').next().unwrap_or_default(), pipeline::chains(&whole));
         let inner: Vec<&str> = chains.iter().filter_map(|it| it.text.split_once('(')?.1.strip_suffix(')')).collect();
-        let running = |passes: &[&str]| job.with_passes(vec![format!("--pass-pipeline={anchor}({})", passes.join(","))]);
+        let running =
+            |passes: &[&str]| job.with_passes(vec![format!("--pass-pipeline={anchor}({})", passes.join(","))]);
         let between = scratch.join("between.mlir");
         let cut = |at: usize| Setup {
             finishing: Some(running(&inner[at..]).on(&between)),

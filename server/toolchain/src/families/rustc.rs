@@ -90,7 +90,8 @@ impl Family for Rustc {
         let plain = job.command.with(["-Copt-level=0", "-Cdebuginfo=1", "-Coverflow-checks=off"]);
         let address = plain.with(["-Cdebug-assertions=off", "-Zsanitizer=address"]);
         let allowed = address.with(["-Cunsafe-allow-abi-mismatch=sanitizer"]);
-        let builds = [("debug-assertions", vec![plain.with(["-Cdebug-assertions=on"])]), ("address", vec![address, allowed])];
+        let builds =
+            [("debug-assertions", vec![plain.with(["-Cdebug-assertions=on"])]), ("address", vec![address, allowed])];
         builds.map(|(name, builds)| Sanitizer { name, builds, cure: None }).into()
     }
 

@@ -45,7 +45,8 @@ impl Stepping for OptBisect {
         let filter = near.filter(|name| !name.contains([',', ' '])).map(|name| format!("-filter-print-funcs={name}"));
         let which = if is_flag(&step.pass) && !step.is_in_back_end { format!("={}", step.pass) } else { "-all".into() };
         let (before, after) = (format!("-print-before{which}"), format!("-print-after{which}"));
-        let options: Vec<&str> = [&*before, &after, "-print-module-scope"].into_iter().chain(filter.as_deref()).collect();
+        let options: Vec<&str> =
+            [&*before, &after, "-print-module-scope"].into_iter().chain(filter.as_deref()).collect();
         let mut dumps = Dumps { number: limit.steps, is_in_back_end: step.is_in_back_end, ..Dumps::default() };
         // What comes after the step may well crash.
         listener.listen(&with(job, &self.limited(job, limit), &options), &mut |line| {
@@ -96,7 +97,8 @@ fn passes(job: &Job, step: &Step, flag: &str, host: &dyn Host) -> (Vec<String>, 
     chains.sort_by_key(|chain| (named.unlikeness(&chain.pass), chain.text.clone()));
     chains.dedup();
     // Some of the code generator's passes need this analysis, and others are known only to the old pass manager.
-    let bare = [format!("-passes={flag}"), format!("-passes=require<profile-summary>,function({flag})"), format!("-{flag}")];
+    let bare =
+        [format!("-passes={flag}"), format!("-passes=require<profile-summary>,function({flag})"), format!("-{flag}")];
     let listed = chains.into_iter().map(|chain| format!("-passes={}", chain.text));
     (listed.chain(bare.into_iter().filter(|_| is_flag(flag))).collect(), is_flag(flag))
 }

@@ -57,7 +57,8 @@ impl Stepping for DebugCounters {
     /// No pass ignores the limit, so the output is the module as the last step left it.
     fn sides(&self, job: &Job, _: &[Step], limits: [Limit; 2], listener: &dyn Listener) -> Option<Sides> {
         let job = job.running(as_text(job, &job.command));
-        let side = |limit| Some(Side { text: printed(&self.limited(&job, limit), listener)?, language: Language::Mlir });
+        let side =
+            |limit| Some(Side { text: printed(&self.limited(&job, limit), listener)?, language: Language::Mlir });
         Some(Sides { before: side(limits[0])?, after: side(limits[1])?, flag: None })
     }
 
