@@ -3,6 +3,7 @@
 mod bisect_report;
 mod cli;
 mod hang_report;
+mod log_files;
 mod lsp;
 mod memory;
 mod picture;

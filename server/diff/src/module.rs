@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use cyclens_db::read_items;
 use cyclens_ir::LoopOps;
 use cyclens_ir::code::Code;
-use cyclens_syntax::{BoundaryKind, Language, Span, Text, line_start, names, read_item};
+use cyclens_syntax::{BoundaryKind, Language, Span, Text, names, prints, read_item};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -261,7 +261,6 @@ impl<'a> Entity<'a> {
         let own = Some(&self.item().text[..self.placed.summary.span.start as usize])
             .filter(|_| meanings.contents.is_none())?;
         let earlier = || Some(&*self.module.items[self.placed.item.checked_sub(1)?].text);
-        let before = Some(own).filter(|own| !own.trim_end().is_empty()).or_else(earlier)?.trim_end();
-        Some(&before[line_start(before, before.len())..]).filter(|line| line.starts_with("; Function Attrs:"))
+        prints::attributes_above(Some(own).filter(|own| !own.trim_end().is_empty()).or_else(earlier)?)
     }
 }

@@ -153,6 +153,16 @@ impl Cause {
         }
     }
 
+    /// Sentences on the suspects that the label only counts, and on how to tell which it was.
+    pub fn doubts(&self) -> Vec<String> {
+        let (suspects, options) = (self.suspects(), self.settled_by().join(" "));
+        let (which, named) = if self.likeliest().is_some() { ("The others", 1) } else { ("They are", 0) };
+        let list = (suspects.len() > 2).then(|| format!("{which}, as they ran: {}.", suspects[named..].join(", ")));
+        list.into_iter()
+            .chain((!options.is_empty()).then(|| format!("Print the log with {options} to tell which.")))
+            .collect()
+    }
+
     /// `brought in by GVNPass`, or `already in the input`.
     pub fn origin(&self) -> String {
         match self.kind {

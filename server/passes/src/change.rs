@@ -63,8 +63,15 @@ impl Change {
         self.before != Some(self.after)
     }
 
-    /// What it does to cycles and to the hazards that are more than hints. None in a function's first dump.
+    pub fn gains_irreducible(&self) -> bool {
+        self.before.is_some_and(|before| before.irreducible < self.after.irreducible)
+    }
+
+    /// What it does to cycles and to the hazards that are more than hints. None if no pass made a first dump.
     pub fn summary(&self) -> Option<String> {
+        if self.before.is_none() && !self.cause.is_unknown() {
+            return Some("makes the function".to_owned());
+        }
         let counts_irreducible = self.before?.irreducible != self.after.irreducible;
         let clause = |(verb, rules): (&str, &[&'static Rule])| {
             let is_news = |rule: &&&Rule| {

@@ -26,4 +26,15 @@ impl Dump {
     pub(crate) fn has_banner_of(&self, other: &Dump) -> bool {
         self.moment == other.moment && self.pass == other.pass
     }
+
+    /// Whether a user may mean its pass by a name: its class, its title or its flag.
+    pub fn is_called(&self, name: &str) -> bool {
+        let (title, flag) = self.pass.strip_suffix(')').and_then(|it| it.rsplit_once(" (")).unwrap_or((&self.pass, ""));
+        let names = [&self.pass, title, flag, title.trim_end_matches("Pass")];
+        !name.is_empty() && names.iter().any(|own| own.eq_ignore_ascii_case(name))
+    }
+}
+
+pub(crate) fn line_breaks(text: &str) -> usize {
+    ropey::str_utils::byte_to_line_idx(text, text.len())
 }

@@ -14,7 +14,7 @@ use crate::dump::{Dump, FunctionId};
 use crate::ending::{Ending, LastPass};
 use crate::functions::Functions;
 use crate::hazards::{Hazard, Hazards};
-use crate::printed::{Printed, PrintedFunction};
+use crate::printed::{Printed, PrintedFunction, Reach};
 use crate::step::{FunctionPrint, ModulePrint, Step};
 
 #[derive(Default)]
@@ -168,6 +168,7 @@ impl History {
             counts: printed.defined.counts(),
             text: printed.range(),
             name: printed.name_range(),
+            is_bystander: printed.reach == Reach::Other,
             cause: None,
             change: None,
         };

@@ -8,7 +8,7 @@ use cyclens_db::summary::Reference;
 use cyclens_db::{Defined, Finding, ItemRef, ItemSpan, Module};
 use cyclens_rules::validity::{missing_terminator, syntax_error, undefined_name};
 use cyclens_syntax::{
-    Banner, Contents, Language, ModuleBrace, Moment, NameKind, SymbolKind, Text, line_start, llvm, names,
+    Banner, Contents, Language, ModuleBrace, Moment, NameKind, SymbolKind, Text, llvm, names, prints,
 };
 use foldhash::quality::FixedState;
 
@@ -96,11 +96,10 @@ impl<'a> PrintedFunction<'a> {
     /// LLVM's comment above it, which spells out its attributes.
     pub fn attributes(&self) -> Option<&'a str> {
         let item = self.defined.item;
-        let above = match &item.get().text[..self.defined.definition.span.start as usize] {
-            "" => item.snapshot.item(item.index.checked_sub(1)?).get().text.trim_end(),
-            own => own.trim_end(),
-        };
-        Some(&above[line_start(above, above.len())..]).filter(|line| line.starts_with("; Function Attrs:"))
+        prints::attributes_above(match &item.get().text[..self.defined.definition.span.start as usize] {
+            "" => &item.snapshot.item(item.index.checked_sub(1)?).get().text,
+            own => own,
+        })
     }
 
     pub fn range(&self) -> Range<usize> {

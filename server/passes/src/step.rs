@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cyclens_db::summary::FlowCounts;
+use cyclens_syntax::line_end;
 
 use crate::cause::Cause;
 use crate::diff_form::Restored;
@@ -30,6 +31,8 @@ pub(crate) struct FunctionPrint {
     pub counts: FlowCounts,
     pub text: Range<usize>,
     pub name: Range<usize>,
+    /// The dump's pass ran on another function.
+    pub is_bystander: bool,
     /// None where its text is that of its previous print.
     pub cause: Option<Arc<Cause>>,
     /// Its index in the function's changes, if it made one.
@@ -45,6 +48,15 @@ pub(crate) struct ModulePrint {
     pub cause: Arc<Cause>,
     /// Of the loss of one of them.
     pub cause_of_deletion: Arc<Cause>,
+}
+
+impl ModulePrint {
+    /// The stretches of a dump's text between its banner, the bodies of its functions and its end.
+    pub fn outside_bodies<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> + Clone {
+        let starts = [line_end(text, 0)].into_iter().chain(self.bodies.iter().map(|body| body.end));
+        let ends = self.bodies.iter().map(|body| body.start).chain([self.end.min(text.len())]);
+        starts.zip(ends).filter_map(|(start, end)| text.get(start..end))
+    }
 }
 
 impl Step {

@@ -15,6 +15,7 @@ use cyclens_syntax::{Language, Text, foreign_language};
 use super::input::{self, Input};
 use super::lines::Places;
 use super::output;
+use crate::log_files::no_snapshot;
 
 /// The options on how to read a file. A subcommand takes them with `#[command(flatten)]`.
 #[derive(clap::Args)]
@@ -65,14 +66,6 @@ pub fn warn_of_error(path: &Path, line: usize) {
     output::warn(&format!("{name} has an error on line {line}, so this may be wrong; `cyclens check` shows it"));
 }
 
-/// A log that shows no IR must not pass for one in which all is well.
-pub fn no_snapshot(log: &Path) -> String {
-    format!(
-        "{} has banners, but prints no function in full. If the compiler's filters are right, add -print-module-scope",
-        input::name(log)
-    )
-}
-
 impl Reading {
     pub fn settings(&self) -> Settings {
         Settings { loop_ops: self.loop_ops.clone().into(), ..Settings::default() }
@@ -110,7 +103,7 @@ impl Reading {
         let snapshot = Snapshot::read(text.clone(), language, settings, &CHECKS, control);
         let snapshot = snapshot.map_err(|Cancelled| anyhow!("the reading was cancelled"))?;
         let has_ir = || snapshot.items().any(|item| !item.summary.definitions.is_empty());
-        ensure!(!snapshot.is_log() || has_ir() || Log::of(&snapshot).has_prints(), no_snapshot(path));
+        ensure!(!snapshot.is_log() || has_ir() || Log::of(&snapshot).has_prints(), no_snapshot(&input::name(path)));
         Ok(Source { text, snapshot, lossy })
     }
 }

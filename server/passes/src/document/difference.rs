@@ -1,8 +1,9 @@
 //! A function of a document on both sides of one pass.
 
 use cyclens_db::Snapshot;
+use cyclens_diff::{Module, Options, diff};
 use cyclens_ir::wording;
-use cyclens_syntax::line_start;
+use cyclens_syntax::{Language, line_start};
 
 use super::log::{Log, Print};
 use crate::dump::FunctionId;
@@ -14,13 +15,17 @@ pub struct Difference {
     pub after: String,
     /// Those above `before` and `after`.
     pub banners: [String; 2],
+    language: Language,
 }
 
 impl Difference {
+    /// Names and numbers are no difference.
     pub fn unified(&self) -> String {
-        // Renumbering can make every line differ. Past the time limit the result is longer, but still right.
+        let read = |text: &String| Module::read(text.clone().into(), self.language, Options::default());
+        let modules = [&self.before, &self.after].map(read);
+        let [before, after] = diff(modules[0].functions().next(), modules[1].functions().next()).texts();
         let mut differ = similar::TextDiff::configure();
-        let lines = differ.timeout(std::time::Duration::from_secs(2)).diff_lines(&self.before, &self.after);
+        let lines = differ.timeout(std::time::Duration::from_secs(2)).diff_lines(&before, &after);
         format!("{}\n{}", self.title, lines.unified_diff().header("before", "after"))
     }
 }
@@ -41,7 +46,8 @@ pub fn difference(snapshot: &Snapshot, offset: usize, function: &str) -> Option<
     };
     let before = &log.prints[after.previous?];
     let banners = [before, after].map(|print| banner_text(snapshot, print.module));
-    Some(Difference { title, before: text_of(snapshot, before)?, after: text_of(snapshot, after)?, banners })
+    let (before, after) = (text_of(snapshot, before)?, text_of(snapshot, after)?);
+    Some(Difference { title, before, after, banners, language: snapshot.language })
 }
 
 fn banner_text(snapshot: &Snapshot, module: usize) -> String {

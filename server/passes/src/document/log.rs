@@ -129,14 +129,14 @@ impl Log {
     fn cycle_change(&self, print: usize) -> Option<CycleChange> {
         let of = &self.prints[print].of;
         let function = &self.history.functions[of.function];
-        let change @ Change { cause, before, after, .. } = &function.changes[of.change?];
+        let change @ Change { cause, .. } = &function.changes[of.change?];
         let summary = change.cycle_summary()?;
         Some(CycleChange {
             banner: cause.dump().position,
             print,
             function: of.function,
             title: format!("{}: {} {summary}", cause.label(), function.label),
-            gains_irreducible: (*before)?.irreducible < after.irreducible,
+            gains_irreducible: change.gains_irreducible(),
         })
     }
 

@@ -11,9 +11,8 @@ use cyclens_syntax::{Banner, Language, Moment, NameKind, Text, line_end, line_st
 use foldhash::HashMap;
 
 use super::command;
-use super::splitter::line_breaks;
 use crate::cause::Cause;
-use crate::dump::FunctionId;
+use crate::dump::{FunctionId, line_breaks};
 use crate::history::History;
 use crate::step::Step;
 

@@ -1,5 +1,6 @@
 //! Follows a log piece by piece, with memory for the latest dumps only.
 
+use std::io;
 use std::sync::Arc;
 
 use cyclens_db::summary::FlowCounts;
@@ -12,17 +13,19 @@ use super::cycle_names::CycleNames;
 use super::extraction::Extraction;
 use super::recent::RecentItems;
 use super::search::Search;
-use super::splitter::{Piece, line_breaks};
+use super::splitter::Piece;
 use crate::cause::Cause;
 use crate::change::ChangedCycle;
-use crate::dump::{Dump, FunctionId};
+use crate::dump::{Dump, FunctionId, line_breaks};
 use crate::history::History;
+use crate::pipeline::{Pipeline, Recorder};
 use crate::step::{FunctionPrint, Step};
 
 pub struct Stream {
     pub history: History,
     pub search: Option<Search>,
     pub extraction: Option<Extraction>,
+    pub recorder: Option<Recorder>,
     settings: Arc<Settings>,
     recent: RecentItems,
     cycle_names: CycleNames,
@@ -43,8 +46,8 @@ pub struct Row {
 
 impl Stream {
     pub fn new(settings: Arc<Settings>) -> Stream {
-        let (history, search, extraction, recent, cycle_names, held) = Default::default();
-        Stream { history, search, extraction, settings, recent, cycle_names, held }
+        let (history, search, extraction, recorder, recent, cycle_names, held) = Default::default();
+        Stream { history, search, extraction, recorder, settings, recent, cycle_names, held }
     }
 
     /// Gives the rows that are settled, in the order of the log. The last piece settles all.
@@ -59,6 +62,7 @@ impl Stream {
             self.cycle_names.add(&mut history.functions, &step, own_snapshot);
             self.search.iter_mut().for_each(|search| search.add(history, &step, own_text));
             self.extraction.iter_mut().for_each(|it| it.add(history, &step, own_text, &text));
+            self.recorder.iter_mut().for_each(|recorder| recorder.add(history, &step, own_text));
             self.held.extend(step.prints.iter().map(|print| Row::new(history, &step, print)));
         };
         self.history.add_all(&snapshot, is_last, |_| line, on_step);
@@ -68,6 +72,11 @@ impl Stream {
         let unsettled = self.history.blame.first_unsettled().filter(|_| !is_last).unwrap_or(usize::MAX);
         let settled = self.held.partition_point(|row| row.dump.position < unsettled);
         self.held.drain(..settled).collect()
+    }
+
+    /// It has the texts only if there was a recorder. That fails if they cannot be kept.
+    pub fn into_pipeline(self) -> io::Result<Pipeline> {
+        Pipeline::new(self.history, self.recorder.unwrap_or_default(), self.settings.loop_ops.clone())
     }
 
     fn read(&mut self, text: Text, language: Language) -> Vec<Arc<Item>> {

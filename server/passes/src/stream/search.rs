@@ -64,9 +64,7 @@ impl Search {
         let cause = &module.cause_of_deletion;
         self.events.extend(deleted.map(|function| Event { function, kind: EventKind::Deleted, cause: cause.clone() }));
 
-        let starts = [line_end(text, 0)].into_iter().chain(module.bodies.iter().map(|body| body.end));
-        let ends = module.bodies.iter().map(|body| body.start).chain([module.end.min(text.len())]);
-        let found = starts.zip(ends).find_map(|(start, end)| self.first_line(text.get(start..end)?));
+        let found = module.outside_bodies(text).find_map(|text| self.first_line(text));
         // A declaration comes with its first use, whose pass the log shows far better.
         if std::mem::take(&mut self.is_newly_used) && found.is_some() && !module.cause.is_unknown() {
             self.holders.insert(None);

@@ -3,6 +3,8 @@
 use cyclens_syntax::{Language, banners};
 use memchr::memrchr2;
 
+use crate::dump::line_breaks;
+
 /// A banner and all that follows it, up to the next.
 pub struct Piece {
     pub text: String,
@@ -81,8 +83,4 @@ impl Splitter {
         self.searched = lines_end - start;
         pieces
     }
-}
-
-pub(super) fn line_breaks(text: &str) -> usize {
-    ropey::str_utils::byte_to_line_idx(text, text.len())
 }

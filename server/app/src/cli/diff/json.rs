@@ -28,7 +28,7 @@ struct Row<'a> {
 }
 
 #[derive(Serialize)]
-struct CountsJson {
+pub struct CountsJson {
     added: usize,
     removed: usize,
 }

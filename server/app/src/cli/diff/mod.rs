@@ -1,6 +1,7 @@
 //! `cyclens diff`.
 
-mod json;
+pub(super) mod json;
+mod logs;
 pub(super) mod text;
 
 use std::io::Write;
@@ -13,15 +14,16 @@ use cyclens_diff::{Entity, Module, Options, diff_modules};
 use cyclens_syntax::{Language, Text};
 
 use self::text::LineNumbers;
-use super::input;
+use super::input::{self, Input};
 use super::lines::Places;
 use super::output::{self, Format};
 use super::source::{Reading, warn_of_error};
 use super::wanted::Wanted;
+use crate::log_files::{self, LogFiles};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An LLVM IR, MLIR or Machine IR file, or - for stdin
+    /// An LLVM IR, MLIR or Machine IR file, a pass log, or - for stdin
     before: PathBuf,
     /// The file to compare it with
     after: PathBuf,
@@ -39,10 +41,24 @@ pub struct Args {
     reading: Reading,
 }
 
+/// An input that may be a log.
+struct Opened<'a> {
+    path: &'a Path,
+    /// Up to two.
+    dumps: usize,
+    /// None for a file with dumps, which may be too large for that.
+    read: Option<(Input, Language)>,
+}
+
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         ensure!(!input::is_stdin(&self.before) || !input::is_stdin(&self.after), "only one of the files can be stdin");
-        let (before, after) = rayon::join(|| self.load(&self.before), || self.load(&self.after));
+        let (before, after) = rayon::join(|| self.open(&self.before), || self.open(&self.after));
+        let (before, after) = (before?, after?);
+        if log_files::are_logs([before.dumps, after.dumps]) {
+            return logs::run(&self, [self.as_log(before)?, self.as_log(after)?]);
+        }
+        let (before, after) = rayon::join(|| self.load(before), || self.load(after));
         let ((before_text, before), (after_text, after)) = (before?, after?);
         let (paths, texts) = ([&self.before, &self.after], [&*before_text, &*after_text]);
         let [before_name, after_name] = paths.map(|path| input::name(path));
@@ -72,18 +88,39 @@ impl Args {
                 text::write_summary(out, &diffs)
             }),
         };
-        match printed {
-            Err(error) if !output::is_closed_pipe(&error) => Err(error),
-            _ => Ok(ExitCode::from(u8::from(!diffs.is_empty()))),
+        exit_status(printed, !diffs.is_empty())
+    }
+
+    fn open<'a>(&self, path: &'a Path) -> Result<Opened<'a>> {
+        let dumps = if input::is_stdin(path) { 0 } else { log_files::count_dumps_in(path) };
+        let read = (dumps == 0).then(|| self.reading.read(path)).transpose()?;
+        let is_pipe = input::is_stdin(path) || !path.is_file();
+        let dumps = read.as_ref().filter(|_| is_pipe).map_or(dumps, |(input, _)| log_files::count_dumps(&input.text));
+        Ok(Opened { path, dumps, read })
+    }
+
+    fn as_log(&self, Opened { path, read, .. }: Opened) -> Result<LogFiles> {
+        let (name, language) = (input::name(path), self.reading.language);
+        match read {
+            Some((input, _)) => LogFiles::of_text(input.text.into_bytes().into(), &name, language),
+            None => LogFiles::open(path, &name, language, input::open),
         }
     }
 
     /// The module is never freed, which would only delay the exit.
-    fn load(&self, path: &Path) -> Result<(Text, ManuallyDrop<Module>)> {
-        let (input, language) = self.reading.read(path)?;
+    fn load(&self, Opened { path, dumps, read }: Opened) -> Result<(Text, ManuallyDrop<Module>)> {
+        ensure!(dumps < 2, "{} is a pass log, and the other file is not", input::name(path));
+        let (input, language) = read.map_or_else(|| self.reading.read(path), Ok)?;
         let text = Text::from(input.text);
         let mut module = Module::read(text.clone(), language, Options { locations: self.locations });
         module.loop_ops = self.reading.settings().loop_ops;
         Ok((text, ManuallyDrop::new(module)))
+    }
+}
+
+fn exit_status(printed: Result<ExitCode>, differs: bool) -> Result<ExitCode> {
+    match printed {
+        Err(error) if !output::is_closed_pipe(&error) => Err(error),
+        _ => Ok(ExitCode::from(u8::from(differs))),
     }
 }

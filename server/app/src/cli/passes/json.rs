@@ -1,18 +1,21 @@
 //! `cyclens passes --format json`.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use cyclens_db::summary::FlowCounts;
 use cyclens_passes::{
-    Cause, ChangedCycle, CycleEvent, Event, EventKind, Function, Hazard, LastPass, PassStatus, Row, TrendKind,
+    Cause, ChangedCycle, CycleEvent, Event, EventKind, Function, Hazard, LastPass, PassStatus, PassStep, Row, StepKind,
+    TrendKind,
 };
 use cyclens_syntax::Moment;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::files::Paths;
 use super::report::Report;
+use crate::cli::diff::json::CountsJson;
+use crate::log_files::Paths;
 use crate::source_files::SourceJson;
 
 #[derive(Serialize)]
@@ -58,6 +61,18 @@ struct HazardRow<'a> {
 }
 
 #[derive(Serialize)]
+struct StepRow<'a> {
+    function: &'a str,
+    change: &'static str,
+    #[serde(flatten)]
+    blame: Blame<'a>,
+    #[serde(flatten)]
+    counts: CountsJson,
+    ops: BTreeMap<&'a str, CountsJson>,
+    dialects: Value,
+}
+
+#[derive(Serialize)]
 struct EventRow<'a> {
     function: Option<&'a str>,
     event: &'static str,
@@ -67,7 +82,7 @@ struct EventRow<'a> {
 }
 
 #[derive(Serialize)]
-struct Blame<'a> {
+pub struct Blame<'a> {
     line: usize,
     /// None where the log does not show the pass.
     pass: Option<&'a str>,
@@ -124,6 +139,15 @@ impl<W: Write> Rows<W> {
         self.field("hazards", &of_functions.chain(of_modules).collect::<Vec<_>>())?;
         self.field("trends", &report.functions.iter().filter_map(|function| trend(function)).collect::<Vec<_>>())?;
         self.field("lastPass", &report.history.last_pass().map(last_pass))?;
+        if let Some(steps) = &report.steps {
+            let steps =
+                report.functions.iter().zip(steps).flat_map(|(&it, steps)| steps.iter().map(move |step| (it, step)));
+            let changes = steps.filter(|(_, step)| step.kind != StepKind::FirstDump);
+            self.field(
+                "changes",
+                &changes.map(|(function, step)| step_row(report, function, step)).collect::<Vec<_>>(),
+            )?;
+        }
         if let Some(events) = &report.events {
             self.field("found", &events.iter().map(|event| event_row(report, event)).collect::<Vec<_>>())?;
         }
@@ -137,9 +161,9 @@ impl<W: Write> Rows<W> {
     }
 }
 
-fn blame<'a>(report: &'a Report, cause: &'a Cause) -> Blame<'a> {
+pub fn blame<'a>(paths: &'a Paths, cause: &'a Cause) -> Blame<'a> {
     let line = cause.dump().position;
-    Blame { line, pass: likeliest(cause), suspects: suspects(cause), path: report.paths.at(line) }
+    Blame { line, pass: likeliest(cause), suspects: suspects(cause), path: paths.at(line) }
 }
 
 fn suspects(cause: &Cause) -> Suspects<'_> {
@@ -169,7 +193,7 @@ fn hazard_row<'a>(report: &'a Report, hazard: &'a Hazard, function: Option<&'a s
         severity,
         message: &hazard.message,
         source: hazard.source.as_ref().map(SourceJson::new),
-        blame: blame(report, &hazard.cause),
+        blame: blame(report.paths, &hazard.cause),
     }
 }
 
@@ -180,7 +204,22 @@ fn event_row<'a>(report: &'a Report, event: &'a Event) -> EventRow<'a> {
         EventKind::Deleted => ("deleted", None),
     };
     let function = event.function.map(|id| &*report.history.functions[id].name);
-    EventRow { function, event: name, text, blame: blame(report, &event.cause) }
+    EventRow { function, event: name, text, blame: blame(report.paths, &event.cause) }
+}
+
+fn step_row<'a>(report: &'a Report, function: &'a Function, step: &'a PassStep) -> StepRow<'a> {
+    StepRow {
+        function: &function.name,
+        change: match step.kind {
+            StepKind::FirstDump | StepKind::Made => "added",
+            StepKind::Changed => "changed",
+            StepKind::Deleted => "removed",
+        },
+        blame: blame(report.paths, step.cause),
+        counts: step.total().into(),
+        ops: step.ops.iter().map(|(name, &counts)| (name.trim_matches('"'), counts.into())).collect(),
+        dialects: json!({"added": step.added_dialects, "removed": step.removed_dialects}),
+    }
 }
 
 fn trend(function: &Function) -> Option<Value> {

@@ -1,13 +1,15 @@
 //! What the text and the JSON of `cyclens passes` are both written from.
 
-use cyclens_passes::{Event, Function, Hazard, History};
+use cyclens_passes::{Event, Function, Hazard, History, PassStep};
 
-use super::files::Paths;
+use crate::log_files::Paths;
 
 /// The part of a finished history that was asked for.
 pub struct Report<'a> {
     pub history: &'a History,
     pub functions: Vec<&'a Function>,
+    /// With `--all`, those of each of the functions.
+    pub steps: Option<Vec<Vec<PassStep<'a>>>>,
     pub module_hazards: Vec<&'a Hazard>,
     /// None without `--find`.
     pub events: Option<Vec<&'a Event>>,

@@ -3,53 +3,91 @@
 use std::io::{self, Write};
 
 use cyclens_db::summary::FlowCounts;
+use cyclens_diff::Counts;
 use cyclens_ir::wording;
-use cyclens_passes::{Cause, Change, ChangedCycle, Event, EventKind, Function, Hazard, LastPass, PassStatus};
+use cyclens_passes::{
+    Cause, Change, ChangedCycle, Event, EventKind, Function, Hazard, LastPass, PassStatus, PassStep, StepKind,
+};
 
-use super::files::Paths;
 use super::report::Report;
 use crate::cli::output::Stdout;
 use crate::cli::wanted::with_source_name;
+use crate::log_files::Paths;
 use crate::printable::printable;
 
-#[derive(Clone, Copy)]
-pub struct Detail {
-    /// Also those with nothing to tell.
-    pub all_functions: bool,
-    /// Also those in which no cycle or hazard changes.
-    pub all_rows: bool,
+/// One line of a table, and what stands under it.
+struct Row<'a> {
+    cause: &'a Cause,
+    counts: FlowCounts,
+    /// Only with `--all`.
+    ops: Option<Counts>,
+    summary: Option<String>,
+    phrases: Vec<String>,
+    cycles: &'a [ChangedCycle],
 }
 
-pub fn write(out: &mut Stdout, report: &Report, detail: Detail) -> io::Result<()> {
+impl<'a> Row<'a> {
+    fn of_change(change: &'a Change) -> Row<'a> {
+        let Change { cause, after, cycles, .. } = change;
+        Row { cause, counts: *after, ops: None, summary: change.summary(), phrases: Vec::new(), cycles }
+    }
+
+    fn of_step(step: &PassStep<'a>) -> Row<'a> {
+        Row {
+            cause: step.cause,
+            counts: step.counts,
+            ops: Some(step.total()).filter(|_| step.kind != StepKind::FirstDump),
+            summary: step.summary(),
+            phrases: step.phrases(),
+            cycles: step.change.map_or(&[], |change| &change.cycles),
+        }
+    }
+}
+
+/// With `all_functions`, also those that have nothing to tell get a table.
+pub fn write(out: &mut Stdout, report: &Report, all_functions: bool) -> io::Result<()> {
     if let Some(events) = &report.events {
         return write_events(out, report, events);
     }
-    let has_news = |function: &Function| {
-        let is_born = function.changes.first().is_some_and(|it| !it.cause.is_unknown() && it.after.cycles > 0);
-        rows(function, detail).len() > 1
-            || is_born
+    let mut unlisted = 0;
+    for (index, function) in report.functions.iter().enumerate() {
+        let changes = function.changes.iter().filter(|it| it.before.is_none() || it.summary().is_some());
+        let rows: Vec<Row> = match &report.steps {
+            Some(steps) => steps[index].iter().map(Row::of_step).collect(),
+            None => changes.map(Row::of_change).collect(),
+        };
+        let is_new = |row: &Row| !row.cause.is_unknown() && (row.counts.cycles > 0 || report.steps.is_some());
+        let has_news = rows.len() > 1
+            || rows.first().is_some_and(is_new)
             || function.cut_off.is_some()
             || !report.hazards_of(function).is_empty()
-            || function.trend().is_some()
-    };
-    let (listed, quiet): (Vec<&Function>, Vec<_>) =
-        report.functions.iter().partition(|function| detail.all_functions || has_news(function));
-    for function in &listed {
-        writeln!(out, "{}", heading(function))?;
-        write_table(out, report, function, &rows(function, detail))?;
-        writeln!(out)?;
+            || function.trend().is_some();
+        if all_functions || has_news {
+            writeln!(out, "{}", heading(function))?;
+            write_rows(out, report, &rows)?;
+            write_remains(out, report, function)?;
+            writeln!(out)?;
+        } else {
+            unlisted += 1;
+        }
     }
     if !report.module_hazards.is_empty() {
         writeln!(out, "In the module")?;
         report.module_hazards.iter().try_for_each(|hazard| write_hazard(out, report, hazard))?;
         writeln!(out)?;
     }
-    if !quiet.is_empty() {
-        let functions = wording::count(quiet.len(), if listed.is_empty() { "function" } else { "other function" });
-        writeln!(out, "No change to the number, depth or reducibility of the cycles of {functions}.")?;
-        writeln!(out, "A loop that is rewritten in place, as by vectorizing it, counts as no such change.")?;
-    }
-    if !detail.all_rows && !report.functions.is_empty() {
+    let functions =
+        wording::count(unlisted, if unlisted == report.functions.len() { "function" } else { "other function" });
+    if report.steps.is_some() {
+        if unlisted > 0 {
+            writeln!(out, "The log shows no change to {functions}.")?;
+        }
+        writeln!(out, "--diff LINE prints what one pass changed.")?;
+    } else {
+        if unlisted > 0 {
+            writeln!(out, "No change to the number, depth or reducibility of the cycles of {functions}.")?;
+            writeln!(out, "A loop that is rewritten in place, as by vectorizing it, counts as no such change.")?;
+        }
         writeln!(out, "--all lists every pass that changed a function.")?;
     }
     let has_trend = report.functions.iter().any(|function| function.trend().is_some());
@@ -61,26 +99,35 @@ fn heading(function: &Function) -> String {
     printable(&with_source_name(&function.label, &function.name)).into_owned()
 }
 
-fn rows(function: &Function, detail: Detail) -> Vec<&Change> {
-    function.changes.iter().filter(|it| detail.all_rows || it.before.is_none() || it.summary().is_some()).collect()
+fn write_rows(out: &mut Stdout, report: &Report, rows: &[Row]) -> io::Result<()> {
+    const MOST_CYCLES: usize = 8;
+    let last_line = rows.iter().map(|row| row.cause.dump().position).max().unwrap_or(0);
+    let width = last_line.to_string().len().max("Line".len());
+    let ops = if report.steps.is_some() { "  Added  Removed" } else { "" };
+    let columns = format!("  {:>width$}  Blocks  Cycles  Irreducible{ops}  ", "Line");
+    writeln!(out, "{columns}Pass")?;
+    for row in rows {
+        let (FlowCounts { blocks, cycles, irreducible, .. }, line) = (row.counts, row.cause.dump().position);
+        let ops = row.ops.map(|it| format!("  {:>5}  {:>7}", it.added, it.removed)).unwrap_or_default();
+        let (numbers, indent) =
+            (format!("  {line:>width$}  {blocks:>6}  {cycles:>6}  {irreducible:>11}{ops}"), columns.len());
+        let summary = row.summary.as_ref().map(|summary| format!(": {summary}")).unwrap_or_default();
+        writeln!(out, "{numbers:indent$}{}{summary}", printable(&row.cause.label()))?;
+        let more =
+            row.cycles.len().checked_sub(MOST_CYCLES).filter(|&more| more > 0).map(|more| format!("and {more} more"));
+        let cycles = row.cycles.iter().take(MOST_CYCLES).map(ChangedCycle::phrase).chain(more);
+        let path = report.paths.at(line).map(String::from);
+        write_indented(
+            out,
+            indent + 2,
+            row.phrases.iter().cloned().chain(cycles).chain(row.cause.doubts()).chain(path),
+        )?;
+    }
+    Ok(())
 }
 
-fn write_table(out: &mut Stdout, report: &Report, function: &Function, rows: &[&Change]) -> io::Result<()> {
-    let last_line = rows.iter().map(|change| change.cause.dump().position).max().unwrap_or(0);
-    let width = last_line.to_string().len().max("Line".len());
-    writeln!(out, "  {:>width$}  Blocks  Cycles  Irreducible  Pass", "Line")?;
-    for change in rows {
-        let FlowCounts { blocks, cycles, irreducible, .. } = change.after;
-        let (line, pass) = (change.cause.dump().position, change.cause.label());
-        let is_birth = change.before.is_none() && !change.cause.is_unknown();
-        let summary = if is_birth { Some("makes the function".to_owned()) } else { change.summary() };
-        let summary = summary.map(|summary| format!(": {summary}")).unwrap_or_default();
-        writeln!(out, "  {line:>width$}  {blocks:>6}  {cycles:>6}  {irreducible:>11}  {}{summary}", printable(&pass))?;
-        let indent = width + "    Blocks  Cycles  Irreducible    ".len();
-        write_cycles(out, indent, &change.cycles)?;
-        write_suspects(out, indent, &change.cause)?;
-        report.paths.at(line).map_or(Ok(()), |path| writeln!(out, "{:indent$}{}", "", printable(&path)))?;
-    }
+/// What is left of a function at the end of the log.
+fn write_remains(out: &mut Stdout, report: &Report, function: &Function) -> io::Result<()> {
     if report.history.functions.is_deleted(function) {
         writeln!(out, "  Deleted by a later pass.")?;
     } else if let Some(dump) = &function.cut_off {
@@ -96,32 +143,14 @@ fn write_table(out: &mut Stdout, report: &Report, function: &Function, rows: &[&
     report.hazards_of(function).iter().try_for_each(|hazard| write_hazard(out, report, hazard))
 }
 
-fn write_cycles(out: &mut Stdout, indent: usize, cycles: &[ChangedCycle]) -> io::Result<()> {
-    const MOST: usize = 8;
-    cycles.iter().take(MOST).try_for_each(|cycle| writeln!(out, "{:indent$}{}", "", printable(&cycle.phrase())))?;
-    match cycles.len().saturating_sub(MOST) {
-        0 => Ok(()),
-        more => writeln!(out, "{:indent$}and {more} more", ""),
-    }
-}
-
-/// Those that the cause's label only counts, and how to tell which it was.
-pub fn write_suspects(out: &mut Stdout, indent: usize, cause: &Cause) -> io::Result<()> {
-    let suspects = cause.suspects();
-    if suspects.len() > 2 {
-        let (which, passes) = if cause.likeliest().is_some() { ("The others", 1) } else { ("They are", 0) };
-        writeln!(out, "{:indent$}{which}, as they ran: {}.", "", printable(&suspects[passes..].join(", ")))?;
-    }
-    match &cause.settled_by()[..] {
-        [] => Ok(()),
-        options => writeln!(out, "{:indent$}Print the log with {} to tell which.", "", options.join(" ")),
-    }
+pub fn write_indented(out: &mut Stdout, indent: usize, lines: impl IntoIterator<Item = String>) -> io::Result<()> {
+    lines.into_iter().try_for_each(|line| writeln!(out, "{:indent$}{}", "", printable(&line)))
 }
 
 fn write_hazard(out: &mut Stdout, report: &Report, hazard: &Hazard) -> io::Result<()> {
     let origin = format!("{}, {}", hazard.cause.origin(), report.paths.place(hazard.cause.dump().position));
     writeln!(out, "  {}[{}]: {}", hazard.severity.name(), hazard.rule.code, printable(&origin))?;
-    write_suspects(out, 4, &hazard.cause)?;
+    write_indented(out, 4, hazard.cause.doubts())?;
     hazard.source.iter().try_for_each(|source| writeln!(out, "    At {}.", printable(&source.to_string())))?;
     writeln!(out, "    {}", printable(&hazard.message))
 }
@@ -159,7 +188,7 @@ fn write_events(out: &mut Stdout, report: &Report, events: &[&Event]) -> io::Res
                 EventKind::Deleted => format!("deleted with its function by {}", cause.label()),
             };
             writeln!(out, "  {}", printable(&format!("{what}, {}", report.paths.place(cause.dump().position))))?;
-            write_suspects(out, 4, cause)?;
+            write_indented(out, 4, cause.doubts())?;
             if let EventKind::Appears(line) = kind {
                 writeln!(out, "    {}", printable(line))?;
             }

@@ -12,6 +12,7 @@ pub mod navigation;
 pub mod outline;
 pub mod passes;
 pub mod pictures;
+pub mod pipeline;
 pub mod procedures;
 mod progress;
 pub mod settings;

@@ -43,7 +43,7 @@ pub async fn changes(server: &Server, params: ChangesParams) -> Result<Vec<Value
 pub async fn difference(server: &Server, params: DifferenceParams) -> Result<Option<Value>> {
     let answer = move |view: &View| {
         let found = cyclens_passes::difference(&view.snapshot, view.offset(params.position), &params.function);
-        Ok(found.map(|Difference { title, before, after, banners }| {
+        Ok(found.map(|Difference { title, before, after, banners, .. }| {
             let banners = json!({"before": banners[0], "after": banners[1]});
             json!({"title": title, "before": before, "after": after, "banners": banners})
         }))

@@ -2,6 +2,7 @@
 
 mod client;
 mod documents;
+mod pipelines;
 mod positions;
 mod records;
 mod searches;
@@ -13,7 +14,8 @@ mod view;
 
 pub use client::ClientSupport;
 pub use documents::{OpenDocument, Verdict, Version};
+pub use pipelines::{Input, RecordedLog};
 pub use positions::{Encoding, Positions};
 pub use searches::Search;
 pub use server::Server;
-pub use view::{View, cancelled, failure};
+pub use view::{View, cancelled, failure, in_background};

@@ -8,6 +8,7 @@ use tower_lsp::Client;
 
 use super::client::ClientSupport;
 use super::documents::Documents;
+use super::pipelines::Pipelines;
 use super::searches::Searches;
 use super::settings::Configuration;
 use super::shown_files::ShownFiles;
@@ -22,14 +23,15 @@ pub struct State {
     pub documents: Documents,
     configuration: Mutex<Configuration>,
     pub searches: Searches,
+    pub pipelines: Pipelines,
     pub shown: ShownFiles,
     support: OnceLock<Arc<ClientSupport>>,
 }
 
 impl Server {
     pub fn new(client: Client) -> Server {
-        let (documents, configuration, searches, shown, support) = Default::default();
-        Server(Arc::new(State { client, documents, configuration, searches, shown, support }))
+        let (documents, configuration, searches, pipelines, shown, support) = Default::default();
+        Server(Arc::new(State { client, documents, configuration, searches, pipelines, shown, support }))
     }
 
     pub fn configuration(&self) -> MutexGuard<'_, Configuration> {

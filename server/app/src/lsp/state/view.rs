@@ -70,26 +70,17 @@ impl Server {
         T: Send + 'static,
         F: FnOnce(&View) -> Result<T> + Send + 'static,
     {
-        let guard = CancelOnDrop(Control::default());
-        let (uri, control, client) = (uri.clone(), guard.0.clone(), self.support().clone());
+        let (uri, client) = (uri.clone(), self.support().clone());
         let newest = self.documents.get(&uri).map(|document| (document.newest(), document));
-        let work = tokio::task::spawn_blocking(move || {
+        in_background(move |control| {
             let (newest, document) = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
             let revision = newest.revision;
-            let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { &control };
+            let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { control };
             let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
             let positions = Positions { rope: revision.rope.clone(), encoding: client.encoding };
-            let view = View { uri, version: newest.version, client, snapshot, control, positions, document };
+            let view = View { uri, version: newest.version, client, snapshot, control: control.clone(), positions, document };
             view.control.run(|| answer(&view)).map_err(cancelled)?
-        });
-        async move {
-            let _guard = guard;
-            match work.await.map_err(|error| error.try_into_panic()) {
-                Ok(result) => result,
-                Err(Ok(panic)) => std::panic::resume_unwind(panic),
-                Err(Err(_)) => Err(Error::request_cancelled()),
-            }
-        }
+        })
     }
 
     /// [`Server::read`] for a result as long as the document, which is serialized in the background too.
@@ -103,6 +94,25 @@ impl Server {
         let serialize = |view: &View| to_raw_value(&answer(view)?).map_err(|error| failure(error.to_string()));
         transport::substitute_result(self.read(uri, serialize).await?);
         Ok(None)
+    }
+}
+
+/// Starts work at once, away from the threads that carry messages. Dropping the future cancels its control.
+pub fn in_background<T, F>(work: F) -> impl Future<Output = Result<T>> + use<T, F>
+where
+    T: Send + 'static,
+    F: FnOnce(&Control) -> Result<T> + Send + 'static,
+{
+    let guard = CancelOnDrop(Control::default());
+    let control = guard.0.clone();
+    let work = tokio::task::spawn_blocking(move || work(&control));
+    async move {
+        let _guard = guard;
+        match work.await.map_err(|error| error.try_into_panic()) {
+            Ok(result) => result,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            Err(Err(_)) => Err(Error::request_cancelled()),
+        }
     }
 }
 

@@ -1,25 +1,17 @@
-//! The files that a log is in: itself, or the dumps in a folder.
+//! The dumps in a folder, which are read as one log.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cyclens_passes::FolderOrder;
 use ignore::WalkBuilder;
 
-use crate::cli::input;
-
-pub fn is_folder(path: &Path) -> bool {
-    !input::is_stdin(path) && path.is_dir()
-}
-
 /// In the order in which the passes ran.
 pub fn list(path: &Path) -> Result<Vec<PathBuf>> {
-    if !is_folder(path) {
-        return Ok(vec![path.to_owned()]);
-    }
     let mut files = Vec::new();
     for entry in WalkBuilder::new(path).standard_filters(false).build() {
-        let file = entry.with_context(|| input::cannot_read(path))?.into_path();
+        let file = entry.with_context(|| format!("cannot read {}", path.display()))?.into_path();
         let order = FolderOrder::of(file.strip_prefix(path)?).filter(|_| file.is_file());
         files.extend(order.map(|order| (order, file)));
     }
@@ -47,8 +39,13 @@ impl Paths {
     }
 
     /// None if the log is no folder.
-    pub fn at(&self, line: usize) -> Option<std::borrow::Cow<'_, str>> {
-        let index = self.0.partition_point(|(first, _)| *first <= line).checked_sub(1)?;
-        Some(self.0[index].1.to_string_lossy())
+    pub fn at(&self, line: usize) -> Option<Cow<'_, str>> {
+        self.locate(line).0.map(Path::to_string_lossy)
+    }
+
+    /// The same, with the line in that file.
+    pub fn locate(&self, line: usize) -> (Option<&Path>, usize) {
+        let file = self.0[..self.0.partition_point(|(first, _)| *first <= line)].last();
+        file.map_or((None, line), |(first, path)| (Some(path), line - first + 1))
     }
 }

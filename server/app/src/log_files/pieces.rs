@@ -1,8 +1,9 @@
 //! Reads, decodes and cuts up a log on a thread of its own, so that the compiler does not wait for the analysis.
 
 use std::io::{self, Read};
-use std::path::PathBuf;
-use std::sync::mpsc::{self, SyncSender};
+use std::iter::Flatten;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, IntoIter, SyncSender};
 use std::thread;
 use std::time::Duration;
 
@@ -11,7 +12,6 @@ use cyclens_passes::{Piece, Splitter};
 use cyclens_syntax::Language;
 use encoding_rs::UTF_8;
 
-use crate::cli::input;
 use crate::memory::SIZE_LIMIT;
 
 const BUFFER: usize = 1 << 18;
@@ -27,15 +27,19 @@ pub enum Part {
 type Batch = Vec<Result<Part>>;
 
 /// Reads the files as one text.
-pub fn read(files: Vec<PathBuf>, language: Option<Language>) -> impl Iterator<Item = Result<Part>> + use<> {
+pub fn read<R: Read>(
+    files: Vec<PathBuf>,
+    language: Option<Language>,
+    open: impl Fn(&Path) -> Result<R> + Send + 'static,
+) -> Flatten<IntoIter<Batch>> {
     let (sender, batches) = mpsc::sync_channel(WAITING_BATCHES);
     thread::spawn(move || {
         let (mut splitter, mut bytes) = (Splitter::new(language), vec![0; BUFFER]);
         let all_read = files.into_iter().try_for_each(|path| {
-            let stream = input::open(&path)?;
+            let stream = open(&path)?;
             send(&sender, batch(splitter.end_line()))?;
             send(&sender, vec![Ok(Part::File(splitter.next_line(), path.clone()))])?;
-            split(stream, &mut splitter, &mut bytes, &sender).with_context(|| input::cannot_read(&path))
+            split(stream, &mut splitter, &mut bytes, &sender).with_context(|| format!("cannot read {}", path.display()))
         });
         _ = sender.send(all_read.map_or_else(|error| vec![Err(error)], |()| batch(splitter.finish())));
     });
