@@ -311,3 +311,68 @@ fn a_huge_log_keeps_the_lenses_of_its_changes_and_counts_the_rest() {
     assert!(lenses[0]["command"]["title"].as_str().unwrap().contains(" more lenses are not shown"));
     assert_eq!(lenses[1000]["command"]["title"], "A or an unprinted pass: @f loses a cycle");
 }
+
+#[test]
+fn an_extracted_pass_keeps_its_options_or_says_that_they_are_unknown() {
+    let extract = |options: &[&str]| {
+        let tool = mlir_opt(22).args(["--affine-loop-tile=tile-size=8", "--mlir-print-ir-before-all"]).args(options);
+        let log = tool.arg("--mlir-disable-threading").stdin(AFFINE).run().expect_success().stderr;
+        let line = (log.lines().position(|line| line.contains("IR Dump")).unwrap() + 1).to_string();
+        cyclens(&["passes", "-", "--extract", &line]).stdin(log).run().expect_success().stdout
+    };
+    let (known, unknown) = (extract(&["--dump-pass-pipeline"]), extract(&[]));
+    assert!(known.contains("tile-size=8") && !known.contains("unknown"), "{known}");
+    assert!(unknown.contains("// Its options are unknown"), "{unknown}");
+}
+
+fn opt_log(passes: &str) -> String {
+    let opt =
+        llvm("opt").args(["-disable-output", "-print-before-all", "-print-after-all", &format!("-passes={passes}")]);
+    opt.stdin(example("irreducible.ll")).run().expect_success().stderr
+}
+
+#[test]
+fn each_pass_that_changes_a_function_is_listed_and_has_a_diff() {
+    let log = opt_log("function(instnamer,fix-irreducible,verify)");
+    let all = cyclens(&["passes", "-", "--all", "--format", "json"]).stdin(&log).run().expect_success().json();
+    let [change] = &all["changes"].as_array().unwrap()[..] else { panic!("{all}") };
+    assert_eq!([&change["pass"], &change["function"]], ["FixIrreduciblePass", "unpack"]);
+    for pass in [change["line"].to_string(), "fix-irreducible".into()] {
+        let text = cyclens(&["passes", "-", "--diff", &pass]).stdin(&log).run().expect_success().stdout;
+        assert!(text.starts_with("FixIrreduciblePass, line ") && text.contains("\n+irr.guard:\n"), "{text}");
+    }
+    assert!(
+        cyclens(&["passes", "-", "--diff", "gvn"])
+            .stdin(&log)
+            .run()
+            .expect_exit(2)
+            .stderr
+            .contains("no pass called gvn")
+    );
+}
+
+#[test]
+fn two_logs_are_compared_on_the_command_line_and_explored_from_disk() {
+    let scratch = Scratch::new();
+    let plain = scratch.write("plain.log", opt_log("function(instnamer,verify)"));
+    let fixed = scratch.write("fixed.log", opt_log("function(fix-irreducible,instnamer,verify)"));
+    cyclens(&["diff", "-"]).arg(&plain).stdin(opt_log("function(verify)")).run().expect_success();
+    let first = &cyclens(&["diff", "--format", "json"]).arg(&plain).arg(&fixed).run().expect_exit(1).json()["first"];
+    assert_eq!(
+        [&first["pass"], &first["function"], &first["lines"][0]],
+        [&json!("FixIrreduciblePass"), &json!("unpack"), &Value::Null]
+    );
+
+    let mut client = Client::start();
+    let [plain_uri, uri] = [&plain, &fixed].map(|path| format!("file://{}", path.display()));
+    let at = |version: &Value| json!({"textDocument": {"uri": uri}, "function": 0, "version": version});
+    assert_eq!(client.request("cyclens/pipeline", at(&json!(0)))[0]["name"], "unpack");
+    let steps = client.request("cyclens/pipelineSteps", at(&json!(0)));
+    assert_eq!((steps.as_array().unwrap().len(), &steps[1]["pass"]), (2, &json!("FixIrreduciblePass")));
+    let sides = client.request("cyclens/pipelineDiff", at(&steps[1]["version"]));
+    assert_eq!(["before", "after"].map(|side| sides[side].as_str().unwrap().contains("irr.guard")), [false, true]);
+    let compared = client.request("cyclens/diff", json!({"before": plain_uri, "after": uri}));
+    assert_eq!(compared["after"], sides["after"]);
+    std::fs::copy(&plain, &fixed).unwrap();
+    assert_eq!(client.request("cyclens/pipelineSteps", at(&json!(0))).as_array().unwrap().len(), 1);
+}

@@ -126,12 +126,39 @@ export interface Outcome {
   afterUri: string | null;
 }
 
-export interface PassDiff {
-  title: string;
+export interface PipelineFunction {
+  /** With no sigil or quotes. */
+  name: string;
+  /** For a mangled name, that in the source. */
+  sourceName: string | null;
+  cycleChanges: number;
+  gainsIrreducible: boolean;
+}
+
+/** A function's first dump, or a pass that changed it. */
+export interface PipelineStep {
+  version: number;
+  /** Its name, or words for the passes that it may have been. */
+  pass: string;
+  isFirstDump: boolean;
+  /** That of its banner, from 0. */
+  line: number;
+  /** In a folder of dumps, the file that the line is in. */
+  uri: string | null;
+  /** Of ops. */
+  added: number;
+  removed: number;
+  summary: string | null;
+  details: string[];
+  gainsIrreducible: boolean;
+}
+
+/** Two texts in which a line that is only renumbered is the same. */
+export interface Sides {
   before: string;
   after: string;
-  /** The line above each side's dump. */
-  banners: { before: string; after: string };
+  language: "llvm" | "mlir";
+  summary: string | null;
 }
 
 /** What one pass did to one function's cycles. */

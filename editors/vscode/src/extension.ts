@@ -1,13 +1,15 @@
 import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
+import { Diffs } from "./diffs";
 import { Disassemblies } from "./disassemblies";
 import { DiskCheck } from "./diskCheck";
 import { cursorOf, isIr } from "./documents";
 import { guarded } from "./errors";
+import { Explorer } from "./explorer";
+import { chooseFile, choosePair } from "./fileChoice";
 import { GraphPanel } from "./graphPanel";
 import { Nesting } from "./nesting";
 import { Parts } from "./parts";
-import { PassDiffs } from "./passDiffs";
 import { load, recogniseDocuments } from "./recognition";
 import { BISECTING, EXPLAINING, Procedures, REDUCING } from "./procedures";
 import { FIND_HANG, REDUCE_FILE, SHOW_PART, SHOW_SPLIT } from "./requests";
@@ -19,15 +21,20 @@ let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
-  const diffs = new PassDiffs(server);
-  const stepping = new Stepping(server, diffs);
+  const diffs = new Diffs(server);
+  const explorer = new Explorer(server, diffs);
+  const stepping = new Stepping(server, diffs, explorer);
   const graph = new GraphPanel(context.extensionUri, server, stepping);
   const parts = new Parts(server);
   const split = new SplitPanel(context.extensionUri, server, parts);
   const procedures = new Procedures(server);
   const disk = new DiskCheck(server);
-  context.subscriptions.push(server, diffs, stepping, graph, parts, split, disk);
+  context.subscriptions.push(server, diffs, explorer, stepping, graph, parts, split, disk);
   context.subscriptions.push(new Nesting(server), new Disassemblies(server), recogniseDocuments());
+  explorer.onDidShow(({ uri, line, isStart }) => {
+    if (isStart) graph.show(uri, { line, character: 0 });
+    else graph.moveTo(uri, { line, character: 0 });
+  });
 
   // Lenses run the server's commands, which work in any editor. Here they open views instead of temporary files.
   const parse = (uri: string): vscode.Uri => vscode.Uri.parse(uri);
@@ -36,17 +43,24 @@ export function activate(context: vscode.ExtensionContext): void {
     [SHOW_PART]: (uri: string, category: string) => parts.show(parse(uri), category),
     [SHOW_SPLIT]: (uri: string, symbol?: string) => split.show(parse(uri), symbol),
     "cyclens.showPassDiff": (source: string, position: Position, name: string) =>
-      diffs.show({ source: parse(source).toString(), position, function: name }),
+      explorer.exploreAt(parse(source), name, position.line),
     [FIND_HANG]: async (uri: string, command: string) => procedures.run(EXPLAINING, await load(parse(uri)), command),
     [REDUCE_FILE]: async (uri: string, command: string) => procedures.run(REDUCING, await load(parse(uri)), command),
   };
 
-  const commands: Record<string, (uri?: vscode.Uri) => unknown> = {
+  const commands: Record<string, (uri?: vscode.Uri, selected?: unknown) => unknown> = {
     openGraph: atCursor((uri, position) => graph.show(uri, position)),
     openSplit: atCursor((uri) => split.show(uri)),
     goToNextChange: () => stepping.step("next"),
     goToPreviousChange: () => stepping.step("previous"),
     listChanges: () => stepping.pick(),
+    explorePasses: (uri) => chooseFile(uri, "A pass log").then((log) => log && explorer.explore(log)),
+    pickFunction: () => explorer.pickFunction(),
+    nextPass: () => explorer.step("next"),
+    previousPass: () => explorer.step("previous"),
+    revealPass: () => explorer.revealInLog(),
+    closeExplorer: () => explorer.close(),
+    compareFiles: (uri, selected) => choosePair(uri, selected).then((pair) => pair && diffs.compare(...pair)),
     explainHang: atCursor(async (uri) => procedures.run(EXPLAINING, await load(uri))),
     reduceFile: atCursor(async (uri) => procedures.run(REDUCING, await load(uri))),
     bisect: atCursor(async (uri) => procedures.run(BISECTING, await load(uri))),
@@ -55,7 +69,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showLog: () => server.log.show(),
   };
   for (const [name, action] of Object.entries(commands)) {
-    const run = (uri?: vscode.Uri): Promise<void> => guarded(() => action(uri));
+    const run = (uri?: vscode.Uri, selected?: unknown): Promise<void> => guarded(() => action(uri, selected));
     context.subscriptions.push(vscode.commands.registerCommand(`cyclens.${name}`, run));
   }
 }

@@ -68,7 +68,9 @@ export class GraphPanel implements vscode.Disposable {
     this.moveTo(editor.document.uri, cursorOf(editor));
   }
 
-  private moveTo(uri: vscode.Uri, position: Position): void {
+  /** A view that is closed stays so. */
+  moveTo(uri: vscode.Uri, position: Position): void {
+    if (!this.panel.isOpen) return;
     this.cursor = { uri, position };
     const current = this.nodeAtCursor();
     if (current === undefined) this.refresher.request();

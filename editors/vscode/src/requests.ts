@@ -5,7 +5,9 @@ import type {
   NestingSpan,
   PartText,
   PassChange,
-  PassDiff,
+  PipelineFunction,
+  PipelineStep,
+  Sides,
   Split,
   SplitReason,
 } from "../shared/protocol";
@@ -31,7 +33,10 @@ export const REDUCE = new RequestType<Run, Outcome, void>("cyclens/reduce");
 export const BISECT = new RequestType<Run, Outcome, void>("cyclens/bisect");
 export const DISASSEMBLE = new RequestType<{ uri: string }, { text: string }, void>("cyclens/disassemble");
 export const CHANGES = new RequestType<In, PassChange[] | null, void>("cyclens/changes");
-export const PASS_DIFF = new RequestType<At & { function: string }, PassDiff | null, void>("cyclens/passDiff");
+export const PIPELINE = new RequestType<In, PipelineFunction[], void>("cyclens/pipeline");
+export const PIPELINE_STEPS = new RequestType<In & { function: number }, PipelineStep[], void>("cyclens/pipelineSteps");
+export const PIPELINE_DIFF = new RequestType<In & { function: number; version: number }, Sides | null, void>("cyclens/pipelineDiff");
+export const DIFF = new RequestType<{ before: string; after: string }, Sides | null, void>("cyclens/diff");
 
 export const SHOW_PART = "cyclens.showPart";
 export const SHOW_SPLIT = "cyclens.showSplit";

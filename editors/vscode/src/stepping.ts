@@ -1,12 +1,13 @@
-// Steps through the passes of a log that changed cycles, in the log or from diff to diff.
+// Steps through the passes of a log that changed cycles. From a pass's diff, the same keys go through the explorer.
 
 import * as vscode from "vscode";
 import type { Direction } from "../shared/messages";
 import type { PassChange } from "../shared/protocol";
 import { shorten, withoutIcons, withoutLinks } from "../shared/words";
+import type { Diffs } from "./diffs";
 import { baseName, identify, isIr, reveal } from "./documents";
-import type { LogPlace, PassDiffs } from "./passDiffs";
-import { load, startsAsLog } from "./recognition";
+import type { Explorer } from "./explorer";
+import { startsAsLog } from "./recognition";
 import { Refresher } from "./refresher";
 import { CHANGES } from "./requests";
 import type { Server } from "./server";
@@ -20,8 +21,6 @@ interface Standpoint {
   line: number;
   /** The change that is showing, if one is. */
   current?: PassChange;
-  /** A side of the diff that is showing, if one is. */
-  side?: vscode.Uri;
 }
 
 interface Choice extends vscode.QuickPickItem {
@@ -30,14 +29,15 @@ interface Choice extends vscode.QuickPickItem {
 
 export class Stepping implements vscode.Disposable {
   /** One banner may stand for several changes, so the cursor alone does not tell which was the last. */
-  private last?: LogPlace;
+  private last?: { source: string; function: string };
   /** By log: the one function that the user chose to step through. */
   private readonly followed = new Map<string, string>();
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(
     private readonly server: Server,
-    private readonly diffs: PassDiffs,
+    private readonly diffs: Diffs,
+    private readonly explorer: Explorer,
   ) {
     const marker = new Refresher(
       () => this.markLogs(),
@@ -48,6 +48,7 @@ export class Stepping implements vscode.Disposable {
   }
 
   async step(direction: Direction): Promise<void> {
+    if (await this.isExploring()) return this.explorer.step(direction);
     const from = await this.standpoint();
     if (!from) return;
     const changes = this.onTheWay(from);
@@ -62,6 +63,7 @@ export class Stepping implements vscode.Disposable {
   }
 
   async pick(): Promise<void> {
+    if (await this.isExploring()) return this.explorer.pickStep();
     const from = await this.standpoint();
     if (!from) return;
     const { log, changes, line } = from;
@@ -98,11 +100,17 @@ export class Stepping implements vscode.Disposable {
   private async logEditors(): Promise<vscode.TextEditor[]> {
     const editors = new Set([vscode.window.activeTextEditor ?? [], vscode.window.visibleTextEditors].flat());
     const logs: vscode.TextEditor[] = [];
-    for (const editor of [...editors].filter(({ document }) => isIr(document))) {
+    for (const editor of [...editors].filter(({ document }) => isIr(document) && !this.diffs.isSide(document.uri))) {
       const { document } = editor;
       if (startsAsLog(document) || (await this.server.ask(CHANGES, identify(document.uri)))?.length) logs.push(editor);
     }
     return logs;
+  }
+
+  /** Whether a pass's diff is showing, and no log has the focus. */
+  private async isExploring(): Promise<boolean> {
+    const active = vscode.window.activeTextEditor;
+    return this.diffs.shownStep !== undefined && (!active || (await this.logEditors()).at(0) !== active);
   }
 
   /** The buttons and keys in package.json apply to these paths. */
@@ -118,22 +126,16 @@ export class Stepping implements vscode.Disposable {
       void vscode.window.showInformationMessage("This command needs an open pass log of at most 50 MB.");
       return undefined;
     }
-    const { uri } = editor.document;
-    const diff = this.diffs.placeOf(uri);
-    const log = diff ? (await load(vscode.Uri.parse(diff.source))).uri : uri;
+    const [log, line] = [editor.document.uri, editor.selection.active.line];
     const changes = (await this.server.ask(CHANGES, identify(log))) ?? [];
-    const line = diff?.position.line ?? editor.selection.active.line;
-    const name = diff?.function ?? (this.last?.source === log.toString() ? this.last.function : undefined);
-    // A lens may stand on the banner of a change whose own place is a function's name further down.
-    const here = changes.filter((change) => lineOf(change) === line || (diff && change.bannerLine === line));
-    const current = here.find((change) => change.function === name);
-    return { log, changes, line, current, side: diff && uri };
+    const name = this.last?.source === log.toString() ? this.last.function : undefined;
+    const current = changes.find((change) => lineOf(change) === line && change.function === name);
+    return { log, changes, line, current };
   }
 
   private async visit(from: Standpoint, change: PassChange): Promise<void> {
-    this.last = { source: from.log.toString(), position: change.range.start, function: change.function };
-    if (from.side) await this.diffs.show(this.last, from.side);
-    else await reveal(from.log, change.range);
+    this.last = { source: from.log.toString(), function: change.function };
+    await reveal(from.log, change.range);
     const changes = this.onTheWay(from).includes(change) ? this.onTheWay(from) : from.changes;
     const rank = `Change ${changes.indexOf(change) + 1} of ${changes.length}`;
     vscode.window.setStatusBarMessage(`${rank}: ${withoutIcons(shorten(change.title, 2 * MAX_NAME))}`, 10_000);

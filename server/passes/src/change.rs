@@ -41,19 +41,16 @@ pub enum CycleEvent {
     Becomes(NestKind),
 }
 
-impl ChangedCycle {
-    /// `lost: %for.cond at a.c:2:3`.
-    pub fn phrase(&self) -> String {
-        let event = match self.event {
+impl CycleEvent {
+    fn words(self) -> &'static str {
+        match self {
             CycleEvent::Lost => "lost",
             CycleEvent::Gained => "new",
             CycleEvent::Copied => "copied",
             CycleEvent::Becomes(NestKind::Irreducible) => "now irreducible",
             CycleEvent::Becomes(NestKind::Reducible) => "now a reducible cycle",
             CycleEvent::Becomes(NestKind::Structured) => "now a loop op",
-        };
-        let source = self.source.as_ref().map(|source| format!(" at {source}")).unwrap_or_default();
-        format!("{event}: {}{source}", wording::shortened(&self.title))
+        }
     }
 }
 
@@ -61,6 +58,21 @@ impl Change {
     /// False where only hazards changed.
     pub fn changes_counts(&self) -> bool {
         self.before != Some(self.after)
+    }
+
+    /// `lost: %for.cond at a.c:2:3`. Cycles with no source share a phrase.
+    pub fn cycle_phrases(&self) -> Vec<String> {
+        const MOST: usize = 8;
+        let groups = self.cycles.chunk_by(|a, b| a.event == b.event && a.source.is_none() && b.source.is_none());
+        let phrase = |cycles: &[ChangedCycle]| {
+            let mut titles: Vec<&str> = cycles.iter().map(|cycle| &*cycle.title).collect();
+            titles.dedup();
+            let titles = wording::list(titles.iter(), |title| wording::shortened(title).into_owned());
+            let source = cycles[0].source.as_ref().map(|source| format!(" at {source}")).unwrap_or_default();
+            format!("{}: {titles}{source}", cycles[0].event.words())
+        };
+        let more: usize = groups.clone().skip(MOST).map(<[_]>::len).sum();
+        groups.take(MOST).map(phrase).chain((more > 0).then(|| format!("and {more} more"))).collect()
     }
 
     pub fn gains_irreducible(&self) -> bool {

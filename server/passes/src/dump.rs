@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cyclens_syntax::{Language, Moment};
+use cyclens_toolchain::pipeline_name;
 
 /// A hash that tells apart the modules of a log, whose functions may share names.
 pub(crate) type ModuleId = u64;
@@ -30,7 +31,7 @@ impl Dump {
     /// Whether a user may mean its pass by a name: its class, its title or its flag.
     pub fn is_called(&self, name: &str) -> bool {
         let (title, flag) = self.pass.strip_suffix(')').and_then(|it| it.rsplit_once(" (")).unwrap_or((&self.pass, ""));
-        let names = [&self.pass, title, flag, title.trim_end_matches("Pass")];
+        let names = [&self.pass, title, flag, title.trim_end_matches("Pass"), pipeline_name(title).unwrap_or("")];
         !name.is_empty() && names.iter().any(|own| own.eq_ignore_ascii_case(name))
     }
 }

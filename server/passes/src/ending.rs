@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use cyclens_syntax::{Banner, Crash, Moment, Outcome};
+use cyclens_syntax::{Banner, Moment, Outcome};
+use cyclens_toolchain::output::stack::Stack;
 use foldhash::HashMap;
 
 use crate::dump::{Dump, FunctionId};
@@ -80,10 +81,10 @@ impl Ending {
     }
 
     /// Takes the report of a crash that follows the last dump.
-    pub fn add_crash(&mut self, crash: Crash, position: usize) {
+    pub fn add_crash(&mut self, stack: &Stack, position: usize) {
         let running = self.last_pass().filter(|last| last.status != PassStatus::Finished);
-        let named = crash.pass.map(|pass| {
-            let function = crash.function.map(Arc::from);
+        let named = stack.pass().map(|pass| {
+            let function = stack.function().map(Arc::from);
             LastPass { pass: pass.into(), position, function, status: PassStatus::Crashed }
         });
         // Unless each pass has its banners, the report may be of one that came after the last of them.

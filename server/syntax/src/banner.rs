@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::boundary::{BoundaryKind, boundary_kind};
 use crate::language::Language;
-use crate::text::{line_end, line_head, line_start, next_line};
+use crate::text::{line_head, line_start, next_line};
 
 /// Starts the line above each function in a difference of the whole module.
 pub const DIFFERENCE_HEADING: &str = "*** IR for function ";
@@ -233,34 +233,6 @@ pub fn is_message(text: &str) -> bool {
     let after_location = line.split_once(": ").filter(|it| !it.0.contains(['"', ' '])).map_or("", |it| it.1);
     KINDS.iter().any(|kind| line.starts_with(kind) || after_location.starts_with(kind))
         || CRASHES.iter().any(|start| line.starts_with(start))
-}
-
-/// LLVM's report of a crash.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Crash<'a> {
-    /// Of the line that names the pass, or else of the report.
-    pub offset: usize,
-    /// The innermost that was running. MLIR names none.
-    pub pass: Option<&'a str>,
-    pub function: Option<&'a str>,
-}
-
-impl<'a> Crash<'a> {
-    pub fn find(text: &'a str) -> Option<Crash<'a>> {
-        const RUNNING: &str = ".\tRunning pass ";
-        let starts_line = |&at: &usize| line_start(text, at) == at;
-        let report = memchr::memmem::find_iter(text.as_bytes(), "Stack dump:").find(starts_line)?;
-        let Some(offset) = text[report..].rfind(RUNNING).map(|at| report + at) else {
-            return Some(Crash { offset: report, pass: None, function: None });
-        };
-        let line = &text[offset + RUNNING.len()..line_end(text, offset)];
-        let (pass, function) = match line.rsplit_once(" on function ") {
-            Some((pass, function)) => (pass, Some(function)),
-            None => (line.split(" on module ").next().unwrap_or(line), None),
-        };
-        let bare = |name: &'a str| name.trim_matches(['"', '\'']).trim_start_matches('@');
-        Some(Crash { offset, pass: Some(bare(pass)), function: function.map(bare) })
-    }
 }
 
 #[cfg(test)]

@@ -25,7 +25,7 @@ pub mod prints;
 mod text;
 mod tree;
 
-pub use banner::{Banner, Contents, Crash, DIFFERENCE_HEADING, Moment, Outcome, banners, is_message};
+pub use banner::{Banner, Contents, DIFFERENCE_HEADING, Moment, Outcome, banners, is_message};
 pub use boundary::{Boundary, BoundaryKind, boundary_kind};
 pub use builder::checkpoints;
 pub use builder::reuse::Earlier;

@@ -191,10 +191,10 @@ impl<'a> Walk<'a> {
             let is_part = |part: &Version| match cause.dumps().count() {
                 _ if cause.is_unknown() => own_run.is_some_and(|run| part.run <= run),
                 0 | 1 => false,
-                _ => part.cause.dumps().all(|own| cause.dumps().any(|it| it.pass == own.pass)),
+                _ => part.cause.dumps().any(|own| cause.dumps().any(|it| it.pass == own.pass)),
             };
             let parts = self.timelines[other].versions.iter().enumerate().skip(self.next[other]);
-            for (index, part) in parts.take_while(|(_, part)| is_part(part)).skip(1) {
+            for (index, part) in parts.take_while(|(_, part)| is_part(part)) {
                 if self.is_same([(log, whole), (other, part)])? {
                     return Ok(Some([0, 1].map(|it| if it == log { self.next[log] } else { index })));
                 }

@@ -106,7 +106,7 @@ impl PassStep<'_> {
         }
     }
 
-    /// `+3 -1 phi, -4 load`, the most first, and `dialects: +cf -scf`. Each is left out if it would be empty.
+    /// `+3 -1 phi, -4 load`, the most first, then `dialects: +cf -scf`, then the cycles that it is about.
     pub fn phrases(&self) -> Vec<String> {
         const MOST_OPS: usize = 8;
         let mut ops: Vec<(&String, &Counts)> = self.ops.iter().filter(|_| self.kind == StepKind::Changed).collect();
@@ -121,6 +121,9 @@ impl PassStep<'_> {
         let added = self.added_dialects.iter().map(|name| format!(" {plus}{name}"));
         let dialects: String = added.chain(self.removed_dialects.iter().map(|name| format!(" -{name}"))).collect();
         let phrases = [("ops: ", ops.join(", ")), ("dialects:", dialects)].into_iter().filter(|it| !it.1.is_empty());
-        phrases.map(|(label, text)| format!("{label}{text}")).collect()
+        phrases
+            .map(|(label, text)| format!("{label}{text}"))
+            .chain(self.change.into_iter().flat_map(Change::cycle_phrases))
+            .collect()
     }
 }

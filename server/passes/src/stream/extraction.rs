@@ -8,9 +8,11 @@ use cyclens_db::{Control, ItemRef, Severity, Snapshot};
 use cyclens_ir::wording;
 use cyclens_rules::{CHECKS, Report};
 use cyclens_syntax::{Banner, Language, Moment, NameKind, Text, line_end, line_start, next_line, prints};
+use cyclens_toolchain::lone_command;
+use cyclens_toolchain::output::pipeline::Chain;
 use foldhash::HashMap;
 
-use super::command;
+use super::pass_options::PassOptions;
 use crate::cause::Cause;
 use crate::dump::{FunctionId, line_breaks};
 use crate::history::History;
@@ -21,6 +23,7 @@ pub struct Extraction {
     line: usize,
     /// Set once that dump has been read. An error says what the log lacks.
     pub result: Option<Result<PassInput, String>>,
+    pub(super) options: PassOptions,
     module: Option<KeptModule>,
     /// The latest text of each function that has changed since.
     changed: BTreeMap<FunctionId, Text>,
@@ -42,27 +45,33 @@ pub struct PassInput {
     pub text: String,
     /// The words before the path of a file with the text, or what the log lacks for them.
     pub command: Result<Vec<String>, String>,
+    /// The log tells the pass's options, and so the command has them.
+    pub has_options: bool,
 }
 
 const MODULE_SCOPE: &str = "print the log with -print-module-scope, or --mlir-print-ir-module-scope";
 
 impl Extraction {
     pub fn new(line: usize) -> Extraction {
-        Extraction { line, result: None, module: None, changed: BTreeMap::new(), runs: HashMap::default() }
+        let (result, options, module, changed, runs) = Default::default();
+        Extraction { line, result, options, module, changed, runs }
     }
 
     /// `text` is what the step's offsets are in, and `dump` what the log has under its banner.
     pub(crate) fn add(&mut self, history: &History, step: &Step, text: &Text, dump: &str) {
-        let (first, language) = (step.dump.position, step.dump.language);
+        let first = step.dump.position;
         let is_wanted = first <= self.line && self.line < first + line_breaks(dump).max(1);
         if self.result.is_some() {
             return;
         }
+        let banner = Banner { moment: step.dump.moment, ..Banner::parse(&text[..line_end(text, 0)]) };
+        self.options.add(&banner, step);
         if !is_wanted || step.dump.moment == Moment::Before {
             self.keep(history, step, text);
         }
         if is_wanted {
-            self.result = Some(self.input(history, step, &Banner::parse(&text[..line_end(text, 0)]), language));
+            let listed = self.options.find(&banner, step, dump);
+            self.result = Some(self.input(history, step, &banner, listed.as_ref()));
         }
     }
 
@@ -95,8 +104,15 @@ impl Extraction {
             && !are_printed.all(|is_printed| is_printed)
     }
 
-    fn input(&self, history: &History, step: &Step, banner: &Banner, language: Language) -> Result<PassInput, String> {
-        let pass = step.dump.pass.clone();
+    fn input(
+        &self,
+        history: &History,
+        step: &Step,
+        banner: &Banner,
+        listed: Option<&Chain>,
+    ) -> Result<PassInput, String> {
+        let (pass, language) = (step.dump.pass.clone(), step.dump.language);
+        let has_options = listed.is_some() || banner.argument.is_some_and(|argument| argument.ends_with('}'));
         if pass.is_empty() {
             return Err("that dump is the input, and belongs to no pass".to_owned());
         }
@@ -120,6 +136,7 @@ impl Extraction {
                 language: Language::Mir,
                 text: format!("{}\n", &*self.changed[&id]),
                 command,
+                has_options,
             });
         }
         let missing =
@@ -136,10 +153,10 @@ impl Extraction {
         } else if !is_complete {
             Err(format!("this names things that its dump leaves out, so it cannot be run; {MODULE_SCOPE}"))
         } else {
-            command::words(banner, language, anchor)
+            lone_command(banner, language, anchor, listed)
                 .ok_or_else(|| format!("the log does not say which flag runs {pass}"))
         };
-        Ok(PassInput { pass, language, text, command })
+        Ok(PassInput { pass, language, text, command, has_options })
     }
 
     fn text_of(&self, id: FunctionId) -> Option<&str> {

@@ -1,9 +1,9 @@
 //! Reading a log that never is in memory as a whole, and what only the command line asks of it.
 
-mod command;
 mod cycle_names;
 mod extraction;
 mod folder;
+mod pass_options;
 mod reader;
 mod recent;
 mod search;

@@ -7,7 +7,8 @@ use cyclens_db::summary::FlowCounts;
 use cyclens_db::{Item, Settings, Snapshot};
 use cyclens_ir::code::Code;
 use cyclens_rules::CHECKS;
-use cyclens_syntax::{Contents, Crash, Language, Text, is_message, line_end, next_line, read_item};
+use cyclens_syntax::{Contents, Language, Text, is_message, line_end, next_line, read_item};
+use cyclens_toolchain::output::stack::Stack;
 
 use super::cycle_names::CycleNames;
 use super::extraction::Extraction;
@@ -52,7 +53,8 @@ impl Stream {
 
     /// Gives the rows that are settled, in the order of the log. The last piece settles all.
     pub fn add(&mut self, piece: Piece) -> Vec<Row> {
-        let Piece { text, language, line, is_last } = piece;
+        let Piece { text, language, line, is_last, preamble } = piece;
+        self.extraction.iter_mut().for_each(|it| it.options.read_preamble(&preamble));
         let text = Text::from(text);
         let items = self.read(text.clone(), language);
         let snapshot = Snapshot::of_items(items, language, self.settings.clone(), &CHECKS);
@@ -66,8 +68,8 @@ impl Stream {
             self.held.extend(step.prints.iter().map(|print| Row::new(history, &step, print)));
         };
         self.history.add_all(&snapshot, is_last, |_| line, on_step);
-        if let Some(crash) = is_last.then(|| Crash::find(&text)).flatten() {
-            self.history.ending.add_crash(crash, line + line_breaks(&text[..crash.offset]));
+        if let Some((offset, stack)) = is_last.then(|| Stack::find(&text)).flatten() {
+            self.history.ending.add_crash(&stack, line + line_breaks(&text[..offset]));
         }
         let unsettled = self.history.blame.first_unsettled().filter(|_| !is_last).unwrap_or(usize::MAX);
         let settled = self.held.partition_point(|row| row.dump.position < unsettled);

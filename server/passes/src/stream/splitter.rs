@@ -12,6 +12,8 @@ pub struct Piece {
     /// The banner's, from 1.
     pub line: usize,
     pub is_last: bool,
+    /// For the first, the end of what the log has before it.
+    pub preamble: String,
 }
 
 #[derive(Default)]
@@ -25,9 +27,13 @@ pub struct Splitter {
     /// The end of the lines of `held` that have been searched.
     searched: usize,
     lines_before: usize,
+    preamble: String,
 }
 
 impl Splitter {
+    /// Enough for the text of any pipeline.
+    const PREAMBLE_BYTES: usize = 1 << 20;
+
     pub fn new(only: Option<Language>) -> Splitter {
         // Machine IR has the banners of LLVM IR.
         let only = only.map(|language| if language.is_machine_level() { Language::Llvm } else { language });
@@ -60,8 +66,8 @@ impl Splitter {
 
     pub fn finish(mut self) -> Vec<Piece> {
         let mut pieces = self.cut(self.held.len());
-        let line = self.lines_before + 1;
-        pieces.extend(self.language.map(|language| Piece { text: self.held, language, line, is_last: true }));
+        let (text, line, preamble) = (self.held, self.lines_before + 1, self.preamble);
+        pieces.extend(self.language.map(|language| Piece { text, language, line, is_last: true, preamble }));
         pieces
     }
 
@@ -70,14 +76,23 @@ impl Splitter {
         let found = banners(&self.held[self.searched..lines_end]);
         for (at, next) in found.filter(|&(_, language)| self.only.is_none_or(|only| only == language)) {
             let (text, line) = (&self.held[start..self.searched + at], self.lines_before + 1);
-            let language = self.language.replace(next);
-            pieces.extend(language.map(|language| Piece { text: text.to_owned(), language, line, is_last: false }));
+            match self.language.replace(next) {
+                Some(language) => {
+                    let preamble = std::mem::take(&mut self.preamble);
+                    pieces.push(Piece { text: text.to_owned(), language, line, is_last: false, preamble });
+                }
+                None => self.preamble.push_str(text),
+            }
             self.lines_before += line_breaks(text);
             start += text.len();
         }
         if self.language.is_none() {
             self.lines_before += line_breaks(&self.held[..lines_end]);
             start = lines_end;
+            if self.preamble.len() > 2 * Self::PREAMBLE_BYTES {
+                self.preamble.drain(..self.preamble.floor_char_boundary(self.preamble.len() - Self::PREAMBLE_BYTES));
+            }
+            self.preamble.push_str(&self.held[..lines_end]);
         }
         self.held.drain(..start);
         self.searched = lines_end - start;

@@ -17,7 +17,7 @@ fn phrases(first: &[(u32, &str)], later: &[&[(u32, &str)]]) -> Vec<String> {
     let mut text = log(&[("After M on [module]", &module("a", &(loops(first) + &nodes)))]);
     later.iter().for_each(|ops| text += &log(&[("After A on f", &loops(ops))]));
     let history = streamed(&text, 99).0;
-    history.functions[0].changes.iter().flat_map(|change| &change.cycles).map(|cycle| cycle.phrase()).collect()
+    history.functions[0].changes.iter().flat_map(|change| change.cycle_phrases()).collect()
 }
 
 const STORE: &str = "store i8 0, ptr null";

@@ -3,4 +3,5 @@ mod cycle_names;
 mod diff_form;
 mod following;
 mod logs;
+mod pipeline;
 mod questions;

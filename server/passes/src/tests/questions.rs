@@ -94,3 +94,25 @@ fn a_command_is_given_only_for_exactly_what_the_pass_received() {
     let with_attributes = f(LOOP).replace(") {", ") #3 {");
     assert_eq!(received(&[("After A on f", &with_attributes)]), (with_attributes, None));
 }
+
+#[test]
+fn a_command_has_the_options_that_the_log_tells() {
+    let command = |preamble: &str, passes: &[&str]| {
+        let body = "func.func @f() {\n  return\n}";
+        let banners: Vec<String> = passes.iter().map(|pass| format!("Before {pass}")).collect();
+        let text = preamble.to_owned() + &mlir_log(&banners.iter().map(|it| (&**it, body)).collect::<Vec<_>>());
+        let mut stream = Stream::new(Arc::default());
+        stream.extraction = Some(Extraction::new(text.lines().count()));
+        feed(&mut stream, &text, 9);
+        let input = stream.extraction.unwrap().result.unwrap().unwrap();
+        (input.command.unwrap()[1].replace("--pass-pipeline=builtin.module", ""), input.has_options)
+    };
+    let listed = "Pass Manager with 3 passes:\nbuiltin.module(\n  func.func(\n    tile{  size=8 },\n    cse,\n    tile{size=2}\n  )\n)\n\n";
+    let (tile, cse) = ("Tile (tile)", "CSE (cse)");
+    assert_eq!(command("", &[tile]), ("(func.func(tile))".into(), false));
+    assert_eq!(command("", &["Tile: tile{size=4}"]), ("(func.func(tile{size=4}))".into(), true));
+    assert_eq!(command(listed, &[tile]), ("(func.func(tile{size=8}))".into(), true));
+    assert_eq!(command(listed, &[tile, cse, tile]), ("(func.func(tile{size=2}))".into(), true));
+    assert_eq!(command(listed, &[cse]), ("(func.func(cse))".into(), true));
+    assert_eq!(command(listed, &[cse, tile]), ("(func.func(tile))".into(), false));
+}

@@ -129,12 +129,14 @@ pub(super) fn print_before(family: &dyn Family, step: &Step, pipeline: Option<&s
 }
 
 /// A `-passes=` for each pass of a pipeline. The trace and the pipeline call a pass by different names, so the one
-/// whose name is most like the step's comes first.
+/// that is known to be the step's, or else whose name is most like it, comes first.
 pub(super) fn pipelines_of(step: &Step, pipeline: Option<&str>) -> Vec<String> {
     let mut chains = pipeline::chains(pipeline.unwrap_or_default());
-    chains.sort_by_key(|chain| (step.unlikeness(&chain.pass), chain.text.clone()));
+    let known = crate::pipeline_name(&step.pass);
+    chains.sort_by_key(|chain| (known != Some(&*chain.pass), step.unlikeness(&chain.pass), chain.text.clone()));
     chains.dedup();
-    chains.into_iter().map(|chain| format!("-passes={}", chain.text)).collect()
+    let unlisted = known.filter(|&name| chains.iter().all(|chain| chain.pass != name));
+    chains.iter().map(|chain| &*chain.text).chain(unlisted).map(|text| format!("-passes={text}")).collect()
 }
 
 /// LLVM 22 has the option; where it is refused or ignored, the command does not do the job.

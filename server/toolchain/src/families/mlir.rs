@@ -124,7 +124,5 @@ impl Job {
 fn whole_pipeline(job: &Job, host: &dyn Host) -> Option<String> {
     let idle = job.command.on(&host.empty_file("mlir"));
     let answer = host.ask(idle.with(["--dump-pass-pipeline"]).into_words())?;
-    let dump = answer.stderr.split_once(" passes:\n")?.1.split("\n\n").next()?;
-    // MLIR pads a pass's options with spaces.
-    Some(dump.lines().map(str::trim).collect::<String>().replace("{  ", "{").replace("{ ", "{").replace("  ", " "))
+    pipeline::printed_in(&answer.stderr)
 }

@@ -8,6 +8,8 @@ const DEEPEST: usize = 16;
 pub struct Chain {
     /// Without parameters.
     pub pass: String,
+    /// With them.
+    pub element: String,
     /// A pipeline of that pass alone.
     pub text: String,
     /// Outermost first, each with where it starts in the pipeline.
@@ -30,7 +32,7 @@ pub fn chains(pipeline: &str) -> Vec<Chain> {
                 } else if !name(element).is_empty() && managers.len() <= DEEPEST {
                     let opening: String = managers.iter().flat_map(|(_, manager)| [manager, "("]).collect();
                     let text = format!("{opening}{element}{}", ")".repeat(managers.len()));
-                    chains.push(Chain { pass: name(element).to_owned(), text, managers: managers.clone() });
+                    chains.push(Chain { pass: name(element).to_owned(), element: element.to_owned(), text, managers: managers.clone() });
                 }
                 if c == ')' {
                     managers.pop();
@@ -53,6 +55,21 @@ pub fn join(chains: &[Chain]) -> String {
         open = &chain.managers;
     }
     text + &")".repeat(open.len())
+}
+
+/// On one line, the last pipeline that `--dump-pass-pipeline` or `-print-pipeline-passes` wrote into a text.
+pub fn printed_in(text: &str) -> Option<String> {
+    let lines: Vec<&str> = text.lines().map(str::trim).collect();
+    if let Some(heading) = lines.iter().rposition(|line| line.starts_with("Pass Manager with ")) {
+        let dump: String = lines[heading + 1..].iter().copied().take_while(|line| !line.is_empty()).collect();
+        // MLIR pads a pass's options with spaces.
+        let words: Vec<&str> = dump.split(' ').filter(|word| !word.is_empty()).collect();
+        return Some(words.join(" ").replace("{ ", "{").replace(" }", "}"));
+    }
+    let is_pipeline = |line: &&&str| {
+        line.starts_with(|c: char| c.is_ascii_lowercase()) && line.contains([',', '(', '<']) && !line.contains(' ')
+    };
+    lines.iter().rfind(is_pipeline).map(|line| line.to_string())
 }
 
 /// The name of a pipeline's pass, if it is one pass in no manager.

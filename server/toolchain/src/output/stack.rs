@@ -1,6 +1,6 @@
 //! What LLVM's signal handler prints: the passes that are running, and a backtrace.
 
-use cyclens_syntax::{Language, names};
+use cyclens_syntax::{Language, line_start, names};
 
 use super::pipeline;
 
@@ -38,6 +38,12 @@ pub struct Frame {
 }
 
 impl Stack {
+    /// The first in a longer text, with the offset of the line that names its innermost pass, or else of its start.
+    pub fn find(text: &str) -> Option<(usize, Stack)> {
+        let (start, _) = text.match_indices("Stack dump:").find(|&(at, _)| line_start(text, at) == at)?;
+        Some((start + text[start..].rfind(".\tRunning pass ").unwrap_or(0), Stack::read(&text[start..])))
+    }
+
     pub fn read(stderr: &str) -> Stack {
         let mut stack = Stack::default();
         let mut frames: Vec<(Frame, bool)> = Vec::new();

@@ -5,9 +5,7 @@ use std::io::{self, Write};
 use cyclens_db::summary::FlowCounts;
 use cyclens_diff::Counts;
 use cyclens_ir::wording;
-use cyclens_passes::{
-    Cause, Change, ChangedCycle, Event, EventKind, Function, Hazard, LastPass, PassStatus, PassStep, StepKind,
-};
+use cyclens_passes::{Cause, Change, Event, EventKind, Function, Hazard, LastPass, PassStatus, PassStep, StepKind};
 
 use super::report::Report;
 use crate::cli::output::Stdout;
@@ -23,13 +21,12 @@ struct Row<'a> {
     ops: Option<Counts>,
     summary: Option<String>,
     phrases: Vec<String>,
-    cycles: &'a [ChangedCycle],
 }
 
 impl<'a> Row<'a> {
     fn of_change(change: &'a Change) -> Row<'a> {
-        let Change { cause, after, cycles, .. } = change;
-        Row { cause, counts: *after, ops: None, summary: change.summary(), phrases: Vec::new(), cycles }
+        let Change { cause, after, .. } = change;
+        Row { cause, counts: *after, ops: None, summary: change.summary(), phrases: change.cycle_phrases() }
     }
 
     fn of_step(step: &PassStep<'a>) -> Row<'a> {
@@ -39,7 +36,6 @@ impl<'a> Row<'a> {
             ops: Some(step.total()).filter(|_| step.kind != StepKind::FirstDump),
             summary: step.summary(),
             phrases: step.phrases(),
-            cycles: step.change.map_or(&[], |change| &change.cycles),
         }
     }
 }
@@ -100,7 +96,6 @@ fn heading(function: &Function) -> String {
 }
 
 fn write_rows(out: &mut Stdout, report: &Report, rows: &[Row]) -> io::Result<()> {
-    const MOST_CYCLES: usize = 8;
     let last_line = rows.iter().map(|row| row.cause.dump().position).max().unwrap_or(0);
     let width = last_line.to_string().len().max("Line".len());
     let ops = if report.steps.is_some() { "  Added  Removed" } else { "" };
@@ -113,15 +108,8 @@ fn write_rows(out: &mut Stdout, report: &Report, rows: &[Row]) -> io::Result<()>
             (format!("  {line:>width$}  {blocks:>6}  {cycles:>6}  {irreducible:>11}{ops}"), columns.len());
         let summary = row.summary.as_ref().map(|summary| format!(": {summary}")).unwrap_or_default();
         writeln!(out, "{numbers:indent$}{}{summary}", printable(&row.cause.label()))?;
-        let more =
-            row.cycles.len().checked_sub(MOST_CYCLES).filter(|&more| more > 0).map(|more| format!("and {more} more"));
-        let cycles = row.cycles.iter().take(MOST_CYCLES).map(ChangedCycle::phrase).chain(more);
         let path = report.paths.at(line).map(String::from);
-        write_indented(
-            out,
-            indent + 2,
-            row.phrases.iter().cloned().chain(cycles).chain(row.cause.doubts()).chain(path),
-        )?;
+        write_indented(out, indent + 2, row.phrases.iter().cloned().chain(row.cause.doubts()).chain(path))?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use cyclens_db::Control;
 use cyclens_diff::{Diff, Module, Options, diff_modules};
 use cyclens_ir::{demangled, wording};
-use cyclens_passes::{Change, ChangedCycle, Comparison, Function, FunctionId, PassStep, StepKind, divergences};
+use cyclens_passes::{Change, Comparison, Function, FunctionId, PassStep, StepKind, divergences};
 use cyclens_syntax::Language;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -76,8 +76,7 @@ pub async fn steps(server: &Server, params: PipelineParams) -> Result<Value> {
 
 fn step_row(log: &RecordedLog, step: &PassStep) -> Value {
     let (cause, total) = (step.cause, step.total());
-    let cycles = step.change.iter().flat_map(|change| &change.cycles).map(ChangedCycle::phrase);
-    let details: Vec<String> = step.phrases().into_iter().chain(cycles).chain(cause.doubts()).collect();
+    let details: Vec<String> = step.phrases().into_iter().chain(cause.doubts()).collect();
     let (path, line) = log.paths.locate(cause.dump().position);
     json!({
         "version": step.version,

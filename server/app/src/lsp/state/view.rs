@@ -78,7 +78,8 @@ impl Server {
             let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { control };
             let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
             let positions = Positions { rope: revision.rope.clone(), encoding: client.encoding };
-            let view = View { uri, version: newest.version, client, snapshot, control: control.clone(), positions, document };
+            let view =
+                View { uri, version: newest.version, client, snapshot, control: control.clone(), positions, document };
             view.control.run(|| answer(&view)).map_err(cancelled)?
         })
     }
