@@ -59,7 +59,11 @@ export class Diffs implements vscode.Disposable {
     const isReplaced = ({ tab }: { tab: vscode.Tab }): boolean =>
       !tab.isPinned && !(tab.input instanceof vscode.TabInputTextDiff && isSame(shown.uri, tab.input.modified));
     const replaced = this.tabsOfSteps().filter(isReplaced);
-    if (replaced.length > 0) await vscode.window.tabGroups.close(replaced.map(({ tab }) => tab), true);
+    if (replaced.length > 0)
+      await vscode.window.tabGroups.close(
+        replaced.map(({ tab }) => tab),
+        true,
+      );
     return shown;
   }
 
@@ -103,7 +107,11 @@ export class Diffs implements vscode.Disposable {
     this.opening = { subject: key, sides };
     try {
       this.files.renew((address) => JSON.stringify(address.subject) === key);
-      await vscode.commands.executeCommand("vscode.diff", before, after, title, { ...options, preview: true, selection });
+      await vscode.commands.executeCommand("vscode.diff", before, after, title, {
+        ...options,
+        preview: true,
+        selection,
+      });
     } finally {
       this.opening = undefined;
     }
@@ -122,7 +130,8 @@ export class Diffs implements vscode.Disposable {
     if ("files" in subject) return sides?.[side] ?? "";
     const log = vscode.Uri.parse(subject.step.log);
     const name = (await this.server.ask(PIPELINE, identify(log))).at(subject.step.function)?.name;
-    if (!sides || name !== subject.step.name) throw new Error(`${baseName(log)} has changed since this diff was opened.`);
+    if (!sides || name !== subject.step.name)
+      throw new Error(`${baseName(log)} has changed since this diff was opened.`);
     return sides[side];
   }
 

@@ -199,7 +199,8 @@ async function withProgress<Result>(doing: string, work: Promise<Result>): Promi
 async function pickFunction(functions: PipelineFunction[], log: vscode.Uri): Promise<number | undefined> {
   const choices = functions.map(({ name, sourceName, cycleChanges, gainsIrreducible }, index) => ({
     label: `$(${gainsIrreducible ? "warning" : "symbol-function"}) @${withoutIcons(name)}`,
-    description: withoutIcons(sourceName ?? "") || (cycleChanges > 0 ? `${count(cycleChanges, "change")} to cycles` : ""),
+    description:
+      withoutIcons(sourceName ?? "") || (cycleChanges > 0 ? `${count(cycleChanges, "change")} to cycles` : ""),
     index,
     gainsIrreducible,
   }));

@@ -17,7 +17,10 @@ export async function chooseFile(given: vscode.Uri | undefined, title: string): 
 }
 
 /** Two that are selected, or else one and another for it to be compared with. */
-export async function choosePair(given?: vscode.Uri, selected?: unknown): Promise<[vscode.Uri, vscode.Uri] | undefined> {
+export async function choosePair(
+  given?: vscode.Uri,
+  selected?: unknown,
+): Promise<[vscode.Uri, vscode.Uri] | undefined> {
   const both = Array.isArray(selected) ? selected.filter((uri) => uri instanceof vscode.Uri) : [];
   if (both.length === 2) return [both[0], both[1]];
   const before = await chooseFile(given, "The first file to compare");

@@ -34,7 +34,9 @@ export const REDUCING: Procedure = {
   fault: "crashes, hangs or fails",
   show: (outcome) =>
     outcome.reproducerUri
-      ? vscode.window.showTextDocument(vscode.Uri.parse(outcome.reproducerUri), { viewColumn: vscode.ViewColumn.Beside })
+      ? vscode.window.showTextDocument(vscode.Uri.parse(outcome.reproducerUri), {
+          viewColumn: vscode.ViewColumn.Beside,
+        })
       : showReport(outcome),
 };
 

@@ -35,7 +35,9 @@ export const DISASSEMBLE = new RequestType<{ uri: string }, { text: string }, vo
 export const CHANGES = new RequestType<In, PassChange[] | null, void>("cyclens/changes");
 export const PIPELINE = new RequestType<In, PipelineFunction[], void>("cyclens/pipeline");
 export const PIPELINE_STEPS = new RequestType<In & { function: number }, PipelineStep[], void>("cyclens/pipelineSteps");
-export const PIPELINE_DIFF = new RequestType<In & { function: number; version: number }, Sides | null, void>("cyclens/pipelineDiff");
+export const PIPELINE_DIFF = new RequestType<In & { function: number; version: number }, Sides | null, void>(
+  "cyclens/pipelineDiff",
+);
 export const DIFF = new RequestType<{ before: string; after: string }, Sides | null, void>("cyclens/diff");
 
 export const SHOW_PART = "cyclens.showPart";

@@ -34,13 +34,14 @@ fn every_change_is_a_step_and_no_renumbering_is() {
         ("After Drop on [module]", &module("a", &function("g", STRAIGHT))),
         ("After Z on g", &function("g", STRAIGHT)),
     ]);
+    let text = text.replace("%x) {", "%x) #0 {");
     let found = steps(&text);
     assert_eq!(found[..3], ["the first dump, after M", "Combine; ops: -1 mul, +1 shl", "Infer; ops: +1 -1 define"]);
     assert!(matches!(&found[3..], [last] if last.ends_with("Drop; deletes the function")), "{found:?}");
 
     let comparison = record(&text).compare(0, 2).unwrap().unwrap();
     let [before, after] = comparison.as_dumps();
-    assert_eq!(after, log(&[("After Combine", &with_ops("f", 0, &["add", "shl"]))]));
+    assert_eq!(after, log(&[("After Combine", &with_ops("f", 0, &["add", "shl"]))]).replace(") {", ") #0 {"));
     assert!(before.contains("\n  %0 = add i8 %x, 1\n") && before.contains("mul"), "{before}");
     assert_eq!(comparison.first_lines.map(|line| text.lines().nth(line - 2).unwrap().contains(" on f ")), [true; 2]);
 }

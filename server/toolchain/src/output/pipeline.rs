@@ -32,7 +32,12 @@ pub fn chains(pipeline: &str) -> Vec<Chain> {
                 } else if !name(element).is_empty() && managers.len() <= DEEPEST {
                     let opening: String = managers.iter().flat_map(|(_, manager)| [manager, "("]).collect();
                     let text = format!("{opening}{element}{}", ")".repeat(managers.len()));
-                    chains.push(Chain { pass: name(element).to_owned(), element: element.to_owned(), text, managers: managers.clone() });
+                    chains.push(Chain {
+                        pass: name(element).to_owned(),
+                        element: element.to_owned(),
+                        text,
+                        managers: managers.clone(),
+                    });
                 }
                 if c == ')' {
                     managers.pop();

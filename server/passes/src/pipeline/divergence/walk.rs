@@ -1,115 +1,16 @@
-//! Where two logs part.
-//!
-//! Threads interleave a log's functions, and inlining changes their order, so each function is followed on its own.
-//! Only its changes have to agree: a pass that one pipeline lacks is no difference as long as it does nothing.
+//! Goes through one function's versions in two logs, for as long as they agree.
 
-use std::collections::BTreeMap;
 use std::io;
-use std::ops::Range;
 use std::sync::Arc;
 
-use cyclens_ir::wording;
-use cyclens_syntax::Moment;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use super::alignment::aligned_runs;
+use super::{Divergence, DivergenceKind};
+use crate::cause::Cause;
+use crate::dump::Dump;
+use crate::pipeline::Pipeline;
+use crate::pipeline::recorder::{Timeline, Version};
 
-use super::recorder::{Timeline, Version};
-use super::{Comparison, Pipeline};
-use crate::dump::{Dump, FunctionId};
-
-/// The first pass after which one function differs between two logs.
-pub struct Divergence<'a> {
-    /// With no sigil. None for what is outside the bodies of functions.
-    pub function: Option<Arc<str>>,
-    pub kind: DivergenceKind,
-    /// Empty if the inputs differ.
-    pub pass: Arc<str>,
-    /// Every pass that it may have been. It has several if one of them printed too little to tell.
-    pub suspects: Vec<&'a str>,
-    /// The options that would tell them apart.
-    pub settled_by: Vec<&'static str>,
-    /// Of the pass's banner in each log that has it.
-    pub lines: [Option<usize>; 2],
-    /// The function is the same in the last dumps of both.
-    pub ends_alike: bool,
-    /// Where a log lacks the pass, how far it had got.
-    reached: [usize; 2],
-    pipelines: [&'a Pipeline; 2],
-    versions: [Option<&'a Version>; 2],
-}
-
-/// An index is that of a log.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum DivergenceKind {
-    /// No earlier dump could have shown it.
-    FirstDumps,
-    /// Both logs have the pass.
-    Result,
-    /// The other log has no dump of the pass at that point.
-    PassOnlyIn(usize),
-    FunctionOnlyIn(usize),
-}
-
-impl Divergence<'_> {
-    pub fn comparison(&self) -> io::Result<Comparison> {
-        let [first, second] = [0, 1].map(|log| self.versions[log].map(|it| self.pipelines[log].read(it)).transpose());
-        Ok(Comparison::new([first?.as_ref(), second?.as_ref()], self.function.is_some()))
-    }
-
-    /// `names` are those of the logs.
-    pub fn sentence(&self, names: [&str; 2]) -> String {
-        let function = self.function.as_ref().map(|name| format!("@{}", wording::shortened(name)));
-        let (subject, pass) = (function.as_deref().unwrap_or("The module"), wording::shortened(&self.pass));
-        match self.kind {
-            DivergenceKind::FirstDumps if pass.is_empty() => format!("{subject} differs in the inputs"),
-            DivergenceKind::FirstDumps => format!("{subject} differs in its first dumps already, at {pass}"),
-            DivergenceKind::Result => format!("{subject} first differs after {pass}"),
-            DivergenceKind::PassOnlyIn(log) => {
-                format!("{subject} first differs after {pass}, which only {} has there", names[log])
-            }
-            DivergenceKind::FunctionOnlyIn(log) if pass.is_empty() => format!("{subject} is only in {}", names[log]),
-            DivergenceKind::FunctionOnlyIn(log) => format!("{subject} is only in {}, from {pass} on", names[log]),
-        }
-    }
-
-    /// By a log that has both passes, if there is one.
-    fn is_before(&self, other: &Divergence) -> bool {
-        let shared = (0..2).find_map(|log| Some((self.lines[log]?, other.lines[log]?)));
-        shared.map_or(self.reached < other.reached, |(own, other)| own < other)
-    }
-}
-
-/// One for each function that is `wanted` and ever differs, the earliest first. The rest of the module goes by None.
-pub fn divergences<'a>(
-    pipelines: [&'a Pipeline; 2],
-    wanted: impl Fn(Option<&str>) -> bool,
-) -> io::Result<Vec<Divergence<'a>>> {
-    static NO_DUMPS: Timeline = Timeline { versions: Vec::new(), runs: Vec::new() };
-    let mut by_name: BTreeMap<&Arc<str>, [Vec<FunctionId>; 2]> = BTreeMap::new();
-    for (log, pipeline) in pipelines.iter().enumerate() {
-        let functions = pipeline.history.functions.iter().enumerate().filter(|(_, it)| wanted(Some(&it.name)));
-        functions.for_each(|(id, function)| by_name.entry(&function.name).or_default()[log].push(id));
-    }
-    let functions = by_name.iter().flat_map(|(&name, ids)| {
-        (0..ids[0].len().max(ids[1].len())).map(move |namesake| {
-            let timeline = |log: usize| ids[log].get(namesake).map(|&id| &pipelines[log].recorded.timelines[id]);
-            (Some(name.clone()), [0, 1].map(|log| timeline(log).unwrap_or(&NO_DUMPS)))
-        })
-    });
-    let modules = pipelines.map(|pipeline| &pipeline.recorded.module);
-    let module = (wanted(None) && modules.iter().all(|it| !it.versions.is_empty())).then_some((None, modules));
-    let mut found = Vec::new();
-    for (function, timelines) in functions.chain(module) {
-        found.extend(Walk { pipelines, timelines, function, next: [0; 2], first_run: [0; 2] }.finish()?);
-    }
-    found.sort_by_key(|it| (it.reached, it.function.is_none()));
-    let first =
-        (0..found.len()).reduce(|first, other| if found[other].is_before(&found[first]) { other } else { first });
-    first.inspect(|&first| found[..=first].rotate_right(1));
-    Ok(found)
-}
-
-/// Goes through one function's versions in both logs, for as long as they agree.
-struct Walk<'a> {
+pub(super) struct Walk<'a> {
     pipelines: [&'a Pipeline; 2],
     timelines: [&'a Timeline; 2],
     function: Option<Arc<str>>,
@@ -120,7 +21,11 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn finish(mut self) -> io::Result<Option<Divergence<'a>>> {
+    pub fn new(pipelines: [&'a Pipeline; 2], timelines: [&'a Timeline; 2], function: Option<Arc<str>>) -> Walk<'a> {
+        Walk { pipelines, timelines, function, next: [0; 2], first_run: [0; 2] }
+    }
+
+    pub fn finish(mut self) -> io::Result<Option<Divergence<'a>>> {
         let [first, second] = self.timelines.map(|timeline| timeline.runs.iter());
         let in_step = first.zip(second).take_while(|(a, b)| a.dump.has_banner_of(&b.dump)).count();
         loop {
@@ -138,9 +43,22 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let agreed = self.agree(in_step, |a, b| self.is_same([(0, a), (1, b)]))?.then_some(self.next);
-            match if agreed.is_some() { agreed } else { self.catch_up()? } {
-                Some(versions) => self.accept(versions),
-                None => return self.divergence().map(Some),
+            if let Some(versions) = if agreed.is_some() { agreed } else { self.catch_up()? } {
+                self.accept(versions);
+                continue;
+            }
+            let (found, changes) = self.divergence()?;
+            // What many passes did to the module's globals cannot be held against a log that does not print them there.
+            let is_undecided = self.function.is_none()
+                && found.suspects.len() > 1
+                && matches!(found.kind, DivergenceKind::PassOnlyIn(_));
+            let is_same = matches!(found.versions, [Some(a), Some(b)] if self.is_same([(0, a), (1, b)])?);
+            if !(is_undecided || is_same) || changes == [false; 2] {
+                return Ok(Some(found));
+            }
+            for log in (0..2).filter(|&log| changes[log]) {
+                self.first_run[log] = self.timelines[log].versions[self.next[log]].run + 1;
+                self.next[log] += 1;
             }
         }
     }
@@ -187,9 +105,12 @@ impl<'a> Walk<'a> {
         for (log, other) in [(0, 1), (1, 0)] {
             let Some(whole) = self.upcoming()[log] else { continue };
             let cause = &whole.cause;
+            let has_gap = cause.suspects().contains(&Cause::NOT_PRINTED);
             let own_run = self.timelines[other].runs.iter().position(|run| run.dump.has_banner_of(&cause.shown));
             let is_part = |part: &Version| match cause.dumps().count() {
                 _ if cause.is_unknown() => own_run.is_some_and(|run| part.run <= run),
+                // `-print-changed` leaves out the back end's passes on IR, whose names end with their flags.
+                _ if has_gap && part.cause.shown.pass.ends_with(')') => true,
                 0 | 1 => false,
                 _ => part.cause.dumps().any(|own| cause.dumps().any(|it| it.pass == own.pass)),
             };
@@ -203,37 +124,12 @@ impl<'a> Walk<'a> {
         Ok(None)
     }
 
-    /// The runs since the latest agreement, paired by their passes, up to the first that shows a change.
-    fn aligned_runs(&self) -> Vec<[Option<usize>; 2]> {
-        const LOOKAHEAD: usize = 64;
-        const MOST_RUNS: usize = 4096;
-        let changes = self.upcoming().map(|version| version.map(|it| it.run));
-        let length = (0..2).filter_map(|log| Some(changes[log]? - self.first_run[log])).min().unwrap_or(0);
-        // A function with very many loops has as many runs between two full prints.
-        let start =
-            |log: usize| (self.first_run[log] + length.saturating_sub(MOST_RUNS)).min(self.timelines[log].runs.len());
-        let [first, second] = [0, 1].map(|log| {
-            let runs = self.timelines[log].runs[start(log)..].iter().take(2 * length.min(MOST_RUNS) + LOOKAHEAD);
-            runs.map(|run| (&*run.dump.pass, run.dump.moment == Moment::Before)).collect::<Vec<_>>()
-        });
-        let mut pairs = Vec::new();
-        for op in capture_diff_slices(Algorithm::Myers, &first, &second) {
-            let runs = |log: usize, range: Range<usize>| range.map(move |index| Some(start(log) + index));
-            let (tag, old, new) = op.as_tag_tuple();
-            if tag == DiffTag::Equal {
-                pairs.extend(runs(0, old).zip(runs(1, new)).map(<[_; 2]>::from));
-            } else {
-                pairs.extend(runs(0, old).map(|run| [run, None]).chain(runs(1, new).map(|run| [None, run])));
-            }
-        }
-        let shows_change =
-            |pair: &[Option<usize>; 2]| (0..2).any(|log| pair[log].is_some() && pair[log] == changes[log]);
-        pairs.truncate(pairs.iter().position(shows_change).map_or(pairs.len(), |last| last + 1));
-        pairs
-    }
-
-    fn divergence(self) -> io::Result<Divergence<'a>> {
-        let (upcoming, pairs) = (self.upcoming(), self.aligned_runs());
+    /// With the logs whose upcoming version it is about.
+    fn divergence(&self) -> io::Result<(Divergence<'a>, [bool; 2])> {
+        let (upcoming, pairs) = (
+            self.upcoming(),
+            aligned_runs(self.timelines, self.first_run, self.upcoming().map(|it| it.map(|it| it.run))),
+        );
         let run = |pair: [Option<usize>; 2], log: usize| pair[log].map(|index| &self.timelines[log].runs[index]);
         let last = pairs.last().copied().unwrap_or_default();
         let changed = [0, 1].map(|log| upcoming[log].filter(|version| last[log] == Some(version.run)));
@@ -284,7 +180,9 @@ impl<'a> Walk<'a> {
         };
         let versions = [0, 1].map(|log| changed[log].or(self.current(log)).or(upcoming[log]));
         let (function, pipelines, settled_by) = (self.function.clone(), self.pipelines, settled_by.unwrap_or_default());
-        Ok(Divergence { function, kind, pass, suspects, settled_by, lines, ends_alike, reached, pipelines, versions })
+        let found =
+            Divergence { function, kind, pass, suspects, settled_by, lines, ends_alike, reached, pipelines, versions };
+        Ok((found, changed.map(|version| version.is_some())))
     }
 }
 
