@@ -1,7 +1,9 @@
 //! The two fronts of Cyclens, both thin layers over the analysis: the command line and the language server.
 
+mod bisect_report;
 mod cli;
 mod hang_report;
+mod log_files;
 mod lsp;
 mod memory;
 mod picture;

@@ -3,11 +3,13 @@
 //! Each command is a module at the top. They share the layers below them, each of which imports only the later ones:
 //! [`reproduce`], [`patterns`], [`replay`] and [`runner`].
 
+pub mod bisect;
 pub mod disassembler;
 mod error;
 pub mod hang;
 mod output;
 pub mod patterns;
+pub mod probe;
 pub mod reduce;
 pub mod replay;
 pub mod reproduce;

@@ -21,8 +21,13 @@ pub fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("cyclens/changes", passes::changes)
         .custom_method("cyclens/passDiff", passes::difference)
         .custom_method("cyclens/disassemble", disassembly::request)
+        .custom_method("cyclens/pipeline", pipeline::functions)
+        .custom_method("cyclens/pipelineSteps", pipeline::steps)
+        .custom_method("cyclens/pipelineDiff", pipeline::step_diff)
+        .custom_method("cyclens/diff", pipeline::diff)
         .custom_method("cyclens/hang", procedures::hang)
         .custom_method("cyclens/reduce", procedures::reduce)
+        .custom_method("cyclens/bisect", procedures::bisect)
         .custom_method("window/workDoneProgress/cancel", procedures::cancel_progress)
         .finish()
 }

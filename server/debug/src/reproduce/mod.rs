@@ -12,7 +12,7 @@ mod trials;
 
 use std::time::Duration;
 
-use cyclens_process::Stopwatch;
+use cyclens_process::own_cpu;
 use cyclens_reduce::Candidate;
 use cyclens_toolchain::output::timeline::Timeline;
 use cyclens_toolchain::{Job, Lines, Route};
@@ -38,12 +38,10 @@ pub struct Search<'a> {
     pub keep: &'a (dyn Fn(&Case) -> Result<()> + Sync),
 }
 
-/// The time of the tool's runs from now on. The reducer's own work is bounded by twice as much on the wall.
+/// CPU time from now on: that of the tool's runs, and the reducer's own.
 #[derive(Clone, Copy)]
 pub struct Budget {
     deadline: Duration,
-    wall: Duration,
-    started: Stopwatch,
 }
 
 pub struct Reproduction {
@@ -77,11 +75,11 @@ impl Reproduction {
 
 impl Budget {
     pub fn of(time: Duration, runner: &Runner) -> Budget {
-        Budget { deadline: runner.spent() + time, wall: time * 2 + Duration::from_secs(1), started: Stopwatch::start() }
+        Budget { deadline: runner.spent() + own_cpu() + time }
     }
 
     fn is_spent(&self, runner: &Runner) -> bool {
-        runner.spent() > self.deadline || self.started.elapsed() > self.wall
+        runner.spent() + own_cpu() > self.deadline
     }
 }
 

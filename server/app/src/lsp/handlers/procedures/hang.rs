@@ -16,7 +16,7 @@ pub static HANG: Procedure = Procedure {
     run,
 };
 
-fn run(Setting { command, timeout, folder, cancel, progress, link }: Setting) -> Result<Findings> {
+fn run(Setting { command, timeout, folder, cancel, progress, link, .. }: Setting) -> Result<Findings> {
     let tell = |step: Progress| {
         if let Progress::Stage(stage) = step {
             progress(hang_report::stage(stage));
@@ -32,6 +32,7 @@ fn run(Setting { command, timeout, folder, cancel, progress, link }: Setting) ->
         workaround: report.workaround.map(|workaround| workaround.command),
         reproducer: report.reproducer.map(|reproducer| reproducer.path),
         input: report.input,
+        ..Findings::default()
     })
 }
 
