@@ -11,14 +11,14 @@ use crate::error::Result;
 use crate::output::{BestCase, OutputFolder};
 use crate::patterns::{self, Ring, Sources};
 use crate::replay::{Behaviour, Replay, turn_by_counter};
-use crate::reproduce::{Budget, Failure, MODEST_INPUT, Measure, Reproduction, SMALL_INPUT, Search, only_function};
+use crate::reproduce::{
+    Budget, Failure, MODEST_INPUT, Measure, Reproduction, SMALL_INPUT, Search, TINY_INPUT, only_function,
+};
 use crate::runner::{Allowance, Case, FirstRuns, Runner};
 
 const MOST_FRAMES: usize = 12;
 /// When further samples of the stack are taken, in milliseconds of the stall.
 const SAMPLES: [u64; 3] = [70, 110, 170];
-/// No honest pass's time grows with a higher power of its input's size.
-const EXPLOSIVE: f64 = 6.0;
 /// How the time of a quicker pass grows is of no interest.
 const COSTLY: Duration = Duration::from_millis(500);
 
@@ -72,7 +72,9 @@ impl Explanation<'_> {
         let search = Search { failure: reproduction.failure.clone(), ..search };
         let mut ring = None;
         if search.failure.is_stall() {
-            ring = self.ring(&search, &reproduction)?;
+            if !reproduction.is_slow {
+                ring = self.ring(&search, &reproduction)?;
+            }
             self.decide(proof(&reproduction, ring.as_ref()));
             if self.report.verdict() == Verdict::Slow {
                 return self.explain_slowness(runs, &reproduction);
@@ -262,12 +264,11 @@ impl Explanation<'_> {
 
 /// What tells a hang from a pass that is slow.
 fn proof(reproduction: &Reproduction, ring: Option<&Ring>) -> Proof {
-    let Reproduction { measures, is_complete, run, .. } = reproduction;
+    let Reproduction { measures, is_complete, is_slow, run, .. } = reproduction;
     let is_endless = ring.and_then(|it| it.turn.behaviour.as_ref()).is_some_and(Behaviour::is_endless);
-    let explodes = Measure::growth(measures).is_some_and(|growth| Measure::exponent(growth) > EXPLOSIVE);
     match (reproduction.lines().filter(|_| run.is_some()), measures.iter().max_by_key(|it| it.time)) {
         _ if is_endless => Proof::StateReturns,
-        (Some(lines), _) if lines <= SMALL_INPUT || lines <= SMALL_INPUT * 2 && explodes => Proof::SmallInput(lines),
+        (Some(lines), _) if lines <= TINY_INPUT || lines <= SMALL_INPUT && !is_slow => Proof::SmallInput(lines),
         (Some(lines), None) if lines <= MODEST_INPUT && *is_complete => Proof::Cliff(lines),
         (_, Some(&longest)) if !longest.time.is_zero() => Proof::Ends(longest),
         _ => Proof::Undecided,

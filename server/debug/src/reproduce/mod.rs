@@ -19,7 +19,7 @@ use cyclens_toolchain::{Job, Lines, Route};
 pub use failure::{Failure, FailureKind};
 pub use origins::only_function;
 use reduction::Reduction;
-pub use reduction::{MODEST_INPUT, Measure, SMALL_INPUT, size_of};
+pub use reduction::{MODEST_INPUT, Measure, SMALL_INPUT, TINY_INPUT, size_of};
 
 use crate::error::Result;
 use crate::runner::{Case, Run, Runner};
@@ -62,6 +62,8 @@ pub struct Reproduction {
     pub is_complete: bool,
     /// Smaller inputs on which a pass that stalled has ended after all, the smallest first.
     pub measures: Vec<Measure>,
+    /// Those foretell the time that `best` takes.
+    pub is_slow: bool,
 }
 
 impl Reproduction {
@@ -90,7 +92,7 @@ impl Search<'_> {
         let Some(found) = self.reproduce_by(job, &mut routes)? else { return Ok(None) };
         // Where the time explodes, a few lines less of IR end at once. The source that it came from may be shorter.
         let lines = size_of(found.best.text());
-        let is_stuck = !found.measures.is_empty() && (SMALL_INPUT / 2..=MODEST_INPUT).contains(&lines);
+        let is_stuck = !found.measures.is_empty() && (TINY_INPUT..=MODEST_INPUT).contains(&lines);
         let mut sources =
             routes.filter(|it| is_stuck && it.conversion.is_none() && it.input == found.route.input).take(1);
         match self.reproduce_by(job, &mut sources)? {
@@ -112,8 +114,8 @@ impl Search<'_> {
             (self.keep)(&best)?;
             let failure = run.as_ref().and_then(Failure::of).unwrap_or_else(|| search.failure.clone());
             let (route, whole, start, reduced) = (route.clone(), whole.clone(), start.clone(), first.best().clone());
-            let (is_complete, measures) = (last.is_complete(), last.measures.clone());
-            Ok(Some(Reproduction { route, whole, start, reduced, best, run, failure, is_complete, measures }))
+            let (is_complete, is_slow, measures) = (last.is_complete(), last.is_slow(), last.measures.clone());
+            Ok(Some(Reproduction { route, whole, start, reduced, best, run, failure, is_complete, measures, is_slow }))
         };
         // Each confirmation of a stall takes its whole time, so the shortest case is tried first.
         if first.is_complete() || !is_alone && !search.failure.going_round.is_empty() {

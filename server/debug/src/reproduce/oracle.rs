@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cyclens_reduce::{Candidate, Oracle, Stop, Trial};
 
-use super::{SMALL_INPUT, Search, size_of};
+use super::{Search, TINY_INPUT, size_of};
 use crate::error::{Error, Result};
 use crate::patterns::Round;
 use crate::replay::Replay;
@@ -17,7 +17,7 @@ pub(super) struct SameFailure<'a> {
     care: u32,
     /// One pass may have several endless loops of patterns, and a reduction must not trade the user's for another.
     round: Option<&'a Round>,
-    /// A large input that stops shrinking for this long may only be slow, and the reduction pauses.
+    /// An input that stops shrinking for this long may only be slow, and the reduction pauses.
     patience: Duration,
     progress: Mutex<Progress>,
     error: OnceLock<Error>,
@@ -64,7 +64,7 @@ impl Oracle for SameFailure<'_> {
 
     fn should_stop(&self) -> bool {
         let (Search { runner, budget, failure, .. }, (size, time)) = (self.search, self.progress().last_gain);
-        let is_doubtful = failure.is_stall() && size > SMALL_INPUT;
+        let is_doubtful = failure.is_stall() && size > TINY_INPUT;
         is_doubtful && runner.spent() > time + self.patience
             || budget.is_spent(runner)
             || runner.cancel.is_cancelled()
@@ -74,7 +74,7 @@ impl Oracle for SameFailure<'_> {
     fn improved(&self, best: &Candidate) {
         _ = (self.search.keep)(&self.case.on(&best.text)).map_err(|error| self.error.set(error));
         let (mut progress, size) = (self.progress(), size_of(&best.text));
-        if size * 4 <= progress.last_gain.0 * 3 || size <= SMALL_INPUT {
+        if size * 4 <= progress.last_gain.0 * 3 || size <= TINY_INPUT {
             progress.last_gain = (size, self.search.runner.spent());
         }
         // Of large texts, only those that mark real progress are worth their memory.

@@ -13,8 +13,10 @@ use crate::replay::Replay;
 use crate::runner::{Case, Outcome, Run, Sample};
 
 /// No honest pass needs seconds for this many lines.
+pub const TINY_INPUT: usize = 30;
+/// Nor for this many, unless its times on fewer foretell it.
 pub const SMALL_INPUT: usize = 60;
-/// Nor for this many, if a few less take no time.
+/// Nor for this many, if any fewer take no time.
 pub const MODEST_INPUT: usize = 300;
 /// A line of a constant or of a generated expression may hold any amount of work.
 const BYTES_A_LINE: usize = 250;
@@ -67,7 +69,7 @@ impl Measure {
 impl<'a> Reduction<'a> {
     pub fn new(search: &'a Search, whole: Case) -> Reduction<'a> {
         let (history, patience) =
-            (vec![Candidate::original(whole.text())], search.stall + search.original.last_progress * 4);
+            (vec![Candidate::original(whole.text())], search.stall * 2 + search.original.last_progress * 4);
         Reduction { search, whole, history, care: 1, patience, round: None, is_complete: false, measures: Vec::new() }
     }
 
@@ -116,7 +118,7 @@ impl<'a> Reduction<'a> {
             let run = self.climb()?;
             let (was_misled, size) = (self.measures.len() > known, size_of(&self.best().text));
             let is_done = if was_misled {
-                size <= SMALL_INPUT / 2 || self.care >= MOST_CARE || size > SMALL_INPUT && self.is_slow(size)
+                size <= TINY_INPUT || self.care >= MOST_CARE || self.is_slow()
             } else {
                 self.is_complete
             };
@@ -138,7 +140,7 @@ impl<'a> Reduction<'a> {
         loop {
             let (search, size) = (self.search, size_of(&self.best().text));
             // A pass that ends just after the user's time would make a poor reproducer.
-            let stall = if self.measures.is_empty() || size > SMALL_INPUT { search.stall } else { search.stall * 2 };
+            let stall = if self.measures.is_empty() || size > TINY_INPUT { search.stall } else { search.stall * 2 };
             let run = search.run(&self.case(), stall, Sample::Symbols)?;
             if search.failure.recurs_in(&run) && search.failure.is_confirmed_by(&run) {
                 return Ok(Some(run));
@@ -150,10 +152,10 @@ impl<'a> Reduction<'a> {
             self.measures.push(Measure { lines: size, time: time.unwrap_or_default() });
             self.measures.sort_by_key(|it| it.lines);
             self.is_complete = false;
-            // No small text is passed over, since only such a one shows a hang.
+            // No tiny text is passed over, since it would show a hang.
             let is_worth_timing = |index: usize| {
                 let own = size_of(&self.history[index].text);
-                index == 0 || own * 2 >= size * 3 || own > size && own <= SMALL_INPUT
+                index == 0 || own * 10 >= size * 13 || own > size && own <= TINY_INPUT
             };
             match (0..self.history.len() - 1).rfind(|&index| is_worth_timing(index)) {
                 Some(index) => self.history.truncate(index + 1),
@@ -162,8 +164,9 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    /// Whether the times on smaller texts foretell that a text of this size takes about the whole time.
-    fn is_slow(&self, lines: usize) -> bool {
+    /// Whether the times on smaller texts foretell that the best one takes about the whole time.
+    pub fn is_slow(&self) -> bool {
+        let lines = size_of(&self.best().text);
         // One measure shows no growth, so it must be near the whole time by itself.
         let exponent = Measure::growth(&self.measures).map_or(0.0, Measure::exponent);
         let foretold =
