@@ -309,6 +309,9 @@ fn cycles_warn_where_an_error_may_have_changed_them() {
 #[test]
 fn explain_describes_every_rule_that_it_lists() {
     let list = cyclens(&["explain"]).run().expect_success().stdout;
+    let rules = cyclens(&["explain", "--format=json"]).run().json();
+    let codes = rules.as_array().unwrap().iter().map(|rule| rule["code"].as_str());
+    assert!(codes.eq(list.lines().map(|line| line.split(' ').next())));
     assert!(list.contains("irreducible-cycle"));
     for code in list.lines().filter_map(|line| line.split(' ').next()) {
         let page = cyclens(&["explain", code]).run().expect_success().stdout;

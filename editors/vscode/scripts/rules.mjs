@@ -11,9 +11,8 @@ export const MANIFEST = join(import.meta.dirname, "../../../package.json");
 
 /** @param {string} server the program to ask */
 export function ruleSchemas(server) {
-  const lines = execFileSync(server, ["explain"], { encoding: "utf8" }).trim().split("\n");
-  const schemas = lines.map((line) => {
-    const [, code, severity, summary] = /^(\S+) +(\S+) +(.*)$/.exec(line);
+  const rules = JSON.parse(execFileSync(server, ["explain", "--format=json"], { encoding: "utf8" }));
+  const schemas = rules.map(({ code, severity, summary }) => {
     const description = `${summary} By default: ${severity}.`;
     return [code, { type: "string", enum: ["error", "warning", "info", "hint", "off"], description }];
   });

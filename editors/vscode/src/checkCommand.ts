@@ -36,8 +36,8 @@ export interface Report {
 /** Gives nothing if the signal stopped it. */
 export async function checkFile(program: string, uri: vscode.Uri, signal: AbortSignal): Promise<Report | undefined> {
   try {
-    const codes = (await outputOf(program, ["explain"], signal)).split("\n").map((line) => line.split(" ")[0]);
-    const { flags, ignored } = settingFlags(codes);
+    const rules = JSON.parse(await outputOf(program, ["explain", "--format=json"], signal)) as { code: string }[];
+    const { flags, ignored } = settingFlags(rules.map(({ code }) => code));
     const args = ["check", "--format=json", "--columns=utf-16", ...flags, "--", uri.fsPath];
     const findings = JSON.parse(await outputOf(program, args, signal)) as Finding[];
     findings.sort((a, b) => SEVERITIES[a.severity] - SEVERITIES[b.severity]);
@@ -69,7 +69,7 @@ function settingFlags(codes: string[]): { flags: string[]; ignored: string[] } {
     else ignored.push(`"${name}": ${JSON.stringify(value)}`);
   };
   for (const [code, level] of Object.entries(settings.get<Record<string, string> | null>("rules") ?? {})) {
-    add(code !== "" && codes.includes(code) && LEVELS.includes(level), `--rule=${code}=${level}`, code, level);
+    add(codes.includes(code) && LEVELS.includes(level), `--rule=${code}=${level}`, code, level);
   }
   for (const name of [settings.get<string[] | null>("loopOps") ?? []].flat()) {
     add(typeof name === "string" && name !== "", `--loop-op=${name}`, "loopOps", name);

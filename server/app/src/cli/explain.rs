@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cyclens_db::Rule;
 use cyclens_rules::RULES;
+use serde_json::{Value, json};
 
-use super::output::{self, Stdout};
+use super::output::{self, Format, Stdout};
 use crate::rule_setting;
 
 #[derive(clap::Args)]
@@ -18,6 +19,8 @@ pub struct Args {
     /// Print every rule in full, as one Markdown page
     #[arg(long, conflicts_with = "code")]
     all: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 }
 
 const INTRODUCTION: &str = "\
@@ -55,6 +58,11 @@ CYCLENS_HAZARD_INPUTS=300 CYCLENS_HAZARD_SEED=5000 cargo test --test hazards -- 
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
+        if self.format == Format::Json {
+            return output::print_json(
+                &self.code.map_or_else(|| RULES.iter().map(|it| as_json(it)).collect(), as_json),
+            );
+        }
         output::print(|out| match self.code {
             Some(rule) => writeln!(out, "{} ({})\n\n{}", rule.code, rule.severity.name(), page(rule)),
             None if self.all => manual(out),
@@ -66,6 +74,10 @@ impl Args {
 /// A rule's text in Markdown, with no heading.
 pub fn page(rule: &Rule) -> String {
     format!("{}\n\n{}", rule.summary, rule.documentation.trim())
+}
+
+fn as_json(Rule { code, severity, summary, documentation, .. }: &Rule) -> Value {
+    json!({"code": code, "severity": severity.name(), "summary": summary, "documentation": documentation.trim()})
 }
 
 fn list(out: &mut Stdout) -> io::Result<()> {
