@@ -48,19 +48,22 @@ fn has_irreducible_cycle(printed: &str) -> bool {
     printed.split("entries(").skip(1).any(|rest| rest.split(')').next().unwrap().contains(' '))
 }
 
+/// It prints the cycles that are left.
+fn fix_irreducible() -> Tool {
+    Tool::llvm("opt", &["-disable-output", "-passes=fix-irreducible,invalidate<all>,print<cycles>"])
+}
+
 #[test]
 fn notes_what_breaks_fix_irreducible() {
     let generate = |rng: &mut Rng| function(rng, &["switch", "switch", "switch", "indirectbr", "invoke", "callbr"]);
-    let opt = Tool::llvm("opt", &["-disable-output", "-passes=fix-irreducible,invalidate<all>,print<cycles>"]);
-    Trial::of("irreducible-cycle", generate, &[opt.failing_if(has_irreducible_cycle)])
+    Trial::of("irreducible-cycle", generate, &[fix_irreducible().failing_if(has_irreducible_cycle)])
         .saying("crash")
         .assert_predicts();
 }
 
 #[test]
 fn notes_the_doubled_edges_that_fix_irreducible_leaves() {
-    let opt = Tool::llvm("opt", &["-disable-output", "-passes=fix-irreducible,invalidate<all>,print<cycles>"]);
-    Trial::of("irreducible-cycle", with_doubled_edges, &[opt.broken_if(has_irreducible_cycle)])
+    Trial::of("irreducible-cycle", with_doubled_edges, &[fix_irreducible().broken_if(has_irreducible_cycle)])
         .saying("will fail silently")
         .assert_predicts();
 }

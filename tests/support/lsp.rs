@@ -106,19 +106,21 @@ impl Client {
     /// The result of a request that must succeed.
     #[track_caller]
     pub fn request(&mut self, method: &str, params: Value) -> Value {
-        let id = self.send_request(method, params);
-        let mut response = self.response(id);
-        assert!(response.get("error").is_none(), "{method}: {response}");
-        response["result"].take()
+        self.reply(method, params, "result")
     }
 
     /// The error of a request that must fail.
     #[track_caller]
     pub fn request_error(&mut self, method: &str, params: Value) -> Value {
+        self.reply(method, params, "error")
+    }
+
+    #[track_caller]
+    fn reply(&mut self, method: &str, params: Value, expected: &str) -> Value {
         let id = self.send_request(method, params);
         let mut response = self.response(id);
-        assert!(response.get("error").is_some(), "{method}: {response}");
-        response["error"].take()
+        assert!(response.get(expected).is_some(), "{method}: {response}");
+        response[expected].take()
     }
 
     /// `textDocument/<method>`, with the document added to `params`.

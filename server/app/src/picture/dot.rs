@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use cyclens_ide::picture::{EdgeKind, Picture, Step};
 
-use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, PURPLE, frame, indent, looks, place, visible};
+use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, PURPLE, caption, frame, indent, looks, visible};
 
 /// One graph, with a box for each picture if there are several.
 pub fn write(out: &mut impl Write, pictures: &[Picture]) -> io::Result<()> {
@@ -30,8 +30,7 @@ fn write_picture(out: &mut impl Write, picture: &Picture, id: usize, mut level: 
     for step in picture.walk(MAX_BOX_DEPTH) {
         match step {
             Step::Enter(cycle) => {
-                let (title, line, fill) = frame(&picture.cycles[cycle]);
-                let title = title + &escaped(&place(&picture.cycles[cycle].source));
+                let (title, line, fill) = frame(&picture.cycles[cycle], escaped);
                 writeln!(out, "{}subgraph cluster_f{id}c{cycle} {{", indent(level))?;
                 level += 1;
                 let colours = format!("color=\"{line}\" fontcolor=\"{line}\" fillcolor=\"{fill}\"");
@@ -40,11 +39,7 @@ fn write_picture(out: &mut impl Write, picture: &Picture, id: usize, mut level: 
             Step::Node(index) => {
                 let node = &picture.nodes[index];
                 let mark = if node.is_divergent { "\\ndivergent" } else { "" };
-                let label = format!(
-                    "{}\\n{}{mark}",
-                    escaped(&(node.label.clone() + &place(&node.source))),
-                    escaped(&node.detail)
-                );
+                let label = format!("{}\\n{}{mark}", escaped(&caption(node)), escaped(&node.detail));
                 writeln!(out, "{}f{id}n{index} [label=\"{label}\"{}];", indent(level), node_style(looks[index]))?;
             }
             Step::Leave => {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use cyclens_ide::picture::{EdgeKind, Picture, Step};
 
-use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, PURPLE, frame, indent, looks, place, visible};
+use super::style::{BLUE, GREY, Look, MAX_BOX_DEPTH, ORANGE, PURPLE, caption, frame, indent, looks, visible};
 
 /// One chart, with a box for each picture if there are several.
 pub fn write(out: &mut impl Write, pictures: &[Picture]) -> io::Result<()> {
@@ -39,8 +39,7 @@ fn write_picture(out: &mut impl Write, picture: &Picture, id: usize, mut level: 
     for step in picture.walk(MAX_BOX_DEPTH) {
         match step {
             Step::Enter(cycle) => {
-                let (title, line, fill) = frame(&picture.cycles[cycle]);
-                let title = title + &escaped(&place(&picture.cycles[cycle].source));
+                let (title, line, fill) = frame(&picture.cycles[cycle], escaped);
                 writeln!(out, "{}style f{id}c{cycle} stroke:{line},color:{line},fill:{fill}", indent(level))?;
                 writeln!(out, "{}subgraph f{id}c{cycle} [\"{title}\"]", indent(level))?;
                 level += 1;
@@ -55,12 +54,7 @@ fn write_picture(out: &mut impl Write, picture: &Picture, id: usize, mut level: 
                 };
                 let node = &picture.nodes[index];
                 let mark = if node.is_divergent { ", divergent" } else { "" };
-                writeln!(
-                    out,
-                    "{}f{id}n{index}(\"{}{mark}\"){class}",
-                    indent(level),
-                    escaped(&(node.label.clone() + &place(&node.source)))
-                )?;
+                writeln!(out, "{}f{id}n{index}(\"{}{mark}\"){class}", indent(level), escaped(&caption(node)))?;
             }
             Step::Leave => {
                 level -= 1;

@@ -1,7 +1,7 @@
 //! What DOT and Mermaid draw alike.
 
 use cyclens_db::debug_info::SourceLocation;
-use cyclens_ide::picture::{Cycle, EdgeKind, Picture};
+use cyclens_ide::picture::{Cycle, EdgeKind, Node, Picture};
 use cyclens_ir::nesting::NestKind;
 
 /// Graphviz and Mermaid lay boxes out by recursion, and no one can read more than this.
@@ -40,21 +40,27 @@ pub fn looks(picture: &Picture) -> Vec<Look> {
     looks
 }
 
-/// A box's title, and the colours of its border and inside.
-pub fn frame(cycle: &Cycle) -> (String, &'static str, &'static str) {
+/// A box's title with its place, and the colours of its border and inside.
+pub fn frame(cycle: &Cycle, escaped: fn(&str) -> String) -> (String, &'static str, &'static str) {
     let title = format!("depth {}{}", cycle.depth, if cycle.has_divergent_exit { ", divergent exit" } else { "" });
-    match cycle.kind {
+    let (title, line, fill) = match cycle.kind {
         None => ("recursion".to_owned(), BLUE, PALE_BLUE),
         Some(NestKind::Irreducible) => {
             (format!("irreducible, {} entries, {title}", cycle.entry_count), ORANGE, PALE_ORANGE)
         }
         Some(_) if cycle.has_divergent_exit => (title, PURPLE, PALE_PURPLE),
         Some(_) => (title, BLUE, PALE_BLUE),
-    }
+    };
+    (title + &escaped(&place(&cycle.source)), line, fill)
+}
+
+/// A node's label with its place.
+pub fn caption(node: &Node) -> String {
+    node.label.clone() + &place(&node.source)
 }
 
 /// What a caption ends with where there is debug information: ` · walk.c:12`.
-pub fn place(source: &Option<SourceLocation>) -> String {
+fn place(source: &Option<SourceLocation>) -> String {
     source.as_ref().map(|source| format!(" · {}", source.place().short())).unwrap_or_default()
 }
 

@@ -58,7 +58,7 @@ pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
 #[cfg(test)]
 mod tests {
     use super::RULE;
-    use crate::testing::fixtures::check;
+    use crate::testing::fixtures::{DEAD_EDGE, check};
 
     #[test]
     fn a_dead_edge_into_the_middle_is_marked() {
@@ -87,22 +87,6 @@ func.func @f(%c: i1, %n: i32) {
 
     #[test]
     fn a_dead_edge_to_the_header_is_harmless() {
-        check(
-            &RULE,
-            "
-func.func @f(%c: i1, %n: i32) {
-  cf.br ^h
-^h:
-  cf.br ^t
-^t:
-  cf.cond_br %c, ^h, ^o
-^x:
-  cf.br ^y
-^y:
-  cf.br ^h
-^o:
-  return
-}",
-        );
+        check(&RULE, &DEAD_EDGE.replace("^t\n^o", "^h\n^o"));
     }
 }

@@ -177,35 +177,12 @@ define void @h() {
 
     #[test]
     fn a_comment_covers_the_block_below_or_beside_it() {
-        check_codes(
-            "
-define void @f() {
-  br label %l
-; cyclens: allow(unreachable-block, endless-cycle)
-l:
-  br label %l
-}
-define void @g() {
-  br label %l
-«l»:
-~ [endless-cycle]
-  br label %l
-}",
-        );
-        check_codes(
-            "
-define void @f() {
-  br label %l
-l: ; cyclens: allow(unreachable-block, endless-cycle)
-  br label %l
-}
-define void @g() {
-  br label %l
-«l»:
-~ [endless-cycle]
-  br label %l
-}",
-        );
+        let function =
+            |name, label: &str| format!("define void @{name}() {{\n  br label %l\n{label}\n  br label %l\n}}\n");
+        let comment = "; cyclens: allow(unreachable-block, endless-cycle)";
+        for label in [format!("{comment}\nl:"), format!("l: {comment}")] {
+            check_codes(&(function("f", &label) + &function("g", "«l»:\n~ [endless-cycle]")));
+        }
     }
 
     #[test]

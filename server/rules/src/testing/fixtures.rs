@@ -11,6 +11,22 @@ use cyclens_db::{Rule, Settings, Severity};
 use super::{diagnostics, example, snapshot, snapshot_with};
 use crate::diagnostic::Diagnostic;
 
+/// A loop, and two unreachable blocks that branch into the middle of it.
+pub const DEAD_EDGE: &str = "
+func.func @f(%c: i1, %n: i32) {
+  cf.br ^h
+^h:
+  cf.br ^t
+^t:
+  cf.cond_br %c, ^h, ^o
+^x:
+  cf.br ^y
+^y:
+  cf.br ^t
+^o:
+  return
+}";
+
 /// The fixture marks exactly the rule's findings, and any error of another rule by its code.
 #[track_caller]
 pub fn check(rule: &Rule, fixture: &str) {

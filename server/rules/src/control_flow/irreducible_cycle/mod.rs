@@ -115,7 +115,7 @@ fn message(code: &Code, flow: &Flow, cycle: CycleId, cause: Option<Cause>) -> St
 mod tests {
     use super::RULE;
     use crate::testing::fixes::all_fixes;
-    use crate::testing::fixtures::{check, messages, says, variant};
+    use crate::testing::fixtures::{DEAD_EDGE, check, messages, says, variant};
     use crate::testing::{apply, diagnostics, snapshot};
 
     #[test]
@@ -142,23 +142,7 @@ s:
 
     #[test]
     fn an_edge_from_dead_code_makes_no_entry() {
-        check(
-            &RULE,
-            "
-func.func @f(%c: i1, %n: i32) {
-  cf.br ^h
-^h:
-  cf.br ^t
-^t:
-  cf.cond_br %c, ^h, ^o
-^x:
-  cf.br ^y
-^y:
-  cf.br ^t
-^o:
-  return
-}",
-        );
+        check(&RULE, DEAD_EDGE);
     }
 
     #[test]

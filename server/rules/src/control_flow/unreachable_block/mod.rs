@@ -42,27 +42,11 @@ pub(crate) fn check(code: &Code, flow: &Flow, findings: &mut Findings) {
 #[cfg(test)]
 mod tests {
     use super::RULE;
-    use crate::testing::fixtures::check;
+    use crate::testing::fixtures::{DEAD_EDGE, check};
 
     #[test]
     fn neighbours_are_one_finding() {
-        check(
-            &RULE,
-            "
-func.func @f(%c: i1, %n: i32) {
-  cf.br ^h
-^h:
-  cf.br ^t
-^t:
-  cf.cond_br %c, ^h, ^o
-«^x:
-~ No path from the entry reaches ^x and ^y, so they never run. Delete them, or branch to them.
-  cf.br ^y
-^y:
-  cf.br ^t»
-^o:
-  return
-}",
-        );
+        let message = "~ No path from the entry reaches ^x and ^y, so they never run. Delete them, or branch to them.";
+        check(&RULE, &DEAD_EDGE.replace("^x:", &format!("«^x:\n{message}")).replace("^t\n^o", "^t»\n^o"));
     }
 }
