@@ -67,6 +67,21 @@ fn a_click_asks_then_marks_the_needed_lines_and_shows_the_report() {
 }
 
 #[test]
+fn a_cancelled_search_leaves_no_marks_of_an_earlier_one() {
+    let (scratch, mut client) = (Scratch::new(), Client::start());
+    let uri = client.open("a.ll", MODULE);
+    let params = |tool| json!({"textDocument": {"uri": uri}, "command": format!("{} %s", script(&scratch, tool))});
+    client.request("cyclens/hang", params(CRASHING));
+    client.wait_for(|message| message["params"]["diagnostics"][0]["code"] == "hang");
+    client.received.clear();
+    let id = client.send_request("cyclens/hang", params("sleep 20"));
+    client.wait_for(|message| message["params"]["diagnostics"] == json!([]));
+    client.notify("$/cancelRequest", json!({"id": id}));
+    assert!(client.response(id)["error"].is_object());
+    assert_eq!(client.diagnostics(&uri), [] as [Value; 0]);
+}
+
+#[test]
 fn nothing_runs_without_the_click_or_after_a_no() {
     let (scratch, mut client) = (Scratch::new(), asking_client());
     let tool = script(&scratch, &format!("touch {}/ran", scratch.path().display()));

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { llvmTool } from "../support/programs.mjs";
-import { numbers, PATIENCE, shows } from "../support/waiting.mjs";
+import { lacks, numbers, PATIENCE, shows } from "../support/waiting.mjs";
 
 const RING = "func.func @f() {\n  cf.br ^a\n^a:\n  cf.br ^b\n^b:\n  cf.br ^a\n}\n";
 
@@ -27,6 +27,10 @@ export default {
     await shows(code.view.locator("body"), /canonicalize/);
     await code.showProblems("hangs.mlir");
     await shows(code.problems, /hangs on f, and needs this line/);
+
+    await code.goToLine(1);
+    await code.page.keyboard.press("Enter");
+    await lacks(code.problems, /needs this line/);
   },
 
   async "the command asks for a command line, can be cancelled, and names a missing tool"(code) {

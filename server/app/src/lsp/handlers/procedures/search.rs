@@ -52,12 +52,16 @@ pub fn run(
     };
     let results = OutputFolder::create(Path::new(""), &output, procedure.files).map_err(refusal)?;
     let setting = Setting { command, test, timeout, folder: &results, cancel: &search.cancel, progress: &progress };
+    // The marks of an earlier search would pass for this one's, and a cancelled one has not shown which lines it needs.
+    document.set_search_marks(searched, Vec::new());
     let found = (procedure.run)(setting).map_err(refusal)?;
 
     let positions = Positions { rope: searched.revision.rope.clone(), encoding: server.support().encoding };
     let is_marked = found.marks.len() <= MOST_MARKS && same_file::is_same_file(&found.input, &input).unwrap_or(false);
     let marks = found.marks.into_iter().filter(|_| is_marked).filter_map(|it| mark(it, procedure.name, &positions));
-    document.set_search_marks(searched, marks.collect());
+    if !search.cancel.is_cancelled() {
+        document.set_search_marks(searched, marks.collect());
+    }
 
     let path = results.save("report", "md", &found.markdown).map_err(refusal)?;
     let side = |index: usize| Url::from_file_path(&found.sides.as_ref()?[index]).ok();
