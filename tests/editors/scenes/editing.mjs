@@ -60,6 +60,42 @@ export default {
     await typesAs(code, "typed.mlir", lines, `module {\n  func.func @f() {\n${body}  }\n}`);
   },
 
+  async "reindenting lines up the labels of nested regions, wrapped or not"(code) {
+    const inner =
+      "    a.h {\n    ^b:\n      a.x\n    ^c: a.x\n      a.y\n    ^d(%x: i1,\n      %y: i1):\n      a.y\n    }\n";
+    const text = `a.f {\n  "a.g"() ({\n  ^a(%x: i1):  // entry\n${inner}  }, {\n  ^e:\n    a.z\n  }) : () -> ()\n}\n`;
+    await code.open("nested.mlir", text.replace(/^ +/gm, ""));
+    await eventually(async () => {
+      await code.tokenize();
+      await code.run("Reindent Lines");
+      await code.page.keyboard.press("Control+S");
+      assert.equal(code.read("nested.mlir"), text);
+    });
+  },
+
+  async "a comment in Machine IR gets the sign of its part of the file"(code) {
+    const lines = [
+      "--- |",
+      "  @g = global i8 0",
+      "...",
+      "---",
+      "name: f",
+      "stack:",
+      "  - { id: 0 }",
+      "body: |",
+      "  bb.0:",
+    ];
+    await code.open("signs.mir", `${lines.join("\n")}\n    RET64\n...\n`);
+    await code.editor("signs.mir").locator(".view-line span span:not(.mtk1)").first().waitFor();
+    for (const line of [10, 7, 5, 2]) {
+      await code.goToLine(line);
+      await code.page.keyboard.press("Control+/");
+    }
+    await code.page.keyboard.press("Control+S");
+    const comments = () => code.read("signs.mir").match(/[#;].*/g);
+    await equals(comments, ["; @g = global i8 0", "# name: f", "# - { id: 0 }", "; RET64"]);
+  },
+
   async "an irreducible cycle gets a squiggle, bars, a path in the status bar and a hover that fits"(code) {
     await code.open("irreducible.ll");
     await code.goToLine(code.lineOf("irreducible.ll", "run:"));
