@@ -8,6 +8,7 @@ import logs from "./scenes/logs.mjs";
 import marks from "./scenes/marks.mjs";
 import problems from "./scenes/problems.mjs";
 import remarks from "./scenes/remarks.mjs";
+import sources from "./scenes/sources.mjs";
 import split from "./scenes/split.mjs";
 import untrusted, { furnish, trust } from "./scenes/untrusted.mjs";
 import { VsCode } from "./support/vscode.mjs";
@@ -27,6 +28,7 @@ for (const [name, scene] of Object.entries({
   ...marks,
   ...remarks,
   ...split,
+  ...sources,
   ...logs,
   ...hangs,
   ...problems,

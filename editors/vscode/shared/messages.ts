@@ -8,7 +8,7 @@ export type Direction = "next" | "previous";
 /** Only a view can hand VS Code the state that comes back after a reload. */
 export interface Remember {
   type: "remember";
-  state: unknown;
+  state: object;
 }
 
 /** `current` is the node at the cursor. */

@@ -1,7 +1,7 @@
 // Opens bitcode and MLIR bytecode as read-only text, which the server gets from the user's own tools.
 
 import * as vscode from "vscode";
-import { DISASSEMBLY_SCHEME, isSame, watchFile } from "./documents";
+import { DISASSEMBLY_SCHEME } from "./documents";
 import { messageOf } from "./errors";
 import { ReadOnlyFiles } from "./readOnlyFiles";
 import { DISASSEMBLE } from "./requests";
@@ -15,7 +15,6 @@ interface Address {
 
 export class Disassemblies implements vscode.CustomReadonlyEditorProvider, vscode.Disposable {
   private readonly files = new ReadOnlyFiles<Address>(DISASSEMBLY_SCHEME, (address) => this.text(address));
-  private readonly watchers = new Map<string, vscode.Disposable>();
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(private readonly server: Server) {
@@ -24,11 +23,6 @@ export class Disassemblies implements vscode.CustomReadonlyEditorProvider, vscod
       vscode.window.registerCustomEditorProvider(VIEW_TYPE, this),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("cyclens.disassembler")) this.files.renew(() => true);
-      }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
-        const source = this.files.addressOf(uri)?.source ?? "";
-        this.watchers.get(source)?.dispose();
-        this.watchers.delete(source);
       }),
     ];
   }
@@ -45,7 +39,7 @@ export class Disassemblies implements vscode.CustomReadonlyEditorProvider, vscod
   }
 
   dispose(): void {
-    vscode.Disposable.from(...this.subscriptions, ...this.watchers.values()).dispose();
+    vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
   private async replace(source: vscode.Uri, panel: vscode.WebviewPanel): Promise<void> {
@@ -59,11 +53,6 @@ export class Disassemblies implements vscode.CustomReadonlyEditorProvider, vscod
   }
 
   private async text({ source }: Address): Promise<string> {
-    const uri = vscode.Uri.parse(source);
-    if (!this.watchers.has(source)) {
-      const renew = (): void => this.files.renew((address) => isSame(vscode.Uri.parse(address.source), uri));
-      this.watchers.set(source, watchFile(uri, renew));
-    }
     this.server.wake();
     return (await this.server.ask(DISASSEMBLE, { uri: source })).text;
   }

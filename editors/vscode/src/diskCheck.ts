@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { count, withoutLinks } from "../shared/words";
 import { checkFile, MAX_FINDINGS, type Report } from "./checkCommand";
-import { baseName, isOpen, isSame, watchFile } from "./documents";
+import { baseName, isInEditor, isOpen, watchFile } from "./documents";
 import { complain } from "./errors";
 import { Refresher } from "./refresher";
 import type { Server } from "./server";
@@ -26,19 +26,21 @@ export class DiskCheck implements vscode.Disposable {
   constructor(private readonly server: Server) {
     this.subscriptions = [
       this.problems,
-      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+      vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
         for (const uri of closed.flatMap((tab) => fileOf(tab) ?? [])) {
-          if (hasTab(uri)) continue;
+          if (isInEditor(uri)) continue;
           this.forget(uri);
           this.offered.delete(uri.path);
         }
+        // A document that was open already brings no new word from the server.
+        for (const uri of opened.flatMap((tab) => fileOf(tab) ?? []).filter(isServed)) this.forget(uri);
         void this.offer();
       }),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("cyclens")) for (const file of this.watched.values()) file.renew();
       }),
       // Once the server reports on a file, these findings would be copies.
-      server.onDidChange((uri) => uri && isOpen(uri) && this.forget(uri)),
+      server.onDidChange((uri) => uri && isServed(uri) && this.forget(uri)),
     ];
     void this.offer();
   }
@@ -72,7 +74,7 @@ export class DiskCheck implements vscode.Disposable {
       if (!report) return;
       location = vscode.ProgressLocation.Window;
       tell(report);
-      if (isOpen(uri)) this.forget(uri);
+      if (isServed(uri)) this.forget(uri);
       else this.problems.set(uri, report.diagnostics);
     };
     const refresher = new Refresher(
@@ -136,8 +138,8 @@ function fileOf(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   return tab?.input instanceof vscode.TabInputText && tab.input.uri.scheme === "file" ? tab.input.uri : undefined;
 }
 
-function hasTab(uri: vscode.Uri): boolean {
-  return vscode.window.tabGroups.all.some(({ tabs }) => tabs.some((tab) => isSame(uri, fileOf(tab))));
+function isServed(uri: vscode.Uri): boolean {
+  return isOpen(uri) && isInEditor(uri);
 }
 
 function activeFile(): vscode.Uri | undefined {

@@ -47,6 +47,14 @@ export function isOpen(uri: vscode.Uri): boolean {
   return vscode.workspace.textDocuments.some((document) => isIr(document) && isSame(document.uri, uri));
 }
 
+/** Whether the user has a file in a tab or on the screen. It may be open without that, or too large to be open. */
+export function isInEditor(uri: vscode.Uri): boolean {
+  const shows = ({ input }: vscode.Tab): boolean =>
+    (input instanceof vscode.TabInputText && isSame(uri, input.uri)) ||
+    (input instanceof vscode.TabInputTextDiff && (isSame(uri, input.original) || isSame(uri, input.modified)));
+  return vscode.window.tabGroups.all.some(({ tabs }) => tabs.some(shows)) || editorOf(uri) !== undefined;
+}
+
 export function baseName(uri: vscode.Uri): string {
   return uri.path.slice(uri.path.lastIndexOf("/") + 1);
 }

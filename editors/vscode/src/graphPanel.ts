@@ -6,13 +6,14 @@ import type { Position } from "vscode-languageclient";
 import type { FromGraphView, ToGraphView } from "../shared/messages";
 import type { Graph, LocatedGraph } from "../shared/protocol";
 import { shorten } from "../shared/words";
-import { baseName, cursorOf, identify, isIr, isOpen, isSame, reveal } from "./documents";
+import { baseName, cursorOf, identify, isIr, isSame, reveal } from "./documents";
 import { complain } from "./errors";
 import { Panel } from "./panel";
 import { load } from "./recognition";
 import { Refresher } from "./refresher";
 import { GRAPH } from "./requests";
 import type { Server } from "./server";
+import { Source } from "./source";
 import type { Stepping } from "./stepping";
 
 interface State {
@@ -27,7 +28,8 @@ export class GraphPanel implements vscode.Disposable {
     (text) => this.notify(text),
   );
   private readonly subscriptions: vscode.Disposable[];
-  private cursor?: { uri: vscode.Uri; position: Position };
+  private readonly source: Source;
+  private position: Position = { line: 0, character: 0 };
   private shown?: { uri: vscode.Uri; graph: LocatedGraph };
   /** What the view has drawn, as JSON. */
   private drawn?: string;
@@ -39,21 +41,20 @@ export class GraphPanel implements vscode.Disposable {
   ) {
     this.panel = new Panel(extension, "graph", {
       receive: (message) => this.receive(message).catch(complain),
-      restore: ({ uri, position }) => (this.cursor = { uri: vscode.Uri.parse(uri), position }),
+      restore: ({ uri, position }) => this.place(vscode.Uri.parse(uri), position),
+      closed: () => this.source.follow(undefined),
     });
+    this.source = new Source(server, () => this.refresher.request());
     this.subscriptions = [
       this.panel,
+      this.source,
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.follow(textEditor)),
       vscode.window.onDidChangeActiveTextEditor((editor) => this.follow(editor)),
-      server.onDidChange((uri) => {
-        const source = this.cursor?.uri;
-        if (this.panel.isOpen && source && isOpen(source) && (!uri || isSame(uri, source))) this.refresher.request();
-      }),
     ];
   }
 
   show(uri: vscode.Uri, position: Position): void {
-    this.cursor = { uri, position };
+    this.place(uri, position);
     if (this.panel.isOpen) this.refresher.request();
     else this.shown = undefined;
     this.panel.show("Cycles");
@@ -68,16 +69,21 @@ export class GraphPanel implements vscode.Disposable {
     this.moveTo(editor.document.uri, cursorOf(editor));
   }
 
+  private place(uri: vscode.Uri, position: Position): void {
+    this.source.follow(uri);
+    this.position = position;
+  }
+
   private moveTo(uri: vscode.Uri, position: Position): void {
-    this.cursor = { uri, position };
+    this.place(uri, position);
     const current = this.nodeAtCursor();
     if (current === undefined) this.refresher.request();
     else this.panel.send({ type: "cursor", current });
   }
 
   private async refresh(): Promise<void> {
-    if (!this.cursor) return;
-    const { uri, position } = this.cursor;
+    const [uri, position] = [this.source.uri, this.position];
+    if (!uri) return;
     await load(uri);
     // Between functions the view keeps the last one, for as long as the text has it.
     const graph = await this.server.ask(GRAPH, { ...identify(uri), position, orElse: this.shown?.graph.name ?? "" });
@@ -105,8 +111,8 @@ export class GraphPanel implements vscode.Disposable {
   }
 
   private nodeAtCursor(): number | undefined {
-    if (!this.shown || !this.cursor || !this.drawn || !isSame(this.shown.uri, this.cursor.uri)) return undefined;
-    const { line } = this.cursor.position;
+    if (!this.shown || !this.drawn || !isSame(this.shown.uri, this.source.uri)) return undefined;
+    const { line } = this.position;
     const { range, lines } = this.shown.graph;
     return line > range.end.line ? undefined : lines.findLast(([start]) => start <= line)?.[1];
   }

@@ -9,7 +9,7 @@ export interface PanelOwner<Incoming, State> {
 }
 
 /** A webview beside the editor, which runs one bundled script and can load nothing else. */
-export class Panel<Outgoing, Incoming, State> {
+export class Panel<Outgoing, Incoming, State extends object> {
   private panel?: vscode.WebviewPanel;
   private readonly serializer: vscode.Disposable;
 

@@ -2,6 +2,7 @@
 // VS Code restores the tabs of a file system after a reload, though not those of a content provider.
 
 import * as vscode from "vscode";
+import { isSame, watchFile } from "./documents";
 import { messageOf } from "./errors";
 
 interface Content {
@@ -9,10 +10,12 @@ interface Content {
   madeAt: number;
 }
 
-export class ReadOnlyFiles<Address> implements vscode.FileSystemProvider, vscode.Disposable {
+export class ReadOnlyFiles<Address extends { source: string }> implements vscode.FileSystemProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
   private readonly contents = new Map<string, Promise<Content>>();
+  /** By source. */
+  private readonly watchers = new Map<string, vscode.Disposable>();
   protected readonly subscriptions: vscode.Disposable[];
 
   constructor(
@@ -22,7 +25,7 @@ export class ReadOnlyFiles<Address> implements vscode.FileSystemProvider, vscode
     this.subscriptions = [
       this.changed,
       vscode.workspace.registerFileSystemProvider(scheme, this, { isCaseSensitive: true, isReadonly: true }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.contents.delete(uri.toString())),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.release(uri)),
     ];
   }
 
@@ -51,7 +54,7 @@ export class ReadOnlyFiles<Address> implements vscode.FileSystemProvider, vscode
   rename = refuse;
 
   dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
+    vscode.Disposable.from(...this.subscriptions, ...this.watchers.values()).dispose();
   }
 
   private content(uri: vscode.Uri): Promise<Content> {
@@ -66,8 +69,30 @@ export class ReadOnlyFiles<Address> implements vscode.FileSystemProvider, vscode
   private async read(uri: vscode.Uri): Promise<Content> {
     const address = this.addressOf(uri);
     if (!address) throw new Error(`Cyclens made no file ${uri.path}.`);
-    const text = await this.make(address);
+    this.watchSource(address.source);
+    const text = await this.make(address).catch((error: unknown) => {
+      // VS Code would leave the old text in an open editor, with no word.
+      if (!vscode.workspace.textDocuments.some((document) => isSame(uri, document.uri))) throw error;
+      return `${uri.path.endsWith(".mlir") ? "//" : ";"} ${messageOf(error).replace(/[\r\n]+/g, " ")}\n`;
+    });
     return { bytes: Buffer.from(text), madeAt: Date.now() };
+  }
+
+  private watchSource(source: string): void {
+    const uri = vscode.Uri.parse(source);
+    if (uri.scheme !== "file" || this.watchers.has(source)) return;
+    this.watchers.set(
+      source,
+      watchFile(uri, () => this.renew((address) => address.source === source)),
+    );
+  }
+
+  private release(closed: vscode.Uri): void {
+    this.contents.delete(closed.toString());
+    const source = this.addressOf(closed)?.source;
+    if (!source || vscode.workspace.textDocuments.some(({ uri }) => this.addressOf(uri)?.source === source)) return;
+    this.watchers.get(source)?.dispose();
+    this.watchers.delete(source);
   }
 
   /** Makes again the files whose addresses are outdated. */

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { languageOf, languageOfLog, LINES_SEARCHED } from "../shared/languages";
-import { baseName, isIr, isSame } from "./documents";
+import { baseName, isInEditor, isIr, isSame } from "./documents";
 
 const MOST_SEARCHED = 1 << 16;
 
@@ -28,10 +28,16 @@ export async function load(uri: vscode.Uri): Promise<vscode.TextDocument> {
   const open = vscode.workspace.textDocuments.find((document) => isSame(document.uri, uri));
   if (!open && uri.scheme === "untitled") throw new Error(`${baseName(uri)} was closed without being saved.`);
   const document = open ?? (await Promise.resolve(vscode.workspace.openTextDocument(uri)).catch(() => undefined));
-  if (!document) throw new Error(`${baseName(uri)} is gone, or can no longer be opened.`);
+  if (!document || (await isLeftOver(uri))) throw new Error(`${baseName(uri)} is gone, or can no longer be opened.`);
   if (!isIr(document)) await recognise(document);
   if (!isIr(document)) throw new Error(`${baseName(uri)} is no longer IR.`);
   return document;
+}
+
+/** VS Code may still hold the text of a file that was closed and then deleted. */
+async function isLeftOver(uri: vscode.Uri): Promise<boolean> {
+  if (uri.scheme !== "file" || isInEditor(uri)) return false;
+  return !(await Promise.resolve(vscode.workspace.fs.stat(uri)).catch(() => undefined));
 }
 
 async function recognise(document: vscode.TextDocument): Promise<void> {

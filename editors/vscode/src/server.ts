@@ -16,6 +16,7 @@ import {
 import { withoutLinks } from "../shared/words";
 import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES, PART_SCHEME } from "./documents";
 import { guarded, messageOf } from "./errors";
+import { Findings } from "./findings";
 import { RUN_PROGRAMS, SHOW_PART, SHOW_SPLIT } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
@@ -28,12 +29,14 @@ export class Server implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri | undefined>();
   /** Fires when answers may have changed: for one document, or with no URI for all. */
   readonly onDidChange = this.changed.event;
+  private readonly findings = new Findings();
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(private readonly context: vscode.ExtensionContext) {
     this.subscriptions = [
       this.log,
       this.changed,
+      this.findings,
       vscode.workspace.onDidOpenTextDocument((document) => this.startFor(document)),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (this.client && event.affectsConfiguration("cyclens.server.path")) void this.restart();
@@ -152,7 +155,7 @@ export class Server implements vscode.Disposable {
             isTooLargeForGrammar(document) ? next(document, range, token) : null,
           // The server publishes once it has read each new version, and after each change of settings.
           handleDiagnostics: (uri, diagnostics, next) => {
-            next(uri, isCopy(uri) ? [] : diagnostics);
+            this.findings.publish(uri, diagnostics, next);
             this.changed.fire(uri);
           },
           provideWorkspaceSymbols: async (query, token, next) =>
@@ -170,7 +173,9 @@ export class Server implements vscode.Disposable {
       },
     );
     client.onDidChangeState(({ newState }) => {
-      if (newState === State.Stopped) this.changed.fire(undefined);
+      if (newState !== State.Stopped) return;
+      this.findings.forget();
+      this.changed.fire(undefined);
     });
     return client;
   }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { FromSplitView, ToSplitView } from "../shared/messages";
-import { baseName, identify, isOpen, isSame, reveal, watchFile } from "./documents";
+import { baseName, identify, isSame, reveal } from "./documents";
 import { messageOf } from "./errors";
 import { Panel } from "./panel";
 import type { Parts } from "./parts";
@@ -10,6 +10,7 @@ import { load } from "./recognition";
 import { Refresher } from "./refresher";
 import { SPLIT, SPLIT_WHY } from "./requests";
 import type { Server } from "./server";
+import { Source } from "./source";
 
 interface State {
   source: string;
@@ -22,10 +23,7 @@ export class SplitPanel implements vscode.Disposable {
     () => this.refresh(),
     (text) => this.notify(text),
   );
-  private readonly subscriptions: vscode.Disposable[];
-  private source?: vscode.Uri;
-  /** The server tells of changes only while the source is open. */
-  private watcher?: vscode.Disposable;
+  private readonly source: Source;
   /** The category chosen in the view. Until then, the setting decides. */
   private by?: string;
   /** What the view is to open on when it next gets the split. */
@@ -39,37 +37,27 @@ export class SplitPanel implements vscode.Disposable {
     this.panel = new Panel(extension, "split", {
       receive: (message) => this.receive(message).catch((error: unknown) => this.notify(messageOf(error))),
       restore: ({ source, by }) => this.take(vscode.Uri.parse(source), by),
-      closed: () => void this.watcher?.dispose(),
+      closed: () => this.source.follow(undefined),
     });
-    this.subscriptions = [
-      this.panel,
-      server.onDidChange((uri) => {
-        if (!this.source || (uri && !isSame(uri, this.source))) return;
-        // A file that was just closed is not opened again until it is needed.
-        if (isOpen(this.source) || this.source.scheme === "untitled") this.refresher.request();
-      }),
-    ];
+    this.source = new Source(server, () => this.refresher.request());
   }
 
   show(source: vscode.Uri, symbol?: string): void {
-    const isShowing = this.panel.isOpen && isSame(source, this.source);
+    const isShowing = this.panel.isOpen && isSame(source, this.source.uri);
     // A lens speaks of the setting's split, so its symbol is shown in that one.
     this.take(source, isShowing && symbol === undefined ? this.by : undefined);
     this.opening = { symbol };
     if (this.panel.isOpen) this.refresher.request();
-    this.panel.show("Split");
-    this.panel.rename(`Split of ${baseName(source)}`);
+    this.panel.show(`Split of ${baseName(source)}`);
   }
 
   dispose(): void {
-    this.watcher?.dispose();
-    vscode.Disposable.from(...this.subscriptions).dispose();
+    vscode.Disposable.from(this.panel, this.source).dispose();
   }
 
   private take(source: vscode.Uri, by: string | undefined): void {
-    [this.source, this.by] = [source, by];
-    this.watcher?.dispose();
-    this.watcher = source.scheme === "file" ? watchFile(source, () => this.refresher.request()) : undefined;
+    this.source.follow(source);
+    this.by = by;
   }
 
   private notify(text: string): void {
@@ -77,8 +65,9 @@ export class SplitPanel implements vscode.Disposable {
   }
 
   private async refresh(): Promise<void> {
-    if (!this.source || !this.panel.isOpen) return;
-    const { source, by, opening } = this;
+    const [source, { by, opening }] = [this.source.uri, this];
+    if (!source || !this.panel.isOpen) return;
+    this.panel.rename(`Split of ${baseName(source)}`);
     this.panel.remember({ source: source.toString(), by });
     await load(source);
     const split = await this.server.ask(SPLIT, { ...identify(source), by });
@@ -89,8 +78,8 @@ export class SplitPanel implements vscode.Disposable {
   private async receive(message: FromSplitView): Promise<void> {
     if (message.type === "ready") return this.refresher.request();
     if (message.type === "opened") return (this.opening = undefined);
-    if (!this.source) return;
-    const { uri } = await load(this.source);
+    if (!this.source.uri) return;
+    const { uri } = await load(this.source.uri);
     switch (message.type) {
       case "by":
         this.by = message.by;

@@ -67,6 +67,18 @@ export default {
     assert.equal(await code.view.locator(".box:visible").count(), 0);
   },
 
+  async "the graph comes back on reload with its zoom, pan and folds"(code) {
+    await openExample(code);
+    await code.box("▾ irreducible").click();
+    await code.view.getByTitle("Zoom out").click();
+    await code.view.locator("#canvas").press("ArrowLeft");
+    const transform = () => code.view.locator("#content").getAttribute("transform");
+    const earlier = await transform();
+    await code.reload();
+    await code.view.locator(".box.folded").waitFor();
+    await equals(transform, earlier);
+  },
+
   async "each edge into an irreducible cycle of a large function is listed, and a click singles it out"(code) {
     const successors = Array.from({ length: 600 }, (_, block) => (block < 599 ? [block + 1] : []));
     successors[500].push(300);

@@ -240,6 +240,16 @@ export class VsCode {
     await this.quickInput.waitFor({ state: "hidden" });
   }
 
+  /** A menu ignores a click in its first moments. */
+  async chooseInMenu(name) {
+    const item = this.page.getByRole("menuitem", { name });
+    await item.waitFor();
+    await eventually(async () => {
+      if (await item.isVisible()) await item.click(ONE_TRY);
+      assert.equal(await item.isVisible(), false);
+    });
+  }
+
   run(command) {
     return this.pick(`>${command}`, command);
   }

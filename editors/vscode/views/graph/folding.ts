@@ -11,11 +11,26 @@ const SMALL_CYCLE = 6;
 
 export type Preset = "automatic" | "folded" | "unfolded";
 
+/** What the user has folded and unfolded. */
+export interface Folds {
+  preset: Preset;
+  chosen: [string, boolean][];
+  held: string[];
+}
+
 export class Folding {
   private preset: Preset = "automatic";
-  private readonly chosen = new Map<string, boolean>();
+  private chosen = new Map<string, boolean>();
   private revealed = new Set<string>();
   private held = new Set<string>();
+
+  get folds(): Folds {
+    return { preset: this.preset, chosen: [...this.chosen], held: [...this.held] };
+  }
+
+  set folds({ preset, chosen, held }: Folds) {
+    [this.preset, this.chosen, this.held] = [preset, new Map(chosen), new Set(held)];
+  }
 
   reset(preset: Preset): void {
     this.preset = preset;

@@ -4,18 +4,26 @@ import type { FromGraphView, ToGraphView } from "../../shared/messages";
 import type { Graph } from "../../shared/protocol";
 import { count, shorten } from "../../shared/words";
 import { button, html, svg } from "../dom";
-import { connect } from "../host";
+import { connect, remember, remembered } from "../host";
 import { placeName } from "./captions";
 import { exportSvg } from "./export";
 import { legendOf, SAMPLE, type LegendEntry } from "./legend";
-import { GraphView } from "./view";
+import { GraphView, type Arrangement } from "./view";
 import { Viewport, ZOOM_STEP } from "./viewport";
 import { WaysIn } from "./waysIn";
 
 const MAX_TITLE = 100;
 
+interface Kept {
+  /** Tells one function's picture from another's. */
+  picture?: string;
+  arrangement?: Arrangement;
+}
+
+/** What was on show before a reload. It is used up by the first picture. */
+let restored: Kept = remembered();
 const send = connect<ToGraphView, FromGraphView>(receive);
-const viewport = new Viewport();
+const viewport = new Viewport(() => queueMicrotask(keep));
 const waysIn = new WaysIn();
 const name = html("h1");
 const summary = html("span", { id: "summary", class: "muted" });
@@ -67,6 +75,16 @@ function showGraph(document: string, graph: Graph, current: number | undefined):
     });
   }
   file = document;
+  if (restored.arrangement && restored.picture === pictureName(graph)) view.arrangement = restored.arrangement;
+  restored = {};
+}
+
+function pictureName({ label, dump }: Graph): string {
+  return JSON.stringify([file, label, dump]);
+}
+
+function keep(): void {
+  if (view) remember({ picture: pictureName(view.graph), arrangement: view.arrangement } satisfies Kept);
 }
 
 function receive(message: ToGraphView): void {

@@ -3,10 +3,10 @@
 import type { Graph, GraphEdge } from "../../shared/protocol";
 import { Drawing } from "./drawing";
 import { enteringEdges } from "./entering";
-import { Folding, type Preset } from "./folding";
+import { Folding, type Folds, type Preset } from "./folding";
 import { need, type Rect } from "./layout";
 import { buildTree, type Group, type Item, type Tree } from "./tree";
-import type { Viewport } from "./viewport";
+import type { Camera, Viewport } from "./viewport";
 
 /** Below this scale labels are too small to read. */
 const READABLE = 0.62;
@@ -17,6 +17,12 @@ export interface Page {
   goTo(node: number): void;
   /** The view's cycles, or its chosen cycle or edge, are new. */
   showChoice(view: GraphView): void;
+}
+
+/** How the user has left a picture. */
+export interface Arrangement {
+  folds: Folds;
+  camera: Camera;
 }
 
 export class GraphView {
@@ -39,6 +45,16 @@ export class GraphView {
     this.choose(undefined);
     this.drawing = this.draw();
     this.frameFirst();
+  }
+
+  get arrangement(): Arrangement {
+    return { folds: this.folding.folds, camera: this.viewport.camera };
+  }
+
+  set arrangement({ folds, camera }: Arrangement) {
+    this.folding.folds = folds;
+    this.redraw();
+    this.viewport.camera = camera;
   }
 
   /** Whether a graph is this one after an ordinary edit, rather than another function or another text. */

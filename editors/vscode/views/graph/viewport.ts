@@ -12,6 +12,10 @@ const MARGIN = 16;
 const DRAG_THRESHOLD = 4;
 export const ZOOM_STEP = 1.3;
 
+export interface Camera extends Point {
+  scale: number;
+}
+
 export class Viewport {
   private readonly content = svg("g", { id: "content" });
   readonly element = svg("svg", { id: "canvas", tabindex: 0, "aria-label": "Control-flow graph" }, this.content);
@@ -19,11 +23,20 @@ export class Viewport {
   private scale = 1;
   private pressed?: Point;
 
-  constructor() {
+  constructor(private readonly onMove: () => void) {
     this.element.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     this.element.addEventListener("pointermove", (event) => this.onPointerMove(event));
     this.element.addEventListener("pointerdown", ({ clientX, clientY }) => (this.pressed = { x: clientX, y: clientY }));
     this.element.addEventListener("keydown", (event) => this.onKey(event));
+  }
+
+  get camera(): Camera {
+    return { ...this.offset, scale: this.scale };
+  }
+
+  set camera({ x, y, scale }: Camera) {
+    this.scale = scale;
+    this.moveTo(x, y);
   }
 
   show(drawing: SVGElement): void {
@@ -79,6 +92,7 @@ export class Viewport {
   private moveTo(x: number, y: number): void {
     this.offset = { x, y };
     this.content.setAttribute("transform", `translate(${x} ${y}) scale(${this.scale})`);
+    this.onMove();
   }
 
   private onWheel(event: WheelEvent): void {
