@@ -3,12 +3,12 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use cyclens_ir::clues::{Clues, location_marker};
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations::{DebugLocations, location_marker};
 use cyclens_syntax::{Language, Span, reread_item};
 
 use crate::cache::Cache;
-use crate::item::{Item, RecentCode, clues_for};
+use crate::item::{Item, RecentCode, locations_for};
 use crate::items::{Items, Placed};
 use crate::names::Modules;
 use crate::settings::Settings;
@@ -143,10 +143,11 @@ impl<'a> ItemRef<'a> {
     }
 
     /// The debug locations at a span, if one of its own findings points there.
-    pub fn finding_clues(self, span: Span) -> Option<&'a Clues> {
-        let find = || if self.may_have_locations() { clues_for(&self.code(), &self.findings) } else { Box::default() };
-        let clues = self.get().finding_clues.get_or_init(find);
-        Some(&clues[clues.binary_search_by_key(&span, |(at, _)| *at).ok()?].1)
+    pub fn finding_locations(self, span: Span) -> Option<&'a DebugLocations> {
+        let find =
+            || if self.may_have_locations() { locations_for(&self.code(), &self.findings) } else { Box::default() };
+        let locations = self.get().finding_locations.get_or_init(find);
+        Some(&locations[locations.binary_search_by_key(&span, |(at, _)| *at).ok()?].1)
     }
 
     pub(crate) fn may_have_locations(self) -> bool {

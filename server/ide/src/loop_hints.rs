@@ -5,7 +5,7 @@ use cyclens_db::{ItemRef, Module};
 use cyclens_ir::code::Code;
 use cyclens_ir::loops::VectorizerRole;
 use cyclens_ir::nesting::NestId;
-use cyclens_ir::{clues, wording};
+use cyclens_ir::{debug_locations, wording};
 use cyclens_syntax::llvm::{Metadata, MetadataNode};
 use cyclens_syntax::{Phrase, Span};
 
@@ -35,7 +35,7 @@ pub(crate) fn vectorizer_role(item: ItemRef, code: &Code, nest: NestId) -> Optio
 }
 
 fn loop_id(code: &Code, nest: NestId) -> Option<Span> {
-    code.cycle(nest).and_then(|(flow, cycle)| clues::loop_id(&code.tree, flow, cycle))
+    code.cycle(nest).and_then(|(flow, cycle)| debug_locations::loop_id(&code.tree, flow, cycle))
 }
 
 fn properties(item: ItemRef, loop_id: Span) -> Vec<String> {

@@ -2,8 +2,8 @@
 
 use cyclens_db::debug_info::{DebugInfo, SourceLocation};
 use cyclens_db::{ItemRef, Snapshot};
-use cyclens_ir::clues::Clues;
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations::DebugLocations;
 use cyclens_ir::nesting::NestId;
 use cyclens_rules::Diagnostic;
 use cyclens_syntax::{BlockId, Span};
@@ -33,15 +33,15 @@ impl<'a> SourceFinder<'a> {
         let Some(item) = self.snapshot.item_at(finding.range.start) else {
             return FindingSources { own: None, related: vec![None; finding.related.len()] };
         };
-        let (info, clues) = self.clues(0, item, &finding.range);
-        let own = info.of(&clues);
+        let (info, locations) = self.locations(0, item, &finding.range);
+        let own = info.of(&locations);
         // The parts of a cycle are named in the function that the cycle was written in.
-        let depth = own.as_ref().filter(|_| clues.cycle.is_some()).map(SourceLocation::depth);
+        let depth = own.as_ref().filter(|_| locations.cycle.is_some()).map(SourceLocation::depth);
         let related = finding.related.iter().map(|related| {
             let other = self.snapshot.item_at(related.range.start)?;
             let is_elsewhere = other.index != item.index;
-            let (info, clues) = self.clues(is_elsewhere.into(), other, &related.range);
-            info.of_part(&clues, depth.filter(|_| !is_elsewhere))
+            let (info, locations) = self.locations(is_elsewhere.into(), other, &related.range);
+            info.of_part(&locations, depth.filter(|_| !is_elsewhere))
         });
         FindingSources { related: related.collect(), own }
     }
@@ -51,7 +51,9 @@ impl<'a> SourceFinder<'a> {
         let ranges = [&finding.range].into_iter().chain(finding.related.iter().map(|related| &related.range));
         let mut unread: Vec<ItemRef> = ranges
             .filter_map(|range| {
-                self.snapshot.item_at(range.start).filter(|&item| item.finding_clues(span_in(item, range)).is_none())
+                self.snapshot
+                    .item_at(range.start)
+                    .filter(|&item| item.finding_locations(span_in(item, range)).is_none())
             })
             .collect();
         unread.dedup_by_key(|item| item.index);
@@ -62,12 +64,17 @@ impl<'a> SourceFinder<'a> {
         self.of(finding)
     }
 
-    fn clues(&mut self, slot: usize, item: ItemRef<'a>, range: &std::ops::Range<usize>) -> (&mut DebugInfo<'a>, Clues) {
+    fn locations(
+        &mut self,
+        slot: usize,
+        item: ItemRef<'a>,
+        range: &std::ops::Range<usize>,
+    ) -> (&mut DebugInfo<'a>, DebugLocations) {
         let recent = &mut self.recent[slot];
         recent.take_if(|(index, _)| *index != item.index);
         let (_, info) = recent.get_or_insert_with(|| (item.index, DebugInfo::new(item)));
-        let clues = info.clues_at(span_in(item, range));
-        (info, clues)
+        let locations = info.locations_at(span_in(item, range));
+        (info, locations)
     }
 }
 
@@ -82,11 +89,11 @@ pub fn of_block(
     block: BlockId,
     cycle: Option<&SourceLocation>,
 ) -> Option<SourceLocation> {
-    info.of_part(&Clues::of_block(code, block), cycle.map(SourceLocation::depth))
+    info.of_part(&DebugLocations::of_block(code, block), cycle.map(SourceLocation::depth))
 }
 
 pub fn of_nest(info: &mut DebugInfo, code: &Code, nest: NestId) -> Option<SourceLocation> {
-    info.of(&Clues::of_nest(code, nest))
+    info.of(&DebugLocations::of_nest(code, nest))
 }
 
 /// Where the block that the cursor names is, or else the op under it.
@@ -95,7 +102,7 @@ pub fn at(snapshot: &Snapshot, offset: usize) -> Option<SourceLocation> {
     let (code, offset) = (item.code(), item.offset(offset));
     let tree = &code.tree;
     DebugInfo::new(item).of(&match tree.name_at(offset).and_then(|name| tree[name].block()) {
-        Some(block) => Clues::of_block(&code, block),
-        None => Clues::of_op(tree, tree.op_at(offset)?),
+        Some(block) => DebugLocations::of_block(&code, block),
+        None => DebugLocations::of_op(tree, tree.op_at(offset)?),
     })
 }

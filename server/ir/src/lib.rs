@@ -2,8 +2,8 @@
 //!
 //! This crate knows no document and no other item. Spans are relative to the item.
 
-pub mod clues;
 pub mod code;
+pub mod debug_locations;
 mod demangling;
 pub mod excerpt;
 pub mod flow;

@@ -6,8 +6,8 @@ mod mlir;
 
 use std::sync::Arc;
 
-use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations::{self, DebugLocations};
 use cyclens_syntax::llvm::Metadata;
 use cyclens_syntax::{Language, Phrase, Span, mir};
 use foldhash::HashMap;
@@ -32,21 +32,22 @@ impl<'a> DebugInfo<'a> {
         DebugInfo { item, scopes: llvm::Scopes::default(), locations: HashMap::default(), code: None }
     }
 
-    /// The clues at any span. Unless one of the item's own findings points there, this reads the item again.
-    pub fn clues_at(&mut self, span: Span) -> Clues {
+    /// The locations at any span. Unless one of the item's own findings points there, this reads the item again.
+    pub fn locations_at(&mut self, span: Span) -> DebugLocations {
         let item = self.item;
-        item.finding_clues(span).cloned().unwrap_or_else(|| {
-            let has_any = || item.may_have_locations() && clues::has_locations(&item.text, item.language);
+        item.finding_locations(span).cloned().unwrap_or_else(|| {
+            let has_any = || item.may_have_locations() && debug_locations::has_locations(&item.text, item.language);
             let read = || has_any().then(|| item.code_in_passing());
-            self.code.get_or_insert_with(read).as_ref().map(|code| Clues::at(code, span)).unwrap_or_default()
+            self.code.get_or_insert_with(read).as_ref().map(|code| DebugLocations::at(code, span)).unwrap_or_default()
         })
     }
 
     /// Where the cycle that a block heads is, or else the block or the op.
-    pub fn of(&mut self, clues: &Clues) -> Option<SourceLocation> {
-        let Some(cycle) = &clues.cycle else { return self.first(&clues.own) };
+    pub fn of(&mut self, locations: &DebugLocations) -> Option<SourceLocation> {
+        let Some(cycle) = &locations.cycle else { return self.first(&locations.own) };
         self.first(cycle.loop_id.as_slice()).or_else(|| {
-            let location = [&cycle.tests, &clues.own, &cycle.sample].into_iter().find_map(|spans| self.first(spans))?;
+            let location =
+                [&cycle.tests, &locations.own, &cycle.sample].into_iter().find_map(|spans| self.first(spans))?;
             let others = cycle.sample.iter().take_while(|_| location.depth() > 1);
             let shared =
                 others.filter_map(|&it| self.read(it).filter(|it| it.is_exact)).map(|it| it.shared_depth(&location));
@@ -56,8 +57,8 @@ impl<'a> DebugInfo<'a> {
     }
 
     /// Where a block or an op itself is. With a depth, it is seen from that many inlined calls in.
-    pub fn of_part(&mut self, clues: &Clues, depth: Option<usize>) -> Option<SourceLocation> {
-        Some(self.first(&clues.own)?.seen_from(depth))
+    pub fn of_part(&mut self, locations: &DebugLocations, depth: Option<usize>) -> Option<SourceLocation> {
+        Some(self.first(&locations.own)?.seen_from(depth))
     }
 
     /// What a reference to a location, or one written in place, stands for.

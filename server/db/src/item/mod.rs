@@ -8,8 +8,8 @@ use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::thread;
 
-use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations::{self, DebugLocations};
 use cyclens_syntax::{Boundary, Language, Span};
 
 pub use self::original::ExcerptChecks;
@@ -35,7 +35,7 @@ pub struct Item {
     pub findings: Box<[Finding]>,
     /// These two are noted as the item is read. After an excerpt they wait until they are asked for.
     pub(crate) flow: OnceLock<FlowSummary>,
-    pub(crate) finding_clues: OnceLock<FindingClues>,
+    pub(crate) finding_locations: OnceLock<FindingClues>,
     pub(crate) origin: Option<Box<Origin>>,
     /// Some comment in it may speak to Cyclens or to a verifier.
     pub has_directives: bool,
@@ -47,7 +47,7 @@ pub struct Item {
 }
 
 /// For each span that an item's findings point at, in order. Empty if the item has no debug location.
-type FindingClues = Box<[(Span, Clues)]>;
+type FindingClues = Box<[(Span, DebugLocations)]>;
 
 impl Item {
     pub fn new(code: &Code, check: fn(&Code, &mut Findings)) -> Item {
@@ -61,7 +61,7 @@ impl Item {
             boundary: tree.boundary,
             summary,
             flow: FlowSummary::new(code).into(),
-            finding_clues: clues_for(code, &findings).into(),
+            finding_locations: locations_for(code, &findings).into(),
             origin: None,
             findings: findings.into(),
             has_directives: !tree.directives.is_empty(),
@@ -94,12 +94,12 @@ fn side_by_side<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() 
 }
 
 /// Noted while the code is at hand, so that showing a finding's source does not read its item again.
-pub(crate) fn clues_for(code: &Code, findings: &[Finding]) -> FindingClues {
-    if findings.is_empty() || !clues::has_locations(&code.tree.text, code.tree.language) {
+pub(crate) fn locations_for(code: &Code, findings: &[Finding]) -> FindingClues {
+    if findings.is_empty() || !debug_locations::has_locations(&code.tree.text, code.tree.language) {
         return Box::default();
     }
     let mut spans: Vec<Span> = findings.iter().flat_map(Finding::places).collect();
     spans.sort_unstable();
     spans.dedup();
-    spans.into_iter().map(|span| (span, Clues::at(code, span))).collect()
+    spans.into_iter().map(|span| (span, DebugLocations::at(code, span))).collect()
 }

@@ -81,7 +81,7 @@ impl Original {
             horizon: tree.horizon + (text.len() - tree.text.len()),
             text,
             flow: OnceLock::new(),
-            finding_clues: OnceLock::new(),
+            finding_locations: OnceLock::new(),
             origin: None,
             cache: Default::default(),
             in_use: Default::default(),

@@ -1,7 +1,7 @@
 //! What lenses and outlines show of an item's control flow, kept so that they need not read it again.
 
-use cyclens_ir::clues;
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations;
 use cyclens_ir::nesting::NestKind;
 use cyclens_syntax::{Span, names};
 
@@ -42,7 +42,7 @@ impl FlowSummary {
         counts.sort_unstable_by_key(|&(name, _)| name);
         let id = |nest| {
             let (flow, cycle) = code.cycle(nest)?;
-            Some((code.nest_anchor(nest), names::number(&tree[clues::loop_id(tree, flow, cycle)?])?))
+            Some((code.nest_anchor(nest), names::number(&tree[debug_locations::loop_id(tree, flow, cycle)?])?))
         };
         FlowSummary { counts, loop_ids: (0..code.nesting.nests.len()).filter_map(id).collect() }
     }

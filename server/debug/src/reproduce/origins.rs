@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cyclens_db::debug_info::DebugInfo;
 use cyclens_db::{Control, Settings, Snapshot};
-use cyclens_ir::clues::Clues;
+use cyclens_ir::debug_locations::DebugLocations;
 use cyclens_rules::{CHECKS, Diagnostic, Report};
 use cyclens_syntax::{Text, mlir};
 
@@ -47,7 +47,7 @@ impl Reproduction {
 fn source_line(snapshot: &Snapshot, offset: usize, input: &Path) -> Option<u32> {
     let item = snapshot.item_at(offset)?;
     let tree = &item.code().tree;
-    let location = DebugInfo::new(item).of(&Clues::of_op(tree, tree.op_at(item.offset(offset))?))?;
+    let location = DebugInfo::new(item).of(&DebugLocations::of_op(tree, tree.op_at(item.offset(offset))?))?;
     let own = location.frames().iter().find(|frame| Path::new(&*frame.path).file_name() == input.file_name());
     own.map(|frame| frame.line)
 }

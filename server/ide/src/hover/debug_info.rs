@@ -2,7 +2,7 @@
 
 use cyclens_db::debug_info::{DebugInfo, SourceFrame, SourceLocation};
 use cyclens_db::{ItemRef, Module};
-use cyclens_ir::{clues, markdown, wording};
+use cyclens_ir::{debug_locations, markdown, wording};
 use cyclens_syntax::Language;
 use cyclens_syntax::llvm;
 use cyclens_syntax::mlir::LocationKind;
@@ -15,7 +15,7 @@ const MOST_SHOWN: usize = 16;
 pub(super) fn section(Cursor { item, code, offset, links, .. }: Cursor) -> Option<Section> {
     let tree = &code.tree;
     let op = tree.op_at(offset).filter(|&op| tree[op].name.touches(offset) && code.nest_of_loop(op).is_none())?;
-    let location = DebugInfo::new(item).read_text(item.text_at(clues::location(tree, op)?))?;
+    let location = DebugInfo::new(item).read_text(item.text_at(debug_locations::location(tree, op)?))?;
     Some(Section { span: tree[op].name, markdown: frames(&location, links) })
 }
 

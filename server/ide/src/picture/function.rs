@@ -6,8 +6,8 @@
 use cyclens_db::debug_info::{DebugInfo, SourceLocation};
 use cyclens_db::module::gpu::divergence;
 use cyclens_db::{Defined, ItemRef, Snapshot};
-use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations::{self, DebugLocations};
 use cyclens_ir::flow::Flow;
 use cyclens_ir::gpu::dependences::Subject;
 use cyclens_ir::gpu::divergence::{Divergence, is_fork};
@@ -247,19 +247,19 @@ impl Painter<'_> {
     fn add_sources(&mut self, parts: &[Part]) {
         let (code, mut info) = (self.code, DebugInfo::new(self.item));
         for (cycle, &nest) in self.picture.cycles.iter_mut().zip(&self.nests) {
-            let clues = Clues::of_nest(code, nest);
-            (cycle.source, cycle.hints) = (info.of(&clues), loop_hints::hints(self.item, code, nest));
+            let locations = DebugLocations::of_nest(code, nest);
+            (cycle.source, cycle.hints) = (info.of(&locations), loop_hints::hints(self.item, code, nest));
         }
-        if !clues::has_locations(&code.tree.text, code.tree.language) {
+        if !debug_locations::has_locations(&code.tree.text, code.tree.language) {
             return;
         }
         for (node, &part) in self.picture.nodes.iter_mut().zip(parts) {
             let round = node.cycle.and_then(|cycle| self.picture.cycles[cycle].source.as_ref());
-            let clues = match part {
-                Part::Block(block) => Clues::of_block(code, block),
-                Part::Op(op) => Clues::of_op(&code.tree, op),
+            let locations = match part {
+                Part::Block(block) => DebugLocations::of_block(code, block),
+                Part::Op(op) => DebugLocations::of_op(&code.tree, op),
             };
-            node.source = info.of_part(&clues, Some(round.map_or(1, SourceLocation::depth)));
+            node.source = info.of_part(&locations, Some(round.map_or(1, SourceLocation::depth)));
         }
     }
 

@@ -5,7 +5,7 @@ use cyclens_graph::{CycleId, Node};
 use cyclens_syntax::llvm::{Instruction, Operand};
 use cyclens_syntax::{BlockId, Opcode, Span, Tree};
 
-use crate::clues;
+use crate::debug_locations;
 use crate::flow::Flow;
 use crate::values::defining_instruction;
 
@@ -82,7 +82,7 @@ fn follows_marked_loop(tree: &Tree, flow: &Flow, cycle: CycleId, is_marked: impl
     while let Some(&node) = found.get(next) {
         next += 1;
         let other = cycles.innermost(node).filter(|&it| it != cycle && cycles.parent(it) == cycles.parent(cycle));
-        if other.and_then(|it| clues::loop_id(tree, flow, it)).is_some_and(&is_marked) {
+        if other.and_then(|it| debug_locations::loop_id(tree, flow, it)).is_some_and(&is_marked) {
             return true;
         }
         // Past the header of the loop round it lies what came after it, the time before.

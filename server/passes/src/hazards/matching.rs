@@ -101,8 +101,8 @@ fn sources_of(found: &[Found]) -> Vec<Option<SourceLocation>> {
     let by_item = found.chunk_by(|a, b| a.item.index == b.item.index).flat_map(|found| {
         let mut info = DebugInfo::new(found[0].item);
         found.iter().map(move |found| {
-            let clues = info.clues_at(found.span);
-            info.of(&clues)
+            let locations = info.locations_at(found.span);
+            info.of(&locations)
         })
     });
     by_item.collect()

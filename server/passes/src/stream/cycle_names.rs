@@ -7,8 +7,8 @@ use std::hash::BuildHasher;
 
 use cyclens_db::debug_info::{DebugInfo, SourceLocation};
 use cyclens_db::{ItemRef, Snapshot};
-use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations::{self, DebugLocations};
 use cyclens_ir::nesting::{NestId, NestKind};
 use cyclens_syntax::{Language, Opcode, Span, Text, line_end, prints, read_item};
 use foldhash::HashMap;
@@ -52,7 +52,7 @@ impl CycleNames {
             if print.counts.cycles > Self::MOST_CYCLES || print.counts.cycles == 0 && change.is_none() {
                 continue;
             }
-            if change.is_none() && !clues::has_locations(&item.text, item.language) {
+            if change.is_none() && !debug_locations::has_locations(&item.text, item.language) {
                 self.0.insert(print.function, Latest::Unread(item.text.clone(), span, item.language));
                 continue;
             }
@@ -89,7 +89,7 @@ fn cycles_of(code: &Code, function: Span, item: Option<ItemRef>) -> Vec<Cycle> {
     let cycle = |nest: NestId| {
         let mut contents = contents.remove(&nest).unwrap_or_default();
         contents.sort_unstable();
-        let source = info.as_mut().and_then(|info| info.of(&Clues::of_nest(code, nest)));
+        let source = info.as_mut().and_then(|info| info.of(&DebugLocations::of_nest(code, nest)));
         Cycle { title: code.nest_title(nest), kind: code.nest_kind(nest), source, contents }
     };
     code.nests_in_tree_order().into_iter().filter(|&nest| owner(nest) == Some(function.start)).map(cycle).collect()

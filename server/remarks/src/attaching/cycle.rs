@@ -5,8 +5,8 @@
 
 use cyclens_db::ItemRef;
 use cyclens_db::debug_info::{DebugInfo, SourceLocation, metadata_node};
-use cyclens_ir::clues::{self, Clues};
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations::{self, DebugLocations};
 use cyclens_ir::nesting::NestId;
 use cyclens_syntax::llvm::Metadata;
 use cyclens_syntax::{OpId, Opcode, Phrase, Span};
@@ -41,12 +41,12 @@ impl<'a> Locator<'a> {
     }
 
     pub fn of_op(&mut self, op: OpId) -> Option<SourceLocation> {
-        self.info.read_text(self.item.text_at(clues::location(&self.code.tree, op)?))
+        self.info.read_text(self.item.text_at(debug_locations::location(&self.code.tree, op)?))
     }
 
     pub fn cycle(&mut self, nest: NestId) -> Cycle {
         let (code, tree) = (self.code, &self.code.tree);
-        let source = self.info.of(&Clues::of_nest(code, nest));
+        let source = self.info.of(&DebugLocations::of_nest(code, nest));
         let Some((flow, cycle)) = code.cycle(nest) else {
             let ranges = source.iter().map(|it| (Place::of_frame(it.place()), None)).collect();
             return Cycle { nest, source, ranges, latches: Vec::new(), fallbacks: Vec::new(), is_sure: true };

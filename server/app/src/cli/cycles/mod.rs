@@ -13,8 +13,8 @@ use cyclens_db::ItemRef;
 use cyclens_db::debug_info::DebugInfo;
 use cyclens_ide::remarks::InLog;
 use cyclens_ide::{loop_hints, source};
-use cyclens_ir::clues::Clues;
 use cyclens_ir::code::Code;
+use cyclens_ir::debug_locations::DebugLocations;
 use cyclens_ir::function_cycles::{self, FunctionCycles};
 use cyclens_ir::loops::TripCount;
 use cyclens_ir::nesting::{NestId, NestKind};
@@ -251,9 +251,9 @@ impl<'a> Listing<'a> {
                 flow.cycles.blocks(cycle).iter().copied().map(name).collect(),
             )
         });
-        let (clues, trips) = (Clues::of_nest(code, nest), TripCount::of(code, nest));
+        let (locations, trips) = (DebugLocations::of_nest(code, nest), TripCount::of(code, nest));
         let mut info = DebugInfo::new(self.item);
-        let source = info.of(&clues);
+        let source = info.of(&locations);
         let placed = code.cycle(nest).filter(|_| source.is_some() && entries.len() > 1);
         let placed =
             placed.into_iter().flat_map(|(flow, cycle)| flow.cycles.entries(cycle).map(|it| flow.block(tree, it)));

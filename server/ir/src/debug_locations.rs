@@ -14,15 +14,15 @@ use crate::nesting::{NestId, Shape};
 /// Each span is the node after a `!dbg` or an `!llvm.loop`, what a `loc(...)` holds, or the comment in which a
 /// dump of Machine IR gives a place.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Clues {
+pub struct DebugLocations {
     /// For the op or the block itself.
     pub own: Vec<Span>,
     /// For the cycle that it heads, if it does.
-    pub cycle: Option<CycleClues>,
+    pub cycle: Option<CycleLocations>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct CycleClues {
+pub struct CycleLocations {
     pub loop_id: Option<Span>,
     /// Of the branches that decide whether it goes on.
     pub tests: Vec<Span>,
@@ -31,39 +31,41 @@ pub struct CycleClues {
 }
 
 /// These bounds keep a deep nest, or a block with many findings, linear.
-const MOST_CLUES: usize = 16;
+const MOST_LOCATIONS: usize = 16;
 const MOST_LOOKED_AT: usize = 64;
 
-impl Clues {
+impl DebugLocations {
     /// Of the label or the op that a span starts in.
-    pub fn at(code: &Code, span: Span) -> Clues {
+    pub fn at(code: &Code, span: Span) -> DebugLocations {
         let tree = &code.tree;
         let block = tree.block_at(span.start).filter(|&block| tree.block_anchor(block) == span);
         let op = tree.op_at(span.start);
         match (block.filter(|&block| tree[block].label.is_some()), op) {
-            (Some(block), _) => Clues::of_block(code, block),
-            (None, Some(op)) => Clues::of_op(tree, op),
-            (None, None) => Clues::default(),
+            (Some(block), _) => DebugLocations::of_block(code, block),
+            (None, Some(op)) => DebugLocations::of_op(tree, op),
+            (None, None) => DebugLocations::default(),
         }
     }
 
-    pub fn of_nest(code: &Code, nest: NestId) -> Clues {
+    pub fn of_nest(code: &Code, nest: NestId) -> DebugLocations {
         match code.nesting.nests[nest].shape {
-            Shape::Loop(op) => Clues::of_op(&code.tree, op),
-            Shape::Cycle { .. } => code.nest_header(nest).map(|it| Clues::of_block(code, it)).unwrap_or_default(),
+            Shape::Loop(op) => DebugLocations::of_op(&code.tree, op),
+            Shape::Cycle { .. } => {
+                code.nest_header(nest).map(|it| DebugLocations::of_block(code, it)).unwrap_or_default()
+            }
         }
     }
 
     /// Its own location, then those of the ops in it and after it.
-    pub fn of_op(tree: &Tree, op: OpId) -> Clues {
+    pub fn of_op(tree: &Tree, op: OpId) -> DebugLocations {
         let is_in_code = tree.parent_op(op).is_some() && tree.symbol_of(op).is_none();
         let following = tree[tree[op].block].ops.iter().skip(op.index() + 1 - tree[tree[op].block].ops.start.index());
         let following = following.filter(|&op| is_telling(tree, op)).take(if is_in_code { MOST_LOOKED_AT } else { 0 });
-        Clues { own: locations(tree, [op].into_iter().chain(following)), cycle: None }
+        DebugLocations { own: locations(tree, [op].into_iter().chain(following)), cycle: None }
     }
 
     /// Those of its ops, then those of the blocks that it must go on to, then those of the branches to it.
-    pub fn of_block(code: &Code, block: BlockId) -> Clues {
+    pub fn of_block(code: &Code, block: BlockId) -> DebugLocations {
         let tree = &code.tree;
         let (flow, node) = (code.flow(tree[block].region), tree[block].index);
         let next = |&block: &BlockId| match *flow?.graph.successors(tree[block].index) {
@@ -72,15 +74,15 @@ impl Clues {
         };
         let ops = std::iter::successors(Some(block), next).take(4).flat_map(|block| tree.ops_of(block));
         let ways_in = flow.into_iter().flat_map(|flow| flow.edges_into(node)).take(4).map(|edge| tree[edge.name].op);
-        Clues {
+        DebugLocations {
             own: locations(tree, ops.filter(|&op| is_telling(tree, op)).take(MOST_LOOKED_AT).chain(ways_in)),
-            cycle: flow.and_then(|flow| Some(CycleClues::new(tree, flow, flow.cycles.headed_by(node)?))),
+            cycle: flow.and_then(|flow| Some(CycleLocations::new(tree, flow, flow.cycles.headed_by(node)?))),
         }
     }
 }
 
-impl CycleClues {
-    fn new(tree: &Tree, flow: &Flow, cycle: CycleId) -> CycleClues {
+impl CycleLocations {
+    fn new(tree: &Tree, flow: &Flow, cycle: CycleId) -> CycleLocations {
         let (header, blocks) = (flow.cycles.header(cycle), flow.cycles.blocks(cycle));
         let terminator = |node| tree.last_op(flow.block(tree, node));
         let is_test = |&node: &Node| {
@@ -90,11 +92,11 @@ impl CycleClues {
         };
         let latches = flow.graph.predecessors(header).iter().copied().take(MOST_LOOKED_AT);
         let tests = latches.filter(|&from| flow.cycles.contains(cycle, from)).chain([header]).filter(is_test);
-        let share = (2 * MOST_CLUES / blocks.len()).max(2);
-        let sample = spread(blocks.iter(), MOST_CLUES).flat_map(|&node| {
+        let share = (2 * MOST_LOCATIONS / blocks.len()).max(2);
+        let sample = spread(blocks.iter(), MOST_LOCATIONS).flat_map(|&node| {
             spread(tree[flow.block(tree, node)].ops.iter().rev(), share).filter(|&op| is_telling(tree, op))
         });
-        CycleClues {
+        CycleLocations {
             loop_id: loop_id(tree, flow, cycle),
             tests: locations(tree, tests.filter_map(terminator)),
             sample: sample.filter_map(|op| location(tree, op)).collect(),
@@ -106,15 +108,15 @@ impl CycleClues {
 pub fn loop_id(tree: &Tree, flow: &Flow, cycle: CycleId) -> Option<Span> {
     let cycles = &flow.cycles;
     let closed = |from: Node, to: Node| {
-        let innermost = cycles.enclosing(to).take(MOST_CLUES).find(|&it| cycles.contains(it, from));
+        let innermost = cycles.enclosing(to).take(MOST_LOCATIONS).find(|&it| cycles.contains(it, from));
         innermost.filter(|&it| cycles.is_entry(it, to))
     };
     let closes = |&from: &Node| {
-        let closed = flow.graph.successors(from).iter().take(MOST_CLUES).filter_map(|&to| closed(from, to));
+        let closed = flow.graph.successors(from).iter().take(MOST_LOCATIONS).filter_map(|&to| closed(from, to));
         closed.max_by_key(|&it| cycles.depth(it)) == Some(cycle)
     };
     let latest = |entry| flow.graph.predecessors(entry).iter().copied().rev().take(MOST_LOOKED_AT);
-    let closing = cycles.entries(cycle).take(MOST_CLUES).flat_map(latest).filter(closes);
+    let closing = cycles.entries(cycle).take(MOST_LOCATIONS).flat_map(latest).filter(closes);
     closing
         .filter_map(|from| tree.instruction(tree.last_op(flow.block(tree, from))?))
         .find_map(|it| it.attachment("!llvm.loop"))
@@ -164,7 +166,7 @@ fn is_telling(tree: &Tree, op: OpId) -> bool {
 fn locations(tree: &Tree, ops: impl Iterator<Item = OpId>) -> Vec<Span> {
     let mut previous = "";
     let is_new = |&span: &Span| std::mem::replace(&mut previous, &tree[span]) != &tree[span];
-    ops.filter_map(|op| location(tree, op)).filter(is_new).take(MOST_CLUES).collect()
+    ops.filter_map(|op| location(tree, op)).filter(is_new).take(MOST_LOCATIONS).collect()
 }
 
 /// About `count` items, evenly apart.
