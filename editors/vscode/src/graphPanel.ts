@@ -74,7 +74,9 @@ export class GraphPanel implements vscode.Disposable {
     this.position = position;
   }
 
-  private moveTo(uri: vscode.Uri, position: Position): void {
+  /** A view that is closed stays so. */
+  moveTo(uri: vscode.Uri, position: Position): void {
+    if (!this.panel.isOpen) return;
     this.place(uri, position);
     const current = this.nodeAtCursor();
     if (current === undefined) this.refresher.request();

@@ -1,28 +1,32 @@
 //! Follows a log piece by piece, with memory for the latest dumps only.
 
+use std::io;
 use std::sync::Arc;
 
 use cyclens_db::summary::FlowCounts;
 use cyclens_db::{Item, Settings, Snapshot};
 use cyclens_ir::code::Code;
 use cyclens_rules::CHECKS;
-use cyclens_syntax::{Contents, Crash, Language, Text, is_message, line_end, next_line, read_item};
+use cyclens_syntax::{Contents, Language, Text, is_message, line_end, next_line, read_item};
+use cyclens_toolchain::output::stack::Stack;
 
 use super::cycle_names::CycleNames;
 use super::extraction::Extraction;
 use super::recent::RecentItems;
 use super::search::Search;
-use super::splitter::{Piece, line_breaks};
+use super::splitter::Piece;
 use crate::cause::Cause;
 use crate::change::ChangedCycle;
-use crate::dump::{Dump, FunctionId};
+use crate::dump::{Dump, FunctionId, line_breaks};
 use crate::history::History;
+use crate::pipeline::{Pipeline, Recorder};
 use crate::step::{FunctionPrint, Step};
 
 pub struct Stream {
     pub history: History,
     pub search: Option<Search>,
     pub extraction: Option<Extraction>,
+    pub recorder: Option<Recorder>,
     settings: Arc<Settings>,
     recent: RecentItems,
     cycle_names: CycleNames,
@@ -43,13 +47,14 @@ pub struct Row {
 
 impl Stream {
     pub fn new(settings: Arc<Settings>) -> Stream {
-        let (history, search, extraction, recent, cycle_names, held) = Default::default();
-        Stream { history, search, extraction, settings, recent, cycle_names, held }
+        let (history, search, extraction, recorder, recent, cycle_names, held) = Default::default();
+        Stream { history, search, extraction, recorder, settings, recent, cycle_names, held }
     }
 
     /// Gives the rows that are settled, in the order of the log. The last piece settles all.
     pub fn add(&mut self, piece: Piece) -> Vec<Row> {
-        let Piece { text, language, line, is_last } = piece;
+        let Piece { text, language, line, is_last, preamble } = piece;
+        self.extraction.iter_mut().for_each(|it| it.options.read_preamble(&preamble));
         let text = Text::from(text);
         let items = self.read(text.clone(), language);
         let snapshot = Snapshot::of_items(items, language, self.settings.clone(), &CHECKS);
@@ -59,15 +64,21 @@ impl Stream {
             self.cycle_names.add(&mut history.functions, &step, own_snapshot);
             self.search.iter_mut().for_each(|search| search.add(history, &step, own_text));
             self.extraction.iter_mut().for_each(|it| it.add(history, &step, own_text, &text));
+            self.recorder.iter_mut().for_each(|recorder| recorder.add(history, &step, own_text));
             self.held.extend(step.prints.iter().map(|print| Row::new(history, &step, print)));
         };
         self.history.add_all(&snapshot, is_last, |_| line, on_step);
-        if let Some(crash) = is_last.then(|| Crash::find(&text)).flatten() {
-            self.history.ending.add_crash(crash, line + line_breaks(&text[..crash.offset]));
+        if let Some((offset, stack)) = is_last.then(|| Stack::find(&text)).flatten() {
+            self.history.ending.add_crash(&stack, line + line_breaks(&text[..offset]));
         }
         let unsettled = self.history.blame.first_unsettled().filter(|_| !is_last).unwrap_or(usize::MAX);
         let settled = self.held.partition_point(|row| row.dump.position < unsettled);
         self.held.drain(..settled).collect()
+    }
+
+    /// It has the texts only if there was a recorder. That fails if they cannot be kept.
+    pub fn into_pipeline(self) -> io::Result<Pipeline> {
+        Pipeline::new(self.history, self.recorder.unwrap_or_default(), self.settings.loop_ops.clone())
     }
 
     fn read(&mut self, text: Text, language: Language) -> Vec<Arc<Item>> {
