@@ -33,7 +33,12 @@ fn check(text: &str, options: &[&str]) -> Run {
 }
 
 fn paths(run: &Run) -> Vec<String> {
-    run.json().as_array().unwrap().iter().map(|finding| finding["path"].as_str().unwrap().to_owned()).collect()
+    run.json()
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["path"].as_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/"))
+        .collect()
 }
 
 /// Functions that each have one undefined label, on lines of their own or all on one.
@@ -136,7 +141,7 @@ fn what_is_not_text_is_refused_and_the_rest_is_checked() {
     scratch.write("program", b"\x7fELF\x02\x01\x01\0\0");
     std::fs::File::create(scratch.path().join("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
     for (name, cause) in [
-        ("missing.ll", "No such file"),
+        ("missing.ll", "(os error 2)"),
         ("code.bc", "`llvm-dis`"),
         ("code.mlirbc", "MLIR bytecode"),
         ("program", "binary file"),
@@ -176,6 +181,7 @@ fn the_language_comes_from_the_option_then_the_extension_then_the_text() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no such file name")]
 fn github_annotations_keep_users_text_inside_the_command() {
     let scratch = Scratch::new();
     scratch.write("a,b:c\n::error::.ll", BROKEN);
@@ -324,6 +330,7 @@ fn the_manual_of_rules_is_current() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no bash")]
 fn bash_completes_options_and_rule_codes() {
     let script = cyclens(&["completions", "bash"]).run().expect_success().stdout;
     let complete = |words: &str| {

@@ -24,6 +24,7 @@ install_std() {
   local target=$1 purpose=$2 version
   [[ -d $(rustc --print target-libdir --target "$target") ]] && return
   version=$(rustc --version | cut -d ' ' -f 2)
+  [[ -d $cache/rust-$version/build/lib/rustlib/$target/lib ]] && purpose=build
   local sysroot=$cache/rust-$version/$purpose
   local libraries=$sysroot/lib/rustlib/$target/lib
   [[ -d $libraries ]] || compile_std "$target" "$purpose" "$version" "$libraries"
@@ -37,8 +38,8 @@ compile_std() (
   source=$cache/rust-$version/source/$source work=$cache/rust-$version/work-$purpose-$target
   echo "Compiling the standard library for $target"
   export RUSTC_BOOTSTRAP=1 CARGO_INCREMENTAL=0
-  # Nothing uses the shared library, so it needs no linker.
-  set_for_target "$target" LINKER true
+  # Nothing uses the shared library, for which we may have no linker.
+  sed -i.original 's/^crate-type = .*/crate-type = ["rlib"]/' "$source/std/Cargo.toml"
   RUSTFLAGS="-Zforce-unstable-if-unmarked --cap-lints=allow" cargo "$purpose" --quiet --locked --release \
     --manifest-path "$source/sysroot/Cargo.toml" --features backtrace,panic-unwind --target "$target" --target-dir "$work"
   mkdir -p "$work/lib" "${libraries%/*}"

@@ -10,7 +10,7 @@ use cyclens_debug::replay::{Behaviour, Rewrite};
 use cyclens_debug::reproduce::Measure;
 use cyclens_ir::demangled;
 use cyclens_ir::wording::count;
-use cyclens_process::command_line;
+use cyclens_process::{Crash, Ending, command_line};
 use cyclens_toolchain::output::timeline::MemoryTrend;
 
 /// Marks a name of the user's or the tool's.
@@ -69,6 +69,10 @@ pub fn answers(report: &Report) -> Vec<(&'static str, String)> {
         std::iter::once(title).chain(patterns(own).into_iter().map(|it| format!("  {it}")))
     };
     let lines = |lines: Vec<String>| Some(lines.join("\n"));
+    let frames = match report.frames.is_empty() && cfg!(windows) && verdict == Verdict::Hang {
+        true => vec!["none: on Windows, a running tool cannot be asked for its stack".to_owned()],
+        false => report.frames.clone(),
+    };
     let answers = [
         ("verdict", Some(format!("{}: {}", verdict.name(), evidence(&report.evidence)))),
         ("times", lines(times(report)).filter(|_| !verdict.is_fault())),
@@ -78,7 +82,7 @@ pub fn answers(report: &Report) -> Vec<(&'static str, String)> {
         ("lines", Some(line_ranges(&report.lines))),
         ("rule", report.rule.map(|code| format!("{code}; see `cyclens explain {code}`"))),
         ("reproducer", report.reproducer.as_ref().map(reproducer)),
-        ("frames", lines(report.frames.clone()).filter(|_| report.patterns.is_empty())),
+        ("frames", lines(frames).filter(|_| report.patterns.is_empty())),
         ("behaviour", report.behaviour.as_ref().map(behaviour)),
         ("patterns", lines(patterns(&report.patterns))),
         ("rewrites", lines(rewrites.collect())),
@@ -95,7 +99,11 @@ pub fn answers(report: &Report) -> Vec<(&'static str, String)> {
 
 /// With the tool's own words.
 pub fn ending(status: &ExitStatus, words: &Option<String>) -> String {
-    status.to_string().replace(": ", " ") + &words.as_ref().map(|words| format!(": {words}")).unwrap_or_default()
+    let cause = match Ending::Exited(*status).crash() {
+        Some(exception @ Crash::Exception(_)) => exception.to_string(),
+        _ => status.to_string().replace(": ", " "),
+    };
+    cause + &words.as_ref().map(|words| format!(": {words}")).unwrap_or_default()
 }
 
 pub(super) fn evidence(evidence: &Evidence) -> String {

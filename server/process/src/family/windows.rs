@@ -8,7 +8,7 @@ use std::process::{Child, Command};
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
-use windows_sys::Win32::Foundation::{FILETIME, HANDLE, INVALID_HANDLE_VALUE, WAIT_OBJECT_0};
+use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE, WAIT_OBJECT_0};
 use windows_sys::Win32::System::Console::GetConsoleWindow;
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::System::IO::{CreateIoCompletionPort, GetQueuedCompletionStatus};
@@ -83,7 +83,7 @@ impl Family {
     pub fn measure(&mut self) -> (Duration, u64) {
         let members = self.members();
         let memory = members.iter().map(|member| memory_of(member).WorkingSetSize as u64).sum();
-        (self.cpu(&members), memory)
+        (self.cpu(), memory)
     }
 
     pub fn abort_busiest(&mut self) -> bool {
@@ -94,7 +94,7 @@ impl Family {
     pub fn end(&mut self) -> io::Result<(Ending, Duration, u64)> {
         self.has_ended = true;
         let members = self.members();
-        let (cpu, peak) = (self.cpu(&members), memory_of(&self.leader).PeakWorkingSetSize as u64);
+        let (cpu, peak) = (self.cpu(), memory_of(&self.leader).PeakWorkingSetSize as u64);
         // SAFETY: a plain system call.
         unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
         _ = self.leader.kill();
@@ -119,11 +119,10 @@ impl Family {
         list.ids.iter().take(list.count as usize).filter_map(open).collect()
     }
 
-    /// The job counts also the members that have gone. Wine's counts nothing.
-    fn cpu(&self, members: &[OwnedHandle]) -> Duration {
+    /// Also of the members that have gone.
+    fn cpu(&self) -> Duration {
         let job = self.query(JobObjectBasicAccountingInformation, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default());
-        let living = members.iter().map(cpu_of).sum::<u64>().max(cpu_of(&self.leader));
-        Duration::from_nanos(living.max((job.TotalUserTime + job.TotalKernelTime) as u64) * 100)
+        Duration::from_nanos((job.TotalUserTime + job.TotalKernelTime) as u64 * 100)
     }
 
     fn was_refused_memory(&self) -> bool {
@@ -175,14 +174,6 @@ fn set<T>(job: &OwnedHandle, class: JOBOBJECTINFOCLASS, value: &T) -> io::Result
 fn await_exit(process: &impl AsRawHandle, milliseconds: u32) -> bool {
     // SAFETY: a plain system call.
     unsafe { WaitForSingleObject(process.as_raw_handle(), milliseconds) == WAIT_OBJECT_0 }
-}
-
-/// In units of 100 ns.
-fn cpu_of(process: &impl AsRawHandle) -> u64 {
-    let [mut created, mut exited, mut kernel, mut user] = [FILETIME::default(); 4];
-    // SAFETY: a plain system call on values of our own.
-    unsafe { GetProcessTimes(process.as_raw_handle(), &mut created, &mut exited, &mut kernel, &mut user) };
-    [kernel, user].iter().map(|time| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime)).sum()
 }
 
 fn memory_of(process: &impl AsRawHandle) -> PROCESS_MEMORY_COUNTERS {

@@ -112,11 +112,10 @@ fn is_quote(c: char) -> bool {
     matches!(c, '"' | '\'')
 }
 
-/// Where in a text the user's absolute paths start, in order. One on a network share has no drive to replace.
+/// Where in a text the user's absolute paths start, in order.
 pub fn redirected_starts(text: &str, directory: &Path) -> BTreeSet<usize> {
     let mentions = in_text(text, directory).into_iter().filter(|it| is_the_users(&it.path, directory));
-    let starts = mentions.filter_map(|it| it.absolute_at);
-    starts.filter(|&start| !cfg!(windows) || text[start..].chars().nth(1) == Some(':')).collect()
+    mentions.filter_map(|it| it.absolute_at).collect()
 }
 
 fn in_text(text: &str, directory: &Path) -> Vec<Mention> {

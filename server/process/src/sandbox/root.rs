@@ -56,6 +56,9 @@ impl Root {
             Component::Normal(name) => Some(name.to_owned()),
             Component::Prefix(prefix) => Some(OsString::from(match prefix.kind() {
                 Prefix::Disk(letter) | Prefix::VerbatimDisk(letter) => char::from(letter).to_string(),
+                Prefix::UNC(host, share) | Prefix::VerbatimUNC(host, share) => {
+                    format!(r"UNC\{}\{}", host.display(), share.display())
+                }
                 _ => prefix.as_os_str().to_string_lossy().replace(['\\', '?'], "_"),
             })),
             _ => None,
@@ -71,6 +74,7 @@ impl Root {
         for prefix in [native].iter().chain(&with_slashes) {
             let Some((before, rest)) = text.split_once(prefix) else { continue };
             let restore = |rest: &str| match rest.split_at_checked(1) {
+                Some(_) if cfg!(windows) && rest.starts_with("UNC") => format!(r"\{}", &rest[3..]),
                 Some((drive, rest)) if cfg!(windows) => format!("{drive}:{rest}"),
                 _ => format!("/{rest}"),
             };

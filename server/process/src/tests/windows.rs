@@ -110,6 +110,13 @@ fn a_crash_is_an_exception_code() {
 }
 
 #[test]
+fn a_tool_that_only_waits_meets_the_wall_limit() {
+    let limits = Limits { wall: Duration::from_secs(1), ..Limits::default() };
+    assert_eq!(run(Program::new(tool(&["start", "sleep"]), limits)).ending, Ending::WallLimit(limits.wall));
+}
+
+#[test]
+#[ignore = "Wine does not count a job's CPU time"]
 fn the_cpu_time_of_a_wrappers_child_counts_and_the_child_is_ended() {
     let limits = Limits { cpu: Duration::from_secs(1), ..Limits::default() };
     let output = run(Program::new(tool(&["start", "spin"]), limits));
@@ -158,6 +165,7 @@ fn a_sandbox_catches_outputs_by_any_spelling_of_their_path() {
         (&format!("/Fo{absolute}"), "../out dir/b.d"),
         (&absolute.to_lowercase().replace('\\', "/"), &absolute),
         ("@words.rsp", &absolute),
+        (&format!(r"\\?\{absolute}"), &absolute),
     ];
     for (word, made) in words {
         let sandbox = Sandbox::new(&project).unwrap();

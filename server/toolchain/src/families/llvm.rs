@@ -107,7 +107,7 @@ pub(super) fn route_of_ir(command: &Command, program: &str, host: &dyn Host) -> 
 
 /// A program in the folder that really holds `program`.
 pub(super) fn beside(program: &str, name: &str, host: &dyn Host) -> Option<String> {
-    found(Path::new(&found(program, host)?).canonicalize().ok()?.with_file_name(name), host)
+    found(dunce::canonicalize(found(program, host)?).ok()?.with_file_name(name), host)
 }
 
 pub(super) fn found(program: impl AsRef<Path>, host: &dyn Host) -> Option<String> {

@@ -45,7 +45,9 @@ pub fn write(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
 }
 
 fn property(path: &str) -> String {
-    escape(path.trim_start_matches("./")).replace(':', "%3A").replace(',', "%2C")
+    escape(path.replace(std::path::MAIN_SEPARATOR, "/").trim_start_matches("./"))
+        .replace(':', "%3A")
+        .replace(',', "%2C")
 }
 
 fn escape(text: &str) -> String {

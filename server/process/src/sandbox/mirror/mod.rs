@@ -8,7 +8,7 @@ mod tree;
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
@@ -137,9 +137,14 @@ fn stem(path: &Path) -> String {
 fn redirect(text: &str, directory: &Path, root: &Root, is_file: bool) -> String {
     let (mut redirected, mut done) = (String::new(), 0);
     for start in mentions::redirected_starts(text, directory) {
-        // `C:`, or nothing.
-        let drive = &text[start..start + if cfg!(windows) { 2 } else { 0 }];
-        let place = root.place_of(Path::new(&format!("{drive}/"))).display().to_string();
+        if start < done {
+            continue;
+        }
+        let drive = match Path::new(&text[start..]).components().next() {
+            Some(Component::Prefix(prefix)) => &text[start..start + prefix.as_os_str().len()],
+            _ => "",
+        };
+        let place = root.place_of(Path::new(drive)).display().to_string();
         let line = text[..start].rsplit('\n').next().unwrap_or_default();
         let is_quoted = ['"', '\''].iter().any(|&quote| line.matches(quote).count() % 2 == 1);
         let quote = if is_file && place.contains(' ') && !is_quoted { "\"" } else { "" };

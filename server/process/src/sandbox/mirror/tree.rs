@@ -80,7 +80,11 @@ impl Tree {
         // On Windows and macOS, the name may also be in another case.
         let target = if facts.is_symlink() || !cfg!(target_os = "linux") { resolve(&path) } else { path.clone() };
         if target != path && !facts.is_symlink() {
-            return self.reach(&target, root);
+            // A short name such as `PROGRA~1`, or a mapped drive, must lead to the same place.
+            let target = self.reach(&target, root)?;
+            place.parent().map(fs::create_dir_all).transpose()?;
+            self.link(&root.place_of(&target), &place);
+            return Ok(target);
         }
         if facts.is_file() && is_tool(&path, &facts) || facts.is_symlink() && target == path {
             return Ok(path);
