@@ -2,6 +2,7 @@
 //! It reads memory from Linux's process accounting.
 
 mod cold;
+mod diff;
 mod editor;
 mod growth;
 mod inputs;
@@ -10,8 +11,9 @@ mod pass_log;
 #[path = "../support/mod.rs"]
 mod support;
 
-const SECTIONS: [(&str, fn()); 6] = [
+const SECTIONS: [(&str, fn()); 7] = [
     ("cold", cold::run),
+    ("diff", diff::run),
     ("keystroke", editor::keystrokes),
     ("requests", editor::requests),
     ("memory", editor::memory),

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use cyclens_db::read_items;
 use cyclens_ir::LoopOps;
 use cyclens_ir::code::Code;
 use cyclens_syntax::{BoundaryKind, Language, Span, Text, names, prints, read_item};
@@ -16,6 +15,7 @@ use crate::meanings::{Chunk, Content, Definitions, Meanings, Renames};
 use crate::reading::Options;
 use crate::reading::outline::{Definition, EntityKind, Outline, Summary};
 use crate::reading::template::{ReferenceKind, Template};
+use crate::reading::texts::{Outlines, outlines};
 
 pub struct Module {
     pub language: Language,
@@ -70,12 +70,15 @@ impl Fingerprint {
 
 impl Module {
     pub fn read(text: Text, language: Language, options: Options) -> Module {
-        let outline = |start| {
-            let outline = Outline::new(&read_item(&text.slice(start..text.len()), language), options);
-            Ok::<_, std::convert::Infallible>((outline.text.len(), (start, outline)))
-        };
-        let Ok(outlines) = read_items(&text, language, outline);
-        Module::of_outlines(outlines, language, options)
+        Module::of_outlines(outlines(&text, language, options, None), language, options)
+    }
+
+    /// The same for two texts, and sooner by as much as they have in common.
+    pub fn read_both([before, after]: [(&Text, Language); 2], options: Options) -> [Module; 2] {
+        let first = outlines(before.0, before.1, options, None);
+        let second = outlines(after.0, after.1, options, (before.1 == after.1).then_some((before.0, &first)));
+        rayon::join(|| Module::of_outlines(first, before.1, options), || Module::of_outlines(second, after.1, options))
+            .into()
     }
 
     /// Takes items with their offsets, in order. Those of functions that are of no interest may be left out.
@@ -85,7 +88,7 @@ impl Module {
         Module::of_outlines(outlines.collect(), language, options)
     }
 
-    fn of_outlines(outlines: Vec<(usize, Outline)>, language: Language, options: Options) -> Module {
+    fn of_outlines(outlines: Outlines, language: Language, options: Options) -> Module {
         let first_error = outlines.iter().find_map(|(start, outline)| Some(start + outline.first_error? as usize));
         let (mut items, mut entities, mut rows) = (Vec::new(), Vec::new(), Vec::new());
         let (mut scopes, mut chunk) = (Scopes::default(), 0);

@@ -5,6 +5,7 @@ mod cuts;
 pub mod outline;
 mod scanner;
 pub mod template;
+pub mod texts;
 
 pub use scanner::scan;
 

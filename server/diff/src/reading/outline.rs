@@ -11,8 +11,11 @@ use super::scanner::{address_key, key, scan, scan_value};
 use super::template::Template;
 use crate::digest::Digest;
 
+#[derive(Clone)]
 pub struct Outline {
     pub text: Text,
+    /// How many bytes from its start decided how it reads.
+    pub horizon: usize,
     pub boundary: Option<BoundaryKind>,
     pub entities: Vec<Summary>,
     pub definitions: Vec<Definition>,
@@ -30,6 +33,7 @@ pub enum EntityKind {
     Other,
 }
 
+#[derive(Clone)]
 pub struct Summary {
     pub kind: EntityKind,
     pub language: Language,
@@ -47,6 +51,7 @@ pub struct Summary {
 }
 
 /// A node, an attribute group, an alias or a numbered type: a name that is only short for what it stands for.
+#[derive(Clone)]
 pub struct Definition {
     pub key: u64,
     pub span: Span,
@@ -81,7 +86,7 @@ impl Outline {
         }
         let first_error = tree.errors.iter().map(|error| error.span.start).min();
         let (text, boundary) = (tree.text.clone(), tree.boundary.map(|boundary| boundary.kind));
-        Outline { text, boundary, entities, definitions, braces, first_error }
+        Outline { text, horizon: tree.horizon, boundary, entities, definitions, braces, first_error }
     }
 }
 

@@ -38,6 +38,7 @@ struct Scanner<'a, Tokens: Iterator<Item = Token>> {
 pub fn scan(tree: &Tree, ops: IdRange<OpId>, span: Span, options: Options) -> Body {
     let (mut scanner, cuts) = (scanner(tree, span, options), cuts(tree, ops, span));
     scanner.body.lines.reserve(cuts.len());
+    scanner.body.occurrences.reserve(2 * (cuts.len() - 1));
     scanner.locals = Locals::new(tree, ops);
     for (index, &cut) in cuts.iter().enumerate() {
         scanner.line_limit = cuts.get(index + 1).map_or(span.end, |next| next.offset);

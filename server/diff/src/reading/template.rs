@@ -30,7 +30,7 @@ pub struct Slot {
     pub reference: Reference,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Template {
     pub slots: Box<[Slot]>,
     /// The text after the last slot.

@@ -1,7 +1,7 @@
 mod cases;
 mod properties;
 
-use cyclens_syntax::Language;
+use cyclens_syntax::{Language, Text};
 
 use crate::{Diff, Module, Options, diff_modules};
 
@@ -10,5 +10,8 @@ fn module(text: &str) -> Module {
 }
 
 fn diffs(before: &str, after: &str) -> Vec<Diff> {
-    diff_modules(&module(before), &module(after), |_| true)
+    let texts = [before, after].map(|text| Text::from(text.to_owned()));
+    let [before, after] =
+        Module::read_both(texts.each_ref().map(|text| (text, Language::from_text(text))), Options::default());
+    diff_modules(&before, &after, |_| true)
 }

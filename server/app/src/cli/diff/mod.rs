@@ -11,6 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use cyclens_diff::{Entity, Module, Options, diff_modules};
+use cyclens_ir::clues;
 use cyclens_syntax::{Language, Text};
 
 use self::text::LineNumbers;
@@ -60,6 +61,12 @@ impl Args {
         }
         let (before, after) = rayon::join(|| self.load(before), || self.load(after));
         let ((before_text, before), (after_text, after)) = (before?, after?);
+        let options = Options { locations: self.locations };
+        // They are never freed, which would only delay the exit.
+        let mut modules =
+            Module::read_both([(&before_text, before), (&after_text, after)], options).map(ManuallyDrop::new);
+        modules.iter_mut().for_each(|module| module.loop_ops = self.reading.settings().loop_ops);
+        let [before, after] = modules;
         let (paths, texts) = ([&self.before, &self.after], [&*before_text, &*after_text]);
         let [before_name, after_name] = paths.map(|path| input::name(path));
         ensure!(
@@ -81,7 +88,11 @@ impl Args {
         let numbers = LineNumbers::new(&diffs, texts, [1, 1]);
         let printed = match self.format {
             Format::Json => output::print_json(&json::Report::new(&diffs, &numbers)),
-            Format::Text if diffs.is_empty() => output::print(|out| writeln!(out, "No difference.")),
+            Format::Text if diffs.is_empty() => output::print(|out| {
+                let has_debug_info = texts.iter().any(|text| clues::has_locations(text, after.language));
+                let aside = if self.locations { ", debug types aside" } else { ", debug locations and types aside" };
+                writeln!(out, "No difference{}.", if has_debug_info { aside } else { "" })
+            }),
             Format::Text => output::print(|out| {
                 text::write_names(out, [&before_name, &after_name])?;
                 diffs.iter().try_for_each(|diff| text::write_diff(out, diff, &numbers, self.context))?;
@@ -107,14 +118,10 @@ impl Args {
         }
     }
 
-    /// The module is never freed, which would only delay the exit.
-    fn load(&self, Opened { path, dumps, read }: Opened) -> Result<(Text, ManuallyDrop<Module>)> {
+    fn load(&self, Opened { path, dumps, read }: Opened) -> Result<(Text, Language)> {
         ensure!(dumps < 2, "{} is a pass log, and the other file is not", input::name(path));
         let (input, language) = read.map_or_else(|| self.reading.read(path), Ok)?;
-        let text = Text::from(input.text);
-        let mut module = Module::read(text.clone(), language, Options { locations: self.locations });
-        module.loop_ops = self.reading.settings().loop_ops;
-        Ok((text, ManuallyDrop::new(module)))
+        Ok((Text::from(input.text), language))
     }
 }
 

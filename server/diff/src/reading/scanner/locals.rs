@@ -1,5 +1,7 @@
 //! Turns the names of values and blocks into occurrences of locals.
 
+use std::hash::{Hash, Hasher};
+
 use cyclens_syntax::{
     BlockId, IdRange, Language, Name, NameId, OpId, Origin, Span, Token, TokenKind, Tree, ValueId, names,
 };
@@ -9,12 +11,23 @@ use super::Scanner;
 use crate::reading::body::{LineKind, Local, LocalKind, Occurrence};
 use crate::reading::cuts::Cut;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Identity {
     /// With the N of MLIR's `%name#N`.
     Value(ValueId, u32),
     Block(BlockId),
     Op(OpId),
+}
+
+impl Hash for Identity {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(match *self {
+            Identity::Value(value, index) => value.index() as u64 | u64::from(index) << 34,
+            Identity::Block(block) => block.index() as u64 | 1 << 32,
+            Identity::Op(op) => op.index() as u64 | 2 << 32,
+        });
+    }
 }
 
 #[derive(Default)]
@@ -34,7 +47,7 @@ impl Locals {
             Origin::Result(_) | Origin::Argument(_) => None,
         });
         let implied = implied.filter(|&(op, _)| ops.contains(op)).collect();
-        Locals { numbers: HashMap::with_capacity(ops.indices().len() - 1), implied }
+        Locals { numbers: HashMap::with_capacity((ops.indices().len() - 1) * 3 / 2), implied }
     }
 }
 
@@ -51,7 +64,7 @@ impl<Tokens: Iterator<Item = Token>> Scanner<'_, Tokens> {
     }
 
     fn occurs(&mut self, identity: Identity, defines: bool, mut span: Span) {
-        span.start += u32::from(self.tree[span].starts_with(['%', '^']));
+        span.start += u32::from(matches!(self.tree[span].as_bytes(), [b'%' | b'^', ..]));
         let local = self.number(identity);
         self.body.occurrences.push(Occurrence { local, defines, span });
         self.flush_comma();
