@@ -142,7 +142,7 @@ fn what_is_not_text_is_refused_and_the_rest_is_checked() {
     std::fs::File::create(scratch.path().join("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
     for (name, cause) in [
         ("missing.ll", "(os error 2)"),
-        ("code.bc", "`llvm-dis`"),
+        ("code.bc", "LLVM bitcode"),
         ("code.mlirbc", "MLIR bytecode"),
         ("program", "binary file"),
         ("huge.ll", "limit of 1 GiB"),

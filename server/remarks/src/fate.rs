@@ -34,6 +34,8 @@ impl<'a> Fate<'a> {
                 (IDIOMS, Kind::Passed, _) => (3, "replaced"),
                 ("loop-delete", Kind::Passed, _) if is_replaced => continue,
                 ("loop-delete", Kind::Passed, _) => (3, "deleted"),
+                // It is often only the remainder.
+                ("loop-unroll", Kind::Passed, "FullyUnrolled") if is_vectorized => (3, "a copy fully unrolled"),
                 ("loop-unroll", Kind::Passed, "FullyUnrolled") => (3, "fully unrolled"),
                 ("loop-unroll", Kind::Passed, "Peeled") => (3, "peeled"),
                 ("loop-unroll", Kind::Passed, _) => (3, "unrolled"),

@@ -1,6 +1,5 @@
 //! All the remarks on loops from one compilation, indexed by place and by function.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::remark::{Place, Remark, Spot};
@@ -33,10 +32,10 @@ impl Record {
         self.by_function.sort();
     }
 
-    /// The indices of those within some places, from any function.
-    pub(crate) fn within(&self, spots: RangeInclusive<Spot>) -> impl Iterator<Item = usize> + use<'_> {
-        let first = self.by_place.partition_point(|row| row.0.spot() < *spots.start());
-        let count = self.by_place[first..].partition_point(|row| row.0.spot() <= *spots.end());
+    /// The indices of those at a place, from any function.
+    pub(crate) fn anywhere_at(&self, spot: Spot) -> impl Iterator<Item = usize> + use<'_> {
+        let first = self.by_place.partition_point(|row| row.0.spot() < spot);
+        let count = self.by_place[first..].partition_point(|row| row.0.spot() == spot);
         self.by_place[first..first + count].iter().map(|row| row.2)
     }
 

@@ -31,13 +31,11 @@ declare void @h()
 !4 = !DILocation(line: 4, column: 7, scope: !1)
 !5 = distinct !DISubprogram(name: "g", file: !0)
 !6 = !DILocation(line: 20, column: 3, scope: !5, inlinedAt: !9)
-!7 = !DILocation(line: 5, column: 5, scope: !1)
-!8 = !DILocation(line: 8, column: 3, scope: !1)
 !9 = !DILocation(line: 9, column: 3, scope: !1)
-!10 = !DILocation(line: 7, column: 9, scope: !1)
-!11 = !DILocation(line: 6, column: 5, scope: !1)
-!20 = distinct !{!20, !2, !8}
-!21 = distinct !{!21, !3, !7}
+!10 = !DILocation(line: 4, column: 9, scope: !1)
+!11 = !DILocation(line: 4, column: 5, scope: !1)
+!20 = distinct !{!20, !2}
+!21 = distinct !{!21, !3}
 !22 = distinct !{!22, !6}
 "#;
 
@@ -92,14 +90,14 @@ fn an_inlined_loop_has_the_remarks_of_its_caller_and_those_from_before_the_inlin
 
 #[test]
 fn a_loop_that_is_gone_leaves_nothing_to_the_one_round_it() {
-    let unrolled = entry("Passed loop-unroll FullyUnrolled f 6 5", "completely unrolled loop with 2 iterations");
-    let replaced = entry("Passed loop-idiom ProcessLoopStridedStore f 7 9", "Transformed into memset");
-    let deleted = entry("Passed loop-delete Invariant f 6 5", "Loop deleted because it is invariant");
+    let unrolled = entry("Passed loop-unroll FullyUnrolled f 4 5", "completely unrolled loop with 2 iterations");
+    let replaced = entry("Passed loop-idiom ProcessLoopStridedStore f 4 9", "Transformed into memset");
+    let deleted = entry("Passed loop-delete Invariant f 4 5", "Loop deleted because it is invariant");
     assert_eq!(fates(&unrolled), [""; 0]);
     assert_eq!(fates(&(replaced.clone() + &deleted)), [""; 0]);
-    assert_eq!(fates(&replaced), ["%outer: replaced: Transformed into memset (at 7:9)"]);
+    assert_eq!(fates(&replaced), ["%inner: replaced: Transformed into memset (at 4:9)"]);
     let gone = record(&(replaced + &deleted));
-    assert!(gone.remarks.iter().all(|remark| remark.loop_place().unwrap().to_string() == "a.c:6:5"));
+    assert!(gone.remarks.iter().all(|remark| remark.loop_place().unwrap().to_string() == "a.c:4:5"));
     assert_eq!(Fate::of(gone.remarks.iter()).iter().map(Fate::in_brief).collect::<Vec<_>>(), ["replaced"]);
 }
 

@@ -4,12 +4,11 @@
 //! header's branch. The vectorizer and the unroller drop the first, but their copies keep the branch at the latch.
 
 use cyclens_db::ItemRef;
-use cyclens_db::debug_info::{DebugInfo, SourceLocation, metadata_node};
+use cyclens_db::debug_info::{DebugInfo, SourceLocation};
 use cyclens_ir::code::Code;
 use cyclens_ir::debug_locations::{self, DebugLocations};
 use cyclens_ir::nesting::NestId;
-use cyclens_syntax::llvm::Metadata;
-use cyclens_syntax::{OpId, Opcode, Phrase, Span};
+use cyclens_syntax::{OpId, Opcode};
 
 use crate::remark::Place;
 
@@ -20,8 +19,8 @@ pub(super) struct Cycle {
     pub nest: NestId,
     /// Where it is by all the evidence, with the calls that it was inlined through.
     pub source: Option<SourceLocation>,
-    /// The first and the last place of each loop that a latch says it closes.
-    pub ranges: Vec<(Place, Option<Place>)>,
+    /// The start of each loop that a latch says it closes.
+    pub starts: Vec<Place>,
     /// The branches at its latches, unless those all say which loop they close.
     pub latches: Vec<SourceLocation>,
     /// Where else LLVM would have looked, if it may have had to.
@@ -48,20 +47,20 @@ impl<'a> Locator<'a> {
         let (code, tree) = (self.code, &self.code.tree);
         let source = self.info.of(&DebugLocations::of_nest(code, nest));
         let Some((flow, cycle)) = code.cycle(nest) else {
-            let ranges = source.iter().map(|it| (Place::of_frame(it.place()), None)).collect();
-            return Cycle { nest, source, ranges, latches: Vec::new(), fallbacks: Vec::new(), is_sure: true };
+            let starts = source.iter().map(|it| Place::of_frame(it.place())).collect();
+            return Cycle { nest, source, starts, latches: Vec::new(), fallbacks: Vec::new(), is_sure: true };
         };
         let (header, branch) = (flow.cycles.header(cycle), |node| tree.last_op(flow.block(tree, node)));
         let predecessors = flow.graph.predecessors(header).iter().copied();
         let latches = predecessors.filter(|&it| flow.cycles.contains(cycle, it)).take(MOST_BRANCHES);
         let latches: Vec<OpId> = latches.filter_map(branch).collect();
-        let ids: Vec<_> =
-            latches.iter().map(|&op| tree.instruction(op).and_then(|it| it.attachment("!llvm.loop"))).collect();
-        let mut ranges: Vec<_> = ids.iter().flatten().filter_map(|&id| self.range(id)).collect();
-        let is_sure = latches.len() == 1 && ranges.len() == 1;
-        ranges.dedup();
+        let ids = latches.iter().filter_map(|&op| tree.instruction(op)?.attachment("!llvm.loop"));
+        let named = ids.filter_map(|id| self.info.read_text(self.item.text_at(id)));
+        let mut starts: Vec<_> = named.map(|it| Place::of_frame(it.place())).collect();
+        let is_sure = latches.len() == 1 && starts.len() == 1;
+        starts.dedup();
         if is_sure {
-            return Cycle { nest, source, ranges, latches: Vec::new(), fallbacks: Vec::new(), is_sure };
+            return Cycle { nest, source, starts, latches: Vec::new(), fallbacks: Vec::new(), is_sure };
         }
         let first = tree
             .ops_of(flow.block(tree, header))
@@ -69,22 +68,7 @@ impl<'a> Locator<'a> {
         let ways_in = flow.outside_predecessors(cycle, header).take(MOST_BRANCHES);
         let fallbacks = ways_in.chain([header]).filter_map(branch).chain(first);
         let fallbacks = fallbacks.filter_map(|op| self.of_op(op)).map(|it| Place::of_frame(it.place())).collect();
-        let latches = latches.iter().filter(|_| ranges.is_empty()).filter_map(|&op| self.of_op(op)).collect();
-        Cycle { nest, source, ranges, latches, fallbacks, is_sure }
-    }
-
-    fn range(&mut self, loop_id: Span) -> Option<(Place, Option<Place>)> {
-        let (item, module) = (self.item, self.item.snapshot.module_of(self.item));
-        let start = self.info.read_text(item.text_at(loop_id))?;
-        let node = metadata_node(module, Metadata::read(Phrase::whole(item.text_at(loop_id), item.language)))?;
-        let end = match node.elements().nth(2) {
-            Some(end @ Metadata::Reference(number))
-                if metadata_node(module, end).is_some_and(|it| it.kind == "DILocation") =>
-            {
-                module.node(number).and_then(|name| self.info.read_text(module.item_of(name).text_at(name.span)))
-            }
-            _ => None,
-        };
-        Some((Place::of_frame(start.place()), end.map(|end| Place::of_frame(end.place()))))
+        let latches = latches.iter().filter(|_| starts.is_empty()).filter_map(|&op| self.of_op(op)).collect();
+        Cycle { nest, source, starts, latches, fallbacks, is_sure }
     }
 }

@@ -2,13 +2,14 @@
 
 mod cycle;
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cyclens_db::ItemRef;
 use cyclens_ir::code::Code;
+use cyclens_ir::flow::Flow;
 use cyclens_ir::function_cycles::FunctionCycles;
 use cyclens_ir::nesting::NestId;
+use cyclens_syntax::{OpId, Opcode};
 
 use self::cycle::{Cycle, Locator};
 use crate::fate::Fate;
@@ -38,8 +39,7 @@ pub fn source_loops(record: &Record, item: ItemRef, code: &Code, function: &Func
     if cycles.iter().all(|cycle| cycle.source.is_none()) {
         return Vec::from_iter(sole_loop(record, function));
     }
-    let (loops, instructions) = (BTreeMap::new(), OnceCell::new());
-    let mut finder = Finder { record, name: &function.name, item, code, cycles: &cycles, loops, instructions };
+    let mut finder = Finder { record, function, item, code, cycles: &cycles, loops: BTreeMap::new() };
     finder.place_verdicts();
     finder.place_other_cycles();
     finder.place_reasons();
@@ -74,16 +74,18 @@ enum Evidence {
 
 struct Finder<'a> {
     record: &'a Record,
-    name: &'a str,
+    function: &'a FunctionCycles,
     item: ItemRef<'a>,
     code: &'a Code,
     cycles: &'a [Cycle],
     loops: BTreeMap<Place, SourceLoop>,
-    /// The innermost cycles of the instructions at each place.
-    instructions: OnceCell<BTreeMap<Place, BTreeSet<NestId>>>,
 }
 
 impl<'a> Finder<'a> {
+    fn name(&self) -> &'a str {
+        &self.function.name
+    }
+
     fn remark(&self, index: usize) -> &'a Remark {
         &self.record.remarks[index]
     }
@@ -92,32 +94,16 @@ impl<'a> Finder<'a> {
     fn remarks_at(&self, place: &Place, cycle: Option<&Cycle>) -> Vec<usize> {
         let (record, spot) = (self.record, place.spot());
         let dump = |&index: &usize| self.remark(index).next_dump.as_deref();
-        let has_own_dump = record.at(spot, None).any(|index| dump(&index) == Some(self.name));
-        let unnamed = record.at(spot, None).filter(|it| !has_own_dump || dump(it).is_none_or(|name| name == self.name));
+        let has_own_dump = record.at(spot, None).any(|index| dump(&index) == Some(self.name()));
+        let unnamed =
+            record.at(spot, None).filter(|it| !has_own_dump || dump(it).is_none_or(|name| name == self.name()));
         let callees = cycle.and_then(|it| it.source.as_ref()).map_or(&[][..], |it| &it.frames()[..it.depth() - 1]);
         let is_callee =
             |symbol: &str| callees.iter().filter_map(|it| it.function.as_deref()).any(|it| is_named(symbol, it));
-        let inherited = record.within(spot..=spot).take_while(|_| !callees.is_empty());
+        let inherited = record.anywhere_at(spot).take_while(|_| !callees.is_empty());
         let inherited = inherited
             .filter(|&it| record.precedes_inlining[it] && self.remark(it).function.as_deref().is_some_and(is_callee));
-        record.at(spot, Some(self.name)).chain(unnamed).chain(inherited).collect()
-    }
-
-    fn instructions(&self) -> &BTreeMap<Place, BTreeSet<NestId>> {
-        self.instructions.get_or_init(|| {
-            let (mut locator, tree) = (Locator::new(self.item, self.code), &self.code.tree);
-            let own: BTreeSet<NestId> = self.cycles.iter().map(|cycle| cycle.nest).collect();
-            let mut places: BTreeMap<Place, BTreeSet<NestId>> = BTreeMap::new();
-            for op in tree.op_ids() {
-                let Some(nest) = self.code.nest_around(tree[op].block).filter(|nest| own.contains(nest)) else {
-                    continue;
-                };
-                if let Some(location) = locator.of_op(op) {
-                    places.entry(key(&Place::of_frame(location.place()))).or_default().insert(nest);
-                }
-            }
-            places
-        })
+        record.at(spot, Some(self.name())).chain(unnamed).chain(inherited).collect()
     }
 
     fn loop_at(&mut self, place: &Place) -> &mut SourceLoop {
@@ -131,7 +117,7 @@ impl<'a> Finder<'a> {
         let mut claims: BTreeMap<Place, Vec<(Evidence, &Cycle)>> = BTreeMap::new();
         for cycle in self.cycles {
             let latches = cycle.latches.iter().map(|it| Place::of_frame(it.place()));
-            let own = cycle.ranges.iter().map(|range| range.0.clone()).chain(latches).map(|it| (it, Evidence::Own));
+            let own = cycle.starts.iter().cloned().chain(latches).map(|it| (it, Evidence::Own));
             for (place, evidence) in own.chain(cycle.fallbacks.iter().map(|it| (it.clone(), Evidence::Nearby))) {
                 claims.entry(key(&place)).or_default().push((evidence, cycle));
             }
@@ -145,7 +131,7 @@ impl<'a> Finder<'a> {
             for (evidence, cycle) in claims.into_iter().filter(|claim| !outer.contains(&claim.1.nest)) {
                 let mut remarks = self.remarks_at(&place, Some(cycle));
                 let is_gone = remarks.iter().any(|&it| self.remark(it).ends_loop());
-                let is_named = cycle.ranges.iter().any(|range| range.0.spot() == place.spot());
+                let is_named = cycle.starts.iter().any(|start| start.spot() == place.spot());
                 let is_verdict = |&index: &usize| self.remark(index).is_at_loop();
                 let is_here = |it: &Remark| {
                     it.next_loop.is_none() || is_named && it.place.as_ref().map(key).as_ref() == Some(&place)
@@ -198,32 +184,34 @@ impl<'a> Finder<'a> {
         let followed: BTreeSet<usize> = found.iter().map(|it| it.1).collect();
         let is_loose =
             |index: &usize| is_open(index) && !followed.contains(index) && record.remarks[*index].next_loop.is_none();
-        // The call that replaces a loop stands outside it, so only the range of its source tells.
-        let mut replaced: BTreeMap<usize, &Place> = BTreeMap::new();
-        for (cycle, home) in self.cycles.iter().filter_map(|it| Some((it, homes.get(&it.nest)?))) {
-            let ranges = cycle
-                .ranges
-                .iter()
-                .filter_map(|(start, end)| Some((start, end.as_ref().filter(|it| start.precedes(it))?)));
-            for index in ranges.flat_map(|(start, end)| record.within(start.spot()..=end.spot())).filter(is_loose) {
-                if &*self.remark(index).pass == IDIOMS
-                    && self.remark(index).function.as_deref().is_none_or(|it| it == self.name)
-                {
-                    replaced.entry(index).and_modify(|innermost| *innermost = home.max(innermost)).or_insert(home);
-                }
+        let has_loose = record.names_no_function() || record.of_function(self.name()).any(|index| is_loose(&index));
+        let (mut locator, tree) = (Locator::new(self.item, self.code), &self.code.tree);
+        let is_own = |&op: &OpId| tree[tree.region_of(op)].function == self.function.symbol;
+        for op in tree.op_ids().take_while(|_| has_loose).filter(is_own) {
+            let Some(place) = locator.of_op(op).map(|it| Place::of_frame(it.place())) else { continue };
+            for index in self.remarks_at(&place, None).into_iter().filter(is_loose) {
+                let is_replacement = &*self.remark(index).pass == IDIOMS && tree[op].opcode == Opcode::Call;
+                let home = match is_replacement {
+                    true => self.loop_after(op, &place, &homes),
+                    false => self.code.nest_around(tree[op].block).and_then(|nest| homes.get(&nest)),
+                };
+                found.extend(home.map(|home| (home.clone(), index)));
             }
         }
-        found.extend(replaced.into_iter().map(|(index, home)| (home.clone(), index)));
-        let has_loose = record.names_no_function() || record.of_function(self.name).any(|index| is_loose(&index));
-        for (place, nests) in has_loose.then(|| self.instructions()).into_iter().flatten() {
-            let remarks =
-                self.remarks_at(place, None).into_iter().filter(|it| is_loose(it) && &*self.remark(*it).pass != IDIOMS);
-            found.extend(
-                remarks
-                    .flat_map(|index| nests.iter().filter_map(|it| homes.get(it)).map(move |it| (it.clone(), index))),
-            );
-        }
         found.into_iter().for_each(|(home, index)| _ = self.loop_at(&home).remarks.insert(index));
+    }
+
+    /// A call that does the work of a store stands before the loop, though its place is inside.
+    fn loop_after<'h>(&self, call: OpId, place: &Place, homes: &'h BTreeMap<NestId, Place>) -> Option<&'h Place> {
+        let (code, block) = (self.code, self.code.tree[call].block);
+        let follows = |nest: NestId| {
+            let is_dominated = |(flow, cycle): (&Flow, _)| {
+                flow.region == code.tree[block].region
+                    && flow.dominators().dominates(code.tree[block].index, flow.cycles.header(cycle))
+            };
+            code.nesting.nests[nest].parent == code.nest_around(block) && code.cycle(nest).is_some_and(is_dominated)
+        };
+        homes.iter().filter(|(nest, start)| start.precedes(place) && follows(**nest)).map(|(_, start)| start).max()
     }
 
     /// In IR from before inlining, a loop of which nothing was said here may have been optimized in its callers.
@@ -231,14 +219,12 @@ impl<'a> Finder<'a> {
         const MOST_BORROWED: usize = 256;
         let is_original = |cycle: &&Cycle| cycle.is_sure && cycle.source.as_ref().is_some_and(|it| it.depth() == 1);
         let originals: BTreeSet<NestId> = self.cycles.iter().filter(is_original).map(|cycle| cycle.nest).collect();
-        let is_optimized_here = self.record.of_function(self.name).any(|index| !self.record.precedes_inlining[index]);
+        let is_optimized_here = self.record.of_function(self.name()).any(|index| !self.record.precedes_inlining[index]);
         for (place, found) in
             self.loops.iter_mut().filter(|(_, it)| !is_optimized_here && it.nests.is_subset(&originals))
         {
-            let elsewhere = self
-                .record
-                .within(place.spot()..=place.spot())
-                .filter(|&it| self.record.remarks[it].function.is_some());
+            let elsewhere =
+                self.record.anywhere_at(place.spot()).filter(|&it| self.record.remarks[it].function.is_some());
             found.remarks.extend(elsewhere.take(MOST_BORROWED));
         }
     }

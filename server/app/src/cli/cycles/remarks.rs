@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cyclens_ir::wording;
+use cyclens_ir::{demangled, wording};
 use cyclens_remarks::{Fate, Place, Reader, Record, Remark, SourceLoop};
 use serde::Serialize;
 
@@ -138,7 +138,12 @@ impl<'a> LoopTable<'a> {
             }
             let mut title = place.as_ref().map_or_else(|| "(no location)".to_owned(), Place::to_string);
             for (fate, functions) in alike {
-                let label = |name: &&str| format!("@{}", wording::shortened(name));
+                let label = |name: &&str| match demangled(name) {
+                    Some(source) => {
+                        wording::shortened(source.rsplit_once('(').map_or(&source, |(name, _)| name)).into_owned()
+                    }
+                    None => format!("@{}", wording::shortened(name)),
+                };
                 lines.push([std::mem::take(&mut title), wording::list_of_at_most(2, functions.iter(), label), fate]);
             }
         }
