@@ -3,9 +3,9 @@
 mod support;
 
 use serde_json::{Value, json};
-use support::binary::cyclens;
+use support::binary::{CYCLENS, cyclens};
 use support::lsp::Client;
-use support::process::Run;
+use support::process::{Process, Run};
 use support::tools::{find, llvm, mlir_opt};
 use support::{Scratch, example};
 
@@ -137,7 +137,7 @@ fn binary_forms_are_read_through_the_users_tools() {
     assert!(with("llvm-dis", 19, "cycles a.bc").expect_exit(2).stderr.contains("is too old for it"));
 
     let without_tools =
-        |path: &str| cyclens(&["check", path]).env("PATH", "/no/such/folder").folder(scratch.path()).run();
+        |path: &str| Process::new("env").args(["PATH=/no/such/folder", CYCLENS, "check", path]).folder(scratch.path()).run();
     assert!(without_tools("a.bc").expect_exit(2).stderr.contains("no `llvm-dis` is on the PATH; install"));
     let warnings = without_tools(".").expect_success().stderr;
     assert!(
