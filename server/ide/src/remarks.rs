@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use cyclens_db::query::SnapshotQuery;
+use cyclens_db::query::{SnapshotQuery, TextQuery};
 use cyclens_db::{Cancelled, Control, ItemRef, Snapshot};
 use cyclens_ir::code::Code;
 use cyclens_ir::function_cycles::functions;
 use cyclens_ir::loops::VectorizerRole;
 use cyclens_ir::nesting::{NestId, Shape};
 use cyclens_remarks::{Fate, Reader, Record, SourceLoop, source_loops};
+use cyclens_syntax::Language;
 
 use crate::loop_hints::vectorizer_role;
 
@@ -20,11 +21,27 @@ impl SnapshotQuery for InLog {
     type Output = Record;
 
     fn compute(&self, snapshot: &Snapshot) -> Record {
-        let mut reader = Reader::default();
+        let (mut reader, mut follows_remark) = (Reader::default(), false);
         for item in snapshot.items().take_while(|_| snapshot.is_log()) {
-            item.text.lines().for_each(|line| reader.line(line.as_bytes()));
+            let has_remark = *item.query_text::<MayHoldRemark>();
+            // The banner after a remark tells its function.
+            let lines = if has_remark { usize::MAX } else { usize::from(follows_remark) };
+            let written = item.text.lines().filter(|line| !line.is_empty());
+            written.take(lines).for_each(|line| reader.line(line.as_bytes()));
+            follows_remark = has_remark;
         }
         reader.finish()
+    }
+}
+
+/// Spares an edit of a log the reading of all its dumps.
+struct MayHoldRemark;
+
+impl TextQuery for MayHoldRemark {
+    type Output = bool;
+
+    fn compute(text: &str, _: Language) -> bool {
+        ["remark: ", "warning: ", "\nnote: ", "--- !"].iter().any(|mark| text.contains(mark))
     }
 }
 

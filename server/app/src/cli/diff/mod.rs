@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use cyclens_diff::{Entity, Module, Options, diff_modules};
-use cyclens_ir::clues;
+use cyclens_ir::debug_locations;
 use cyclens_syntax::{Language, Text};
 
 use self::text::LineNumbers;
@@ -89,7 +89,7 @@ impl Args {
         let printed = match self.format {
             Format::Json => output::print_json(&json::Report::new(&diffs, &numbers)),
             Format::Text if diffs.is_empty() => output::print(|out| {
-                let has_debug_info = texts.iter().any(|text| clues::has_locations(text, after.language));
+                let has_debug_info = texts.iter().any(|text| debug_locations::has_locations(text, after.language));
                 let aside = if self.locations { ", debug types aside" } else { ", debug locations and types aside" };
                 writeln!(out, "No difference{}.", if has_debug_info { aside } else { "" })
             }),
