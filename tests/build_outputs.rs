@@ -136,8 +136,9 @@ fn binary_forms_are_read_through_the_users_tools() {
     with("mlir-opt", 22, "diff a.mlir a.mlirbc").expect_success();
     assert!(with("llvm-dis", 19, "cycles a.bc").expect_exit(2).stderr.contains("is too old for it"));
 
-    let without_tools =
-        |path: &str| Process::new("env").args(["PATH=/no/such/folder", CYCLENS, "check", path]).folder(scratch.path()).run();
+    let without_tools = |path: &str| {
+        Process::new("env").args(["PATH=/no/such/folder", CYCLENS, "check", path]).folder(scratch.path()).run()
+    };
     assert!(without_tools("a.bc").expect_exit(2).stderr.contains("no `llvm-dis` is on the PATH; install"));
     let warnings = without_tools(".").expect_success().stderr;
     assert!(
