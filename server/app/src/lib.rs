@@ -11,5 +11,6 @@ mod reduce_report;
 mod rule_setting;
 mod source_files;
 mod split_report;
+mod tablegen_file;
 
 pub use cli::run;

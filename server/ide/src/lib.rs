@@ -18,5 +18,6 @@ pub mod remarks;
 pub mod rename;
 mod run_lines;
 pub mod source;
+pub mod tablegen;
 #[cfg(test)]
 mod testing;

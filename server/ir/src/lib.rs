@@ -14,7 +14,6 @@ mod loop_ops;
 pub mod loops;
 pub mod markdown;
 pub mod nesting;
-pub mod pdl;
 pub mod types;
 pub mod values;
 pub mod wording;

@@ -77,7 +77,8 @@ pub(crate) fn points_back(line: &str) -> bool {
         && (line.contains("@-") || line.contains("@above"))
 }
 
-fn allowed_codes(comment: &str) -> Option<Span> {
+/// What stands between the brackets of a comment's `cyclens: allow(…)`.
+pub fn allowed_codes(comment: &str) -> Option<Span> {
     let (_, rest) = comment.split_once(ALLOW)?;
     let codes = rest.trim_start().strip_prefix("allow")?.trim_start().strip_prefix('(')?;
     let start = comment.len() - codes.len();

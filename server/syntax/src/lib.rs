@@ -29,7 +29,7 @@ pub use banner::{Banner, Contents, Crash, DIFFERENCE_HEADING, Moment, Outcome, b
 pub use boundary::{Boundary, BoundaryKind, boundary_kind};
 pub use builder::checkpoints;
 pub use builder::reuse::Earlier;
-pub use directives::{Directive, DirectiveKind, expects_failure};
+pub use directives::{Directive, DirectiveKind, allowed_codes, expects_failure};
 pub use foreign::{foreign_language, is_shared_extension};
 pub use items::{guess_item_start, read_item, reread_item};
 pub use language::Language;

@@ -79,7 +79,7 @@ fn normalized(path: &Path) -> PathBuf {
 
 fn read(path: &Path) -> Option<Arc<str>> {
     fs::metadata(path).ok().filter(|it| it.is_file() && it.len() <= MOST_FILE_BYTES)?;
-    Some(String::from_utf8_lossy(&fs::read(path).ok()?).into())
+    Some(String::from_utf8_lossy(&fs::read(path).ok()?).trim_start_matches('\u{feff}').into())
 }
 
 type Version = (Option<SystemTime>, u64);

@@ -17,7 +17,7 @@ mod values;
 mod view;
 
 pub use disk::{Disk, include_folders};
-pub use limits::Limit;
+pub use limits::{Limit, MOST_FILE_BYTES};
 pub use parser::{Skip, Watcher};
 pub use reader::Reader;
 pub use records::{RecordId, Records};

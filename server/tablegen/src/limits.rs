@@ -10,7 +10,7 @@ pub(crate) const SYNTAX_DEPTH: u32 = 10;
 pub(crate) const MOST_ELEMENTS: usize = 1 << 20;
 /// A step is a few nanoseconds of work, or four bytes kept.
 pub(crate) const MOST_STEPS: u64 = 100_000_000;
-pub(crate) const MOST_FILE_BYTES: u64 = 64 << 20;
+pub const MOST_FILE_BYTES: u64 = 64 << 20;
 /// Enough for [`MOST_DEPTH`] in a build without optimization. Only what is used is ever touched.
 pub(crate) const STACK_BYTES: usize = 128 << 20;
 

@@ -62,6 +62,11 @@ impl Reader {
         &self.sources
     }
 
+    /// Whether neither the text nor any include has changed since the last reading.
+    pub fn has_read(&self, text: &str, files: &dyn Files) -> bool {
+        *self.sources.file(FileId::MAIN).text == *text && self.first_changed_include(files).is_none()
+    }
+
     /// Brings the records up to date with a text and with the files that it includes. Gives the first value that
     /// was made anew: any below it means what it meant before.
     pub fn read(&mut self, text: Arc<str>, files: &dyn Files, watcher: Watcher) -> Value {

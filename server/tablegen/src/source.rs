@@ -127,7 +127,22 @@ impl Sources {
 
     /// From 1. It costs a pass over the text before the place.
     pub fn line(&self, at: Location) -> usize {
-        1 + memchr::memchr_iter(b'\n', &self.file(at.file).text.as_bytes()[..at.start as usize]).count()
+        self.lines(&[at])[0]
+    }
+
+    /// The lines of many places, in one pass over each file.
+    pub fn lines(&self, places: &[Location]) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..places.len());
+        order.sort_by_key(|&index| places[index]);
+        let (mut lines, mut last) = (vec![0; places.len()], (FileId::MAIN, 0, 1));
+        for index in order {
+            let Location { file, start, .. } = places[index];
+            let (from, line) = if file == last.0 { (last.1, last.2) } else { (0, 1) };
+            let passed = &self.file(file).text.as_bytes()[from as usize..start as usize];
+            lines[index] = line + memchr::memchr_iter(b'\n', passed).count();
+            last = (file, start, lines[index]);
+        }
+        lines
     }
 
     pub fn limits(&self) -> impl Iterator<Item = (Location, Limit)> {

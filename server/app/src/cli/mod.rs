@@ -15,10 +15,12 @@ mod output;
 mod part_files;
 mod passes;
 mod probe;
+mod patterns;
 mod reduce;
 mod running;
 mod source;
 mod split;
+mod tablegen;
 mod wanted;
 
 use std::process::ExitCode;
@@ -45,6 +47,8 @@ enum Command {
     Probe(probe::Args),
     /// Trace a wrong result to the pass, function and pattern that cause it
     Bisect(bisect::Args),
+    /// List the rewrite patterns of a TableGen file, and the rings among them
+    Patterns(patterns::Args),
     /// List each function's cycles as a tree
     Cycles(cycles::Args),
     /// Show or write the parts that llvm-split makes of a module with kernels
@@ -79,6 +83,7 @@ pub fn run() -> ExitCode {
         Command::Reduce(args) => args.run(),
         Command::Probe(args) => args.run(),
         Command::Bisect(args) => args.run(),
+        Command::Patterns(args) => args.run(),
         Command::Cycles(args) => args.run(),
         Command::Graph(args) => args.run(),
         Command::Split(args) => args.run(),

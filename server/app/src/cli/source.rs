@@ -15,6 +15,7 @@ use cyclens_syntax::{Language, Text, foreign_language};
 use super::input::{self, Input};
 use super::lines::Places;
 use super::output;
+use crate::tablegen_file;
 
 /// The options on how to read a file. A subcommand takes them with `#[command(flatten)]`.
 #[derive(clap::Args)]
@@ -92,7 +93,12 @@ impl Reading {
         self.load_with(path, Arc::new(self.settings()), &Control::default()).map(ManuallyDrop::new)
     }
 
+    pub fn is_tablegen(&self, path: &Path) -> bool {
+        self.language.is_none() && tablegen_file::has_extension(path)
+    }
+
     pub fn read(&self, path: &Path) -> Result<(Input, Language)> {
+        ensure!(!self.is_tablegen(path), "{} is TableGen, which only `patterns` and `check` read", input::name(path));
         let input = input::read_through(path, &self.disassemblers)?;
         if let Some(binary) = input.binary {
             return Ok((input, binary.language()));

@@ -1,6 +1,7 @@
 //! The names of the commands that lenses and code actions run. Each works in any client.
 
 pub const APPLY_FIX: &str = "cyclens.applyFix";
+pub const SHOW_EXAMPLE: &str = "cyclens.showExample";
 pub const SHOW_GRAPH: &str = "cyclens.showGraph";
 pub const SHOW_PART: &str = "cyclens.showPart";
 pub const SHOW_SOURCE: &str = "cyclens.showSource";
@@ -15,6 +16,7 @@ pub const STOP_HANG: &str = "cyclens.stopHang";
 
 pub const ALL: &[&str] = &[
     APPLY_FIX,
+    SHOW_EXAMPLE,
     SHOW_GRAPH,
     SHOW_PART,
     SHOW_SOURCE,

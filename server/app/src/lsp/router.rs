@@ -70,18 +70,33 @@ impl LanguageServer for Server {
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         verifier::start(self, &params.text_document.uri);
+        tablegen::saved(self, &params.text_document.uri);
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        tablegen::files_changed(self, &params.changes);
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.documents.close(&params.text_document.uri);
+        sync::close(self, &params.text_document.uri);
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        hover::hover(self, params.text_document_position_params).await
+        let at = params.text_document_position_params;
+        if self.is_tablegen(&at.text_document.uri) {
+            tablegen::hover(self, at).await
+        } else {
+            hover::hover(self, at).await
+        }
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        navigation::definition(self, params.text_document_position_params).await
+        let at = params.text_document_position_params;
+        if self.is_tablegen(&at.text_document.uri) {
+            tablegen::definition(self, at).await
+        } else {
+            navigation::definition(self, at).await
+        }
     }
 
     async fn goto_declaration(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
@@ -118,7 +133,12 @@ impl LanguageServer for Server {
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        outline::document_symbols(self, params.text_document.uri).await
+        let uri = params.text_document.uri;
+        if self.is_tablegen(&uri) {
+            tablegen::document_symbols(self, uri).await
+        } else {
+            outline::document_symbols(self, uri).await
+        }
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
@@ -165,6 +185,9 @@ impl LanguageServer for Server {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        if self.is_tablegen(&params.text_document.uri) {
+            return tablegen::lenses(self, params.text_document.uri).await;
+        }
         lenses::lenses(self, params).await
     }
 
@@ -180,6 +203,7 @@ impl LanguageServer for Server {
 async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<Value>> {
     match &*params.command {
         commands::APPLY_FIX => actions::apply(server, arguments(&params)?).await,
+        commands::SHOW_EXAMPLE => tablegen::show_example(server, arguments(&params)?).await,
         commands::SHOW_GRAPH => pictures::show_graph(server, arguments(&params)?).await,
         commands::SHOW_PART => split::show_part(server, arguments(&params)?).await,
         commands::SHOW_SOURCE => source::show(server, arguments(&params)?).await,

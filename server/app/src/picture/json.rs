@@ -53,6 +53,8 @@ struct Cycle<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     hints: &'a [String],
     kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
     header: usize,
     entries: &'a [usize],
     entry_count: usize,
@@ -82,6 +84,7 @@ impl<'a, At> Graph<'a, At> {
             source: cycle.source.as_ref().map(SourceJson::new),
             hints: &cycle.hints,
             kind: cycle.kind_name(),
+            title: cycle.ring.as_ref().map(|ring| &*ring.title),
             header: cycle.header(),
             entries: &cycle.entries,
             entry_count: cycle.entry_count,

@@ -44,7 +44,11 @@ pub fn looks(picture: &Picture) -> Vec<Look> {
 pub fn frame(cycle: &Cycle) -> (String, &'static str, &'static str) {
     let title = format!("depth {}{}", cycle.depth, if cycle.has_divergent_exit { ", divergent exit" } else { "" });
     match cycle.kind {
-        None => ("recursion".to_owned(), BLUE, PALE_BLUE),
+        None => match cycle.kind_name() {
+            "recursive" => ("recursion".to_owned(), BLUE, PALE_BLUE),
+            verdict @ "loops" => (verdict.to_owned(), ORANGE, PALE_ORANGE),
+            verdict => (verdict.to_owned(), BLUE, PALE_BLUE),
+        },
         Some(NestKind::Irreducible) => {
             (format!("irreducible, {} entries, {title}", cycle.entry_count), ORANGE, PALE_ORANGE)
         }

@@ -45,6 +45,7 @@ pub fn calls(module: Module) -> Picture {
                     entries.push(from);
                 }
                 picture.cycles.push(Cycle {
+                    ring: None,
                     parent: None,
                     depth: 1,
                     source: None,

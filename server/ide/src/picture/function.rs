@@ -282,6 +282,7 @@ impl Painter<'_> {
             let kind = Some(code.nest_kind(id));
             let block_count = code.cycle(id).map(|(flow, cycle)| flow.cycles.blocks(cycle).len());
             Some(Cycle {
+                ring: None,
                 parent: self.cycle_of(nest.parent),
                 depth: nest.depth,
                 source: None,

@@ -10,5 +10,5 @@ mod nearby;
 
 pub use calls::calls;
 pub use function::{function, function_at};
-pub use model::{Cycle, Edge, EdgeKind, Node, NodeKind, Picture, Step};
+pub use model::{Cycle, Edge, EdgeKind, Node, NodeKind, Picture, RingCaption, Step};
 pub use nearby::function_near;

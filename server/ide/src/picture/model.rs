@@ -24,7 +24,7 @@ pub struct Picture {
     pub stretches: Vec<(usize, usize)>,
 }
 
-/// A block, an op with regions, or a function in a call graph.
+/// A block, an op with regions, a function in a call graph, or a rewrite pattern.
 #[derive(Debug)]
 pub struct Node {
     pub kind: NodeKind,
@@ -48,11 +48,12 @@ pub enum NodeKind {
     Block,
     Op,
     Function,
+    Pattern,
 }
 
 impl NodeKind {
     pub fn name(self) -> &'static str {
-        ["block", "op", "function"][self as usize]
+        ["block", "op", "function", "pattern"][self as usize]
     }
 }
 
@@ -89,8 +90,9 @@ pub struct Cycle {
     pub source: Option<SourceLocation>,
     /// Its `!llvm.loop` in words.
     pub hints: Vec<String>,
-    /// None for a cycle of calls.
+    /// None for a cycle of calls or of patterns.
     pub kind: Option<NestKind>,
+    pub ring: Option<RingCaption>,
     /// The header first. Cut short only where thousands of nested cycles share thousands of entries.
     pub entries: Vec<usize>,
     pub entry_count: usize,
@@ -100,13 +102,20 @@ pub struct Cycle {
     pub has_divergent_exit: bool,
 }
 
+/// What is said of a cycle of rewrite patterns.
+#[derive(Debug)]
+pub struct RingCaption {
+    pub verdict: &'static str,
+    pub title: String,
+}
+
 impl Cycle {
     pub fn header(&self) -> usize {
         self.entries[0]
     }
 
     pub fn kind_name(&self) -> &'static str {
-        self.kind.map_or("recursive", NestKind::name)
+        self.kind.map_or(self.ring.as_ref().map_or("recursive", |ring| ring.verdict), NestKind::name)
     }
 }
 

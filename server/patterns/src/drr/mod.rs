@@ -31,6 +31,9 @@ pub struct DrrFile {
     pub set: PatternSet,
     records: Vec<RecordId>,
     pub rings: Vec<Ring>,
+    pub usage: Usage,
+    /// The last reading was not cancelled.
+    is_complete: bool,
 }
 
 /// A pattern as the C++ that `mlir-tblgen` generates has it.
@@ -59,17 +62,18 @@ impl GeneratedPattern {
 pub fn generated_patterns(path: &Path, files: &dyn Files) -> Vec<GeneratedPattern> {
     let mut file = DrrFile::new(path);
     files.text(path).into_iter().for_each(|text| _ = file.read(text, files, &|| false));
-    let (mut anonymous, sources) = (0.., file.sources());
+    let (records, sources) = (file.records(), file.sources());
+    let places: Vec<Location> = (0..file.records.len()).map(|pattern| file.place(pattern)).collect();
+    let (lines, mut anonymous) = (sources.lines(&places), 0);
     let describe = |pattern: usize| {
-        let number = file.records().is_anonymous(file.records[pattern]).then(|| anonymous.next()).flatten();
-        let name = number.map_or_else(
-            || file.records().name(file.records[pattern]).to_owned(),
-            |it: u32| format!("GeneratedConvert{it}"),
-        );
-        let at = file.place(pattern);
-        GeneratedPattern { name, path: sources.file(at.file).path.to_path_buf(), line: sources.line(at) }
+        let is_anonymous = records.is_anonymous(file.records[pattern]);
+        let name =
+            if is_anonymous { &format!("GeneratedConvert{anonymous}") } else { records.name(file.records[pattern]) };
+        anonymous += usize::from(is_anonymous);
+        let path = sources.file(places[pattern].file).path.to_path_buf();
+        GeneratedPattern { name: name.to_owned(), path, line: lines[pattern] }
     };
-    registration_order(file.records(), &file.records).into_iter().map(describe).collect()
+    registration_order(records, &file.records).into_iter().map(describe).collect()
 }
 
 /// `mlir-tblgen` takes records in the order of their names.
@@ -87,12 +91,15 @@ fn is_for_a_back_end(records: &Records) -> bool {
 
 impl DrrFile {
     pub fn new(path: &Path) -> DrrFile {
-        let (known, finder, set, records, rings) = Default::default();
-        DrrFile { reader: Reader::new(path, PRELUDE), known, finder, set, records, rings }
+        let (known, finder, set, records, rings, usage, is_complete) = Default::default();
+        DrrFile { reader: Reader::new(path, PRELUDE), known, finder, set, records, rings, usage, is_complete }
     }
 
     /// Reads the patterns, and leaves the rings to [`DrrFile::find_rings`]. False if it was cancelled.
     pub fn read(&mut self, text: Arc<str>, files: &dyn Files, is_cancelled: &(dyn Fn() -> bool + Sync)) -> bool {
+        if self.is_complete && self.reader.has_read(&text, files) {
+            return true;
+        }
         // A back end has no patterns of this kind, and may take many seconds. Its own text still gets its outline.
         let skip = |records: &Records| {
             is_cancelled()
@@ -101,6 +108,14 @@ impl DrrFile {
         };
         let first_new = self.reader.read(text, files, &skip);
         self.known.forget_from(first_new);
+        self.is_complete = !is_cancelled();
+        if self.is_complete {
+            self.gather_patterns();
+        }
+        self.is_complete
+    }
+
+    fn gather_patterns(&mut self) {
         let records = self.reader.records();
         let mut builder = Builder::new(Definitions { records, known: &mut self.known });
         let mut classes = foldhash::HashMap::default();
@@ -118,16 +133,14 @@ impl DrrFile {
         self.set = builder.set;
         self.set.index(registration_order(records, &self.records).into_iter());
         self.rings.clear();
-        !is_cancelled()
     }
 
-    /// Whether the names of ops allow a ring, so that it is worth finding out how the patterns are used.
-    pub fn may_have_rings(&self) -> bool {
-        self.set.patterns.iter().any(|pattern| !pattern.creates.is_empty())
-    }
-
-    pub fn find_rings(&mut self, usage: &Usage) {
-        self.rings = if usage.driver == Driver::Bounded { Vec::new() } else { self.finder.rings(&self.set) };
+    /// It asks how the patterns are used only if the greedy driver would have a ring.
+    pub fn find_rings(&mut self, usage: impl FnOnce() -> Usage) {
+        self.rings = self.finder.rings(&self.set);
+        self.usage = if self.rings.is_empty() { Usage::default() } else { usage() };
+        let usage = &self.usage;
+        self.rings.retain(|_| usage.driver != Driver::Bounded);
         for ring in &mut self.rings {
             let unregistered = ring.patterns().find(|&it| !usage.registers(self.set.patterns[it].name.as_deref()));
             let doubts = unregistered.map(Doubt::Unregistered).into_iter();

@@ -10,6 +10,7 @@ use ignore::WalkBuilder;
 
 use crate::cli::input::{self, Input};
 use crate::cli::output;
+use crate::tablegen_file;
 
 /// Each file once: in the order given, and by name within a folder. A file that is named is taken whatever it is.
 pub fn expand(paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<anyhow::Error>) {
@@ -57,6 +58,9 @@ fn kind_of(path: &Path) -> Kind {
     if Binary::is_extension(&extension) && path.is_file() {
         let is_binary = input::open_bytes(path).map_or(true, |stream| Binary::of(input::head(&stream)).is_some());
         return if is_binary { Kind::Ir } else { Kind::Lookalike("an unknown language") };
+    }
+    if tablegen_file::has_extension(path) && path.is_file() {
+        return Kind::Ir;
     }
     let language = Language::from_extension(&extension);
     if language.is_none() && extension != "pdll" || !path.is_file() {

@@ -38,7 +38,9 @@ pub fn write(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
         write!(out, "%0AIR: {}, line {}", escape(&finding.path), start.line)?;
     }
     for related in &finding.related {
-        write!(out, "%0Aline {}: {}", related.start.line, escape(&related.message))?;
+        write!(out, "%0A")?;
+        related.other_file.iter().try_for_each(|path| write!(out, "{}, ", escape(path)))?;
+        write!(out, "line {}: {}", related.start.line, escape(&related.message))?;
         related.source.iter().try_for_each(|source| write!(out, " ({})", escape(&source.place().short())))?;
     }
     writeln!(out)

@@ -6,6 +6,7 @@ mod progress;
 mod report;
 mod sarif;
 mod snippets;
+mod tablegen;
 mod verifying;
 
 use std::io::{self, Write};
@@ -25,6 +26,7 @@ use report::{FileReport, Finding};
 use super::input::NotDisassembled;
 use super::lines::ColumnUnit;
 use super::source::{Reading, Source};
+use super::tablegen::Includes;
 use super::{input, output};
 use crate::rule_setting;
 
@@ -33,7 +35,7 @@ const MOST_SNIPPETS: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders to search for IR, or - for stdin
+    /// Files, folders to search for IR and TableGen, or - for stdin
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -55,6 +57,8 @@ pub struct Args {
     verifiers: Vec<String>,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    includes: Includes,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -136,9 +140,13 @@ impl Args {
         control: &Control,
         is_only: bool,
     ) -> Result<FileReport> {
+        let is_text = self.format == Format::Text;
+        let unit = if self.format == Format::Json { self.columns } else { ColumnUnit::Characters };
+        if self.reading.is_tablegen(path) {
+            return tablegen::check(path, &self.includes, settings, unit, is_text);
+        }
         let source = self.reading.load_with(path, settings.clone(), control)?;
         let Source { text, snapshot, .. } = &source;
-        let is_text = self.format == Format::Text;
         if is_text && text.is_empty() {
             // As it is when the compiler before the pipe fails.
             output::warn(&format!("{} is empty", input::name(path)));
@@ -146,7 +154,6 @@ impl Args {
         let (mut found, left_out) = most_severe(snapshot, if is_text { MOST_SNIPPETS } else { usize::MAX });
         let trouble = verifying::add_messages(&mut found, verifiers, snapshot, path).err();
         found.sort_by_key(|found| (found.range.start, found.range.end, found.rule.code));
-        let unit = if self.format == Format::Json { self.columns } else { ColumnUnit::Characters };
         let mut report = FileReport { trouble, ..FileReport::new(path, &source, unit, found, left_out) };
         if is_text {
             report.snippets = snippets::render(&report, text);

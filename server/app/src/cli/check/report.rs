@@ -46,6 +46,9 @@ pub struct Finding {
 pub struct Mark {
     #[serde(serialize_with = "as_str")]
     pub message: Arc<str>,
+    /// An included file, if it is not in the finding's own.
+    #[serde(rename = "path", skip_serializing_if = "Option::is_none")]
+    pub other_file: Option<String>,
     pub start: LineColumn,
     /// Just past the last character.
     pub end: LineColumn,
@@ -76,6 +79,7 @@ impl FileReport {
         let places = Places::counting(unit, text, ranges.flat_map(|range| [range.start, range.end]));
         let mark = |message, bytes: Range<usize>, source| Mark {
             message,
+            other_file: None,
             source,
             start: places.get(bytes.start),
             end: places.get(bytes.end),

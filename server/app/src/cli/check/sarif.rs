@@ -164,14 +164,14 @@ impl<'a> Location<'a> {
 
 impl<'a> SarifResult<'a> {
     fn new(finding: &Finding, uri: &'a str) -> SarifResult<'a> {
-        let location = |Mark { start, end, .. }: &Mark| {
+        let location = |Mark { start, end, other_file, .. }: &Mark| {
             let region = Region {
                 start_line: start.line,
                 start_column: Some(start.column),
                 end_line: Some(end.line),
                 end_column: Some(end.column),
             };
-            Location::new(uri.into(), region)
+            Location::new(other_file.as_deref().map_or(uri.into(), |path| self::uri(path).into()), region)
         };
         let in_ir = finding.related.iter().map(|mark| (location(mark), &*mark.message));
         let frames = finding.mark.source.iter().flat_map(|source| source.frames().iter().enumerate());

@@ -51,7 +51,7 @@ fn group<'a>(finding: &'a Finding, path: &'a str, text: &'a str) -> Group<'a> {
     };
     let primary = &finding.mark;
     let shown = &finding.related[..finding.related.len().min(MOST_RELATED)];
-    let rows = rows(text, primary, shown);
+    let rows = rows(text, primary, shown.iter().filter(|mark| mark.other_file.is_none()));
     let is_near = |a: &Row, b: &Row| !a.is_cut_left && !b.is_cut_left && (1..=WIDEST_GAP).contains(&(b.line - a.line));
     let mut runs: Vec<&[Row]> = rows.chunk_by(is_near).collect();
     let has_primary = |run: &[Row]| run.iter().flat_map(|row| &row.marks).any(|(mark, _)| mark.bytes == primary.bytes);
@@ -68,6 +68,10 @@ fn group<'a>(finding: &'a Finding, path: &'a str, text: &'a str) -> Group<'a> {
             group.element(snippet.path(path))
         };
     }
+    for (mark, path) in shown.iter().filter_map(|mark| Some((mark, mark.other_file.as_ref()?))) {
+        let note = format!("{path}:{}: {}", mark.start.line, mark.message);
+        group = group.element(Level::NOTE.message(printable(&note).into_owned()));
+    }
     if let Some(source) = &primary.source {
         group = group.element(Level::NOTE.with_name("source").message(printable(&source.to_string()).into_owned()));
     }
@@ -77,10 +81,10 @@ fn group<'a>(finding: &'a Finding, path: &'a str, text: &'a str) -> Group<'a> {
     }
 }
 
-fn rows<'a>(text: &str, primary: &'a Mark, related: &'a [Mark]) -> Vec<Row<'a>> {
+fn rows<'a>(text: &str, primary: &'a Mark, related: impl Iterator<Item = &'a Mark>) -> Vec<Row<'a>> {
     // A related mark at the finding's own place lends it its label.
-    let mut marks: Vec<_> = related.iter().map(|mark| (mark, Some(&*mark.message))).collect();
-    marks.extend(related.iter().all(|mark| mark.bytes != primary.bytes).then_some((primary, None)));
+    let mut marks: Vec<_> = related.map(|mark| (mark, Some(&*mark.message))).collect();
+    marks.extend(marks.iter().all(|(mark, _)| mark.bytes != primary.bytes).then_some((primary, None)));
     marks.sort_by_key(|(mark, _)| mark.bytes.start);
     let mut rows: Vec<Row> = Vec::new();
     for (mark, label) in marks {

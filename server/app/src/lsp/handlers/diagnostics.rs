@@ -10,7 +10,7 @@ use super::source;
 use crate::lsp::state::{ClientSupport, Positions, Version, View};
 
 /// More than this slow editors down and help nobody.
-const MOST_PUBLISHED: usize = 1000;
+pub const MOST_PUBLISHED: usize = 1000;
 const MOST_SOURCES: usize = 8;
 
 pub struct Converter<'a> {
@@ -65,12 +65,6 @@ impl Converter<'_> {
     }
 
     pub fn finding(&self, found: &cyclens_rules::Diagnostic) -> Diagnostic {
-        let severity = match found.severity {
-            Severity::Error => DiagnosticSeverity::ERROR,
-            Severity::Warning => DiagnosticSeverity::WARNING,
-            Severity::Info => DiagnosticSeverity::INFORMATION,
-            Severity::Hint => DiagnosticSeverity::HINT,
-        };
         let related = found.related.iter().map(|related| DiagnosticRelatedInformation {
             location: Location::new(self.uri.clone(), self.positions.range(related.range.clone())),
             message: related.message.clone(),
@@ -80,8 +74,17 @@ impl Converter<'_> {
             related_information: (self.client.related_information && !found.related.is_empty())
                 .then(|| related.collect()),
             tags: (self.client.faded_diagnostics && found.rule.is_faded).then(|| vec![DiagnosticTag::UNNECESSARY]),
-            ..remark(self.positions.range(found.range.clone()), severity, found.message.to_string())
+            ..remark(self.positions.range(found.range.clone()), severity(found.severity), found.message.to_string())
         }
+    }
+}
+
+pub fn severity(severity: Severity) -> DiagnosticSeverity {
+    match severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Info => DiagnosticSeverity::INFORMATION,
+        Severity::Hint => DiagnosticSeverity::HINT,
     }
 }
 

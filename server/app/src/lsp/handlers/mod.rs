@@ -18,5 +18,6 @@ pub mod settings;
 pub mod source;
 pub mod split;
 pub mod sync;
+pub mod tablegen;
 pub mod verifier;
 mod worker;

@@ -7,24 +7,26 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use super::outline::symbol_kind;
-use crate::lsp::state::{Server, View, cancelled};
+use crate::lsp::state::{ClientSupport, Server, View, cancelled};
 
 pub async fn definition(server: &Server, at: TextDocumentPositionParams) -> Result<Option<GotoDefinitionResponse>> {
     let answer = move |view: &View| {
-        let Some(jump) = navigation::definition(&view.snapshot, view.offset(at.position)) else { return Ok(None) };
-        let Location { uri, range } = view.location(jump.to);
-        Ok(Some(if view.client.definition_links {
-            GotoDefinitionResponse::Link(vec![LocationLink {
-                origin_selection_range: Some(view.range(jump.from)),
-                target_uri: uri,
-                target_range: range,
-                target_selection_range: range,
-            }])
-        } else {
-            Location { uri, range }.into()
-        }))
+        let found = navigation::definition(&view.snapshot, view.offset(at.position));
+        Ok(found.map(|found| jump(view.range(found.from), view.location(found.to), &view.client)))
     };
     server.read(&at.text_document.uri, answer).await
+}
+
+pub fn jump(from: Range, to: Location, client: &ClientSupport) -> GotoDefinitionResponse {
+    if !client.definition_links {
+        return to.into();
+    }
+    GotoDefinitionResponse::Link(vec![LocationLink {
+        origin_selection_range: Some(from),
+        target_uri: to.uri,
+        target_range: to.range,
+        target_selection_range: to.range,
+    }])
 }
 
 pub async fn references(server: &Server, params: ReferenceParams) -> Result<Option<Vec<Location>>> {

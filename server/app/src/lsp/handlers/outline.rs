@@ -5,7 +5,7 @@ use cyclens_ide::navigation::outline::{self, Entry, EntryKind};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use crate::lsp::state::{Server, View, cancelled};
+use crate::lsp::state::{ClientSupport, Positions, Server, View, cancelled};
 
 const MOST_WORKSPACE_SYMBOLS: usize = 256;
 /// For a client that sets no limit of its own.
@@ -14,13 +14,23 @@ const MOST_FOLDS: usize = 20_000;
 pub async fn document_symbols(server: &Server, uri: Url) -> Result<Option<DocumentSymbolResponse>> {
     let answer = move |view: &View| {
         let entries = outline::outline(&view.snapshot, &view.control).map_err(cancelled)?;
-        let listed = |entry: &Entry| flat(view, entry, entry.range.clone(), entry.parent.map(|it| &entries[it]));
-        Ok(Some(match view.client.nested_symbols {
-            true => DocumentSymbolResponse::Nested(nested(view, entries)),
-            false => DocumentSymbolResponse::Flat(entries.iter().map(listed).collect()),
-        }))
+        Ok(Some(symbols(entries, &view.uri, view, &view.client)))
     };
     server.read_long(&uri, answer).await
+}
+
+pub fn symbols(
+    entries: Vec<Entry>,
+    uri: &Url,
+    positions: &Positions,
+    client: &ClientSupport,
+) -> DocumentSymbolResponse {
+    let location = |entry: &Entry| Location::new(uri.clone(), positions.range(entry.range.clone()));
+    let listed = |entry: &Entry| flat(entry, location(entry), entry.parent.map(|it| &entries[it]));
+    match client.nested_symbols {
+        true => DocumentSymbolResponse::Nested(nested(positions, entries)),
+        false => DocumentSymbolResponse::Flat(entries.iter().map(listed).collect()),
+    }
 }
 
 /// Searches the open documents.
@@ -29,7 +39,8 @@ pub async fn workspace_symbols(server: &Server, query: String) -> Result<Option<
     let search = |query: String| {
         move |view: &View| {
             let found = outline::search(&view.snapshot, &query, MOST_WORKSPACE_SYMBOLS, &view.control);
-            let convert = |(rank, entry): (u8, Entry)| (rank, flat(view, &entry, entry.selection.clone(), None));
+            let convert =
+                |(rank, entry): (u8, Entry)| (rank, flat(&entry, view.location(entry.selection.clone()), None));
             Ok(found.map_err(cancelled)?.into_iter().map(convert).collect::<Vec<_>>())
         }
     };
@@ -70,20 +81,20 @@ pub fn symbol_kind(kind: EntryKind) -> SymbolKind {
 }
 
 #[expect(deprecated, reason = "the struct cannot be built without its deprecated field")]
-fn flat(view: &View, entry: &Entry, range: std::ops::Range<usize>, parent: Option<&Entry>) -> SymbolInformation {
+fn flat(entry: &Entry, location: Location, parent: Option<&Entry>) -> SymbolInformation {
     SymbolInformation {
         name: entry.name.clone(),
         kind: symbol_kind(entry.kind),
         tags: None,
         deprecated: None,
-        location: view.location(range),
+        location,
         container_name: parent.map(|parent| parent.name.clone()),
     }
 }
 
 /// Built from the end, where each entry's children are complete before the entry is reached.
 #[expect(deprecated, reason = "the struct cannot be built without its deprecated field")]
-fn nested(view: &View, entries: Vec<Entry>) -> Vec<DocumentSymbol> {
+fn nested(positions: &Positions, entries: Vec<Entry>) -> Vec<DocumentSymbol> {
     let mut children: Vec<Vec<DocumentSymbol>> = vec![Vec::new(); entries.len()];
     let mut roots = Vec::new();
     for entry in entries.into_iter().rev() {
@@ -94,8 +105,8 @@ fn nested(view: &View, entries: Vec<Entry>) -> Vec<DocumentSymbol> {
             kind: symbol_kind(entry.kind),
             tags: None,
             deprecated: None,
-            range: view.range(entry.range),
-            selection_range: view.range(entry.selection),
+            range: positions.range(entry.range),
+            selection_range: positions.range(entry.selection),
             children: own.map(|own| own.into_iter().rev().collect()),
         });
     }

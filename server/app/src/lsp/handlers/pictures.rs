@@ -2,12 +2,13 @@
 
 use cyclens_ide::picture::margin::{self, Margin};
 use cyclens_ide::picture::{self, Picture};
+use cyclens_ide::tablegen;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentIdentifier, Url};
 
-use crate::lsp::state::{Server, View, failure};
+use crate::lsp::state::{Positions, Server, TablegenView, View, failure};
 use crate::picture::{dot, json};
 
 #[derive(Serialize)]
@@ -39,29 +40,42 @@ fn picture_at(view: &View, position: Position) -> Option<Picture> {
 }
 
 pub async fn graph(server: &Server, params: GraphParams) -> Result<Option<Value>> {
+    if server.is_tablegen(&params.text_document.uri) {
+        let answer =
+            |view: &TablegenView| Ok(tablegen::picture(view.file).map(|it| located(&it, &view.positions, None)));
+        return server.read_tablegen(&params.text_document.uri, answer).await;
+    }
     let answer = move |view: &View| {
         let picture = match &params.or_else {
             Some(name) => picture::function_near(&view.snapshot, view.offset(params.position), name),
             None => picture_at(view, params.position),
         };
-        let Some(picture) = picture else { return Ok(None) };
-        let dump = cyclens_passes::dump_title(&view.snapshot, picture.range.start);
-        let graph = json::Graph::new(&picture, |range| Ranged { range: view.range(range.clone()) });
-        let lines = picture.stretches.iter().map(|&(offset, node)| (view.position(offset).line, node)).collect();
-        Ok(Some(json!(Graph { graph, lines, dump })))
+        Ok(picture.map(|it| located(&it, view, cyclens_passes::dump_title(&view.snapshot, it.range.start))))
     };
     server.read_long(&params.text_document.uri, answer).await
 }
 
+fn located(picture: &Picture, positions: &Positions, dump: Option<String>) -> Value {
+    let graph = json::Graph::new(picture, |range| Ranged { range: positions.range(range.clone()) });
+    let lines = picture.stretches.iter().map(|&(offset, node)| (positions.position(offset).line, node)).collect();
+    json!(Graph { graph, lines, dump })
+}
+
 pub async fn show_graph(server: &Server, (uri, position): (Url, Position)) -> Result<Option<Value>> {
-    let answer = move |view: &View| {
-        let picture = picture_at(view, position).ok_or_else(|| failure("There is no function here to draw."))?;
-        let (name, mut text) = (format!("{}.dot", picture.name), Vec::new());
-        dot::write(&mut text, &[picture]).map_err(|error| failure(error.to_string()))?;
-        Ok((name, String::from_utf8_lossy(&text).into_owned()))
+    let (name, text) = if server.is_tablegen(&uri) {
+        server.read_tablegen(&uri, |view| as_dot(tablegen::picture(view.file), "ring of patterns")).await?
+    } else {
+        server.read(&uri, move |view| as_dot(picture_at(view, position), "function")).await?
     };
-    let (name, text) = server.read(&uri, answer).await?;
     Ok(Some(json!(server.show_text(name, text).await?)))
+}
+
+/// The name and the text of a file.
+fn as_dot(picture: Option<Picture>, subject: &str) -> Result<(String, String)> {
+    let picture = picture.ok_or_else(|| failure(format!("There is no {subject} here to draw.")))?;
+    let (name, mut text) = (format!("{}.dot", picture.name), Vec::new());
+    dot::write(&mut text, &[picture]).map_err(|error| failure(error.to_string()))?;
+    Ok((name, String::from_utf8_lossy(&text).into_owned()))
 }
 
 #[derive(Deserialize)]

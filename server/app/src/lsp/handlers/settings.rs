@@ -55,6 +55,9 @@ fn apply(server: &Server, configuration: &mut Configuration, sent: SentSettings)
         if settings.analysis != earlier.analysis {
             document.configure(settings.analysis.clone());
         }
+        if settings.include_dirs != earlier.include_dirs && document.tablegen.is_some() {
+            document.check_again();
+        }
     }
     *settings != earlier
 }

@@ -5,18 +5,28 @@ use std::path::Path;
 use cyclens_db::Document;
 use cyclens_rules::CHECKS;
 use cyclens_syntax::Language;
-use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem};
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
-use super::{progress, worker};
+use super::{progress, tablegen, worker};
 use crate::lsp::state::{Positions, Server};
+use crate::tablegen_file::has_extension;
 
 pub fn open(server: &Server, item: TextDocumentItem) {
     // Holding the configuration keeps a change of settings from slipping past the new document.
     let configuration = server.configuration();
     let document = Document::new(&item.text, language_of(&item), configuration.settings.analysis.clone(), &CHECKS);
-    let document = server.documents.open(item.uri, document, item.version);
+    let is_tablegen = is_tablegen(&item);
+    let document = server.documents.open(item.uri, document, item.version, is_tablegen);
+    if let Some(opened) = &document.tablegen {
+        tablegen::watch_files(server);
+        tablegen::wake_includers(server, &opened.path);
+    }
     let loading = progress::report_loading(server, &document, item.text.len());
     worker::spawn(server.clone(), document, loading);
+}
+
+fn is_tablegen(item: &TextDocumentItem) -> bool {
+    item.language_id == "tablegen" || language_of(item).is_none() && has_extension(Path::new(item.uri.path()))
 }
 
 fn language_of(item: &TextDocumentItem) -> Option<Language> {
@@ -42,4 +52,12 @@ pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
             }
         }
     });
+    open.tablegen.iter().for_each(|changed| tablegen::wake_includers(server, &changed.path));
+}
+
+/// What includes it then reads it from disk again.
+pub fn close(server: &Server, uri: &Url) {
+    let Some(open) = server.documents.get(uri) else { return };
+    server.documents.close(uri);
+    open.tablegen.iter().for_each(|closed| tablegen::wake_includers(server, &closed.path));
 }

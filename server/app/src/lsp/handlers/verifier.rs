@@ -15,7 +15,9 @@ static TURNS: Semaphore = Semaphore::const_new(2);
 
 pub fn start(server: &Server, uri: &Url) {
     let verifiers = server.configuration().settings.verifiers.clone();
-    let Some(document) = server.documents.get(uri).filter(|_| !verifiers.is_off()) else { return };
+    let Some(document) = server.documents.get(uri).filter(|it| it.tablegen.is_none() && !verifiers.is_off()) else {
+        return;
+    };
     let (server, saved, cancel) = (server.clone(), document.newest(), document.restart_verifier());
     tokio::spawn(async move {
         let _turn = TURNS.acquire().await;

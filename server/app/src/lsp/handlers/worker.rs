@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use cyclens_db::Cancelled;
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
-use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, MessageType, PublishDiagnosticsParams, Range, Url};
+use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, MessageType, PublishDiagnosticsParams, Range};
 
 use super::diagnostics::{self, Converter};
 use super::progress::Loading;
+use super::tablegen;
 use crate::lsp::state::{OpenDocument, Positions, Server, Version};
 use crate::lsp::transport;
 use crate::memory;
@@ -27,7 +28,7 @@ pub fn spawn(server: Server, document: Arc<OpenDocument>, loading: Option<Loadin
 fn run(server: &Server, document: &OpenDocument, mut loading: Option<Loading>) {
     let (uri, mut published) = (&document.uri, 0u32);
     while let Some(newest) = document.next_unpublished() {
-        let analysis = panic::catch_unwind(AssertUnwindSafe(|| analyse(server, uri, &newest)));
+        let analysis = panic::catch_unwind(AssertUnwindSafe(|| analyse(server, document, &newest)));
         let Ok(diagnostics) = analysis.unwrap_or_else(|_| Ok(vec![apology()])) else { continue };
         let params = PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(newest.version));
         transport::notify_if::<PublishDiagnostics>(|| newest.control.check().is_ok(), &params);
@@ -42,7 +43,12 @@ fn run(server: &Server, document: &OpenDocument, mut loading: Option<Loading>) {
     transport::notify_if::<PublishDiagnostics>(|| server.documents.get(uri).is_none(), &cleared);
 }
 
-fn analyse(server: &Server, uri: &Url, newest: &Version) -> Result<Vec<Diagnostic>, Cancelled> {
+fn analyse(server: &Server, document: &OpenDocument, newest: &Version) -> Result<Vec<Diagnostic>, Cancelled> {
+    if document.tablegen.is_some() {
+        let settings = &newest.revision.settings;
+        return server.view_tablegen(document, newest, &newest.control, |view| tablegen::diagnostics(view, settings));
+    }
+    let uri = &document.uri;
     let snapshot = newest.revision.snapshot(&newest.control)?;
     newest.control.check()?;
     let positions = Positions { rope: newest.revision.rope.clone(), encoding: server.support().encoding };

@@ -34,6 +34,7 @@ pub struct ClientSupport {
     pub show_document: bool,
     pub progress: bool,
     pub configuration: bool,
+    pub watches_files: bool,
     pub lens_refresh: bool,
     pub inlay_hint_refresh: bool,
 }
@@ -72,6 +73,7 @@ impl ClientSupport {
             show_document: is_on(&window["showDocument"]["support"]),
             progress: is_on(&window["workDoneProgress"]),
             configuration: is_on(&workspace["configuration"]),
+            watches_files: is_on(&workspace["didChangeWatchedFiles"]["dynamicRegistration"]),
             lens_refresh: is_on(&workspace["codeLens"]["refreshSupport"]),
             inlay_hint_refresh: is_on(&workspace["inlayHint"]["refreshSupport"]),
         }

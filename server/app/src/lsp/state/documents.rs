@@ -9,6 +9,7 @@ use dashmap::DashMap;
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
 use super::records::RecordCache;
+use super::tablegen::TablegenDocument;
 use crate::memory::ReleaseOnDrop;
 
 /// No guard on the map ever leaves this type, so none can be held across an `.await`.
@@ -21,7 +22,7 @@ impl Documents {
     }
 
     /// Closes any earlier document of this URI.
-    pub fn open(&self, uri: Url, document: Document, version: i32) -> Arc<OpenDocument> {
+    pub fn open(&self, uri: Url, document: Document, version: i32, is_tablegen: bool) -> Arc<OpenDocument> {
         let (control, until_edit, verifier, verdict, search_marks) = Default::default();
         let state = State {
             document,
@@ -35,6 +36,7 @@ impl Documents {
             is_closed: false,
         };
         let document = Arc::new(OpenDocument {
+            tablegen: is_tablegen.then(|| TablegenDocument::new(&uri)),
             uri,
             state: Mutex::new(state),
             has_work: Condvar::new(),
@@ -63,6 +65,7 @@ impl Documents {
 
 pub struct OpenDocument {
     pub uri: Url,
+    pub tablegen: Option<TablegenDocument>,
     state: Mutex<State>,
     has_work: Condvar,
     pub(super) record: RecordCache,
@@ -163,6 +166,11 @@ impl OpenDocument {
 
     pub fn configure(&self, settings: Arc<Settings>) {
         self.supersede(|state| state.document.configure(settings));
+    }
+
+    /// Something besides its text and settings has changed.
+    pub fn check_again(&self) {
+        self.supersede(|_| {});
     }
 
     fn close(&self) {

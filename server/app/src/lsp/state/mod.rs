@@ -9,6 +9,8 @@ mod server;
 pub mod settings;
 mod show;
 mod shown_files;
+mod tablegen;
+mod tablegen_view;
 mod view;
 
 pub use client::ClientSupport;
@@ -16,4 +18,6 @@ pub use documents::{OpenDocument, Verdict, Version};
 pub use positions::{Encoding, Positions};
 pub use searches::Search;
 pub use server::Server;
+pub use tablegen::TablegenDocument;
+pub use tablegen_view::TablegenView;
 pub use view::{View, cancelled, failure};

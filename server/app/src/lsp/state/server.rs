@@ -23,13 +23,15 @@ pub struct State {
     configuration: Mutex<Configuration>,
     pub searches: Searches,
     pub shown: ShownFiles,
+    /// Set once the client has been asked to watch files.
+    pub is_watching: OnceLock<()>,
     support: OnceLock<Arc<ClientSupport>>,
 }
 
 impl Server {
     pub fn new(client: Client) -> Server {
-        let (documents, configuration, searches, shown, support) = Default::default();
-        Server(Arc::new(State { client, documents, configuration, searches, shown, support }))
+        let (documents, configuration, searches, shown, is_watching, support) = Default::default();
+        Server(Arc::new(State { client, documents, configuration, searches, shown, is_watching, support }))
     }
 
     pub fn configuration(&self) -> MutexGuard<'_, Configuration> {

@@ -1,6 +1,7 @@
 //! The settings under `cyclens`: their keys, how each is read, and those in force.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ pub struct ServerSettings {
     pub analysis: Arc<Settings>,
     pub verifiers: Verifiers,
     pub disassemblers: Vec<String>,
+    pub include_dirs: Arc<[PathBuf]>,
     pub hang_timeout: Option<Duration>,
 }
 
@@ -28,6 +30,7 @@ const KEYS: &[(&str, Setter)] = &[
     ("llvmVersion", |to, value| read(value).map(|version| to.analysis_mut().llvm_version = version)),
     ("split.by", |to, value| read::<String>(value)?.parse().map(|by| to.analysis_mut().split_by = by)),
     ("loopOps", |to, value| read(value).map(|ops: Vec<String>| to.analysis_mut().loop_ops = ops.into())),
+    ("includeDirs", |to, value| read(value).map(|folders: Vec<PathBuf>| to.include_dirs = folders.into())),
     ("verifier", |to, value| set_verifiers(&mut to.verifiers, value)),
     ("disassembler", |to, value| read_commands(value).map(|commands| to.disassemblers = commands)),
     ("hang.timeout", |to, value| read_seconds(value).map(|timeout| to.hang_timeout = Some(timeout))),

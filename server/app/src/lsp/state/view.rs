@@ -3,8 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use cyclens_db::{Cancelled, Control, Snapshot};
+use cyclens_db::{Cancelled, Control, Document, Snapshot};
 use cyclens_remarks::Record;
+use cyclens_rules::CHECKS;
 use serde::Serialize;
 use serde_json::value::to_raw_value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
@@ -63,33 +64,47 @@ impl Drop for CancelOnDrop {
     }
 }
 
+/// Starts the work at once. Dropping the future cancels it.
+pub(super) fn in_background<T, F>(work: F) -> impl Future<Output = Result<T>> + use<T, F>
+where
+    T: Send + 'static,
+    F: FnOnce(Control) -> Result<T> + Send + 'static,
+{
+    let guard = CancelOnDrop(Control::default());
+    let control = guard.0.clone();
+    let work = tokio::task::spawn_blocking(move || work(control));
+    async move {
+        let _guard = guard;
+        match work.await.map_err(|error| error.try_into_panic()) {
+            Ok(result) => result,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            Err(Err(_)) => Err(Error::request_cancelled()),
+        }
+    }
+}
+
 impl Server {
     /// Answers from the text as it is at this call, so call it before any `.await`. Dropping the future cancels the work.
+    /// A TableGen document has no IR, so here it is empty.
     pub fn read<T, F>(&self, uri: &Url, answer: F) -> impl Future<Output = Result<T>> + use<T, F>
     where
         T: Send + 'static,
         F: FnOnce(&View) -> Result<T> + Send + 'static,
     {
-        let guard = CancelOnDrop(Control::default());
-        let (uri, control, client) = (uri.clone(), guard.0.clone(), self.support().clone());
+        let (uri, client) = (uri.clone(), self.support().clone());
         let newest = self.documents.get(&uri).map(|document| (document.newest(), document));
-        let work = tokio::task::spawn_blocking(move || {
+        in_background(move |control| {
             let (newest, document) = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
-            let revision = newest.revision;
+            let mut revision = newest.revision;
+            if document.tablegen.is_some() {
+                revision = Document::new("", None, revision.settings.clone(), &CHECKS).revision().clone();
+            }
             let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { &control };
             let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
             let positions = Positions { rope: revision.rope.clone(), encoding: client.encoding };
             let view = View { uri, version: newest.version, client, snapshot, control, positions, document };
             view.control.run(|| answer(&view)).map_err(cancelled)?
-        });
-        async move {
-            let _guard = guard;
-            match work.await.map_err(|error| error.try_into_panic()) {
-                Ok(result) => result,
-                Err(Ok(panic)) => std::panic::resume_unwind(panic),
-                Err(Err(_)) => Err(Error::request_cancelled()),
-            }
-        }
+        })
     }
 
     /// [`Server::read`] for a result as long as the document, which is serialized in the background too.

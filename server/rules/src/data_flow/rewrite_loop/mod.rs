@@ -1,8 +1,11 @@
+pub mod drr;
+
 use cyclens_db::{Finding, Findings, Rule, Severity};
 use cyclens_ir::code::Code;
 use cyclens_ir::excerpt::Reach;
-use cyclens_ir::pdl::{Link, Pattern, PatternSet};
 use cyclens_ir::wording;
+use cyclens_patterns::pdl::PdlPatterns;
+use cyclens_patterns::{Doubt, Link, Ring, RingFinder, Verdict};
 use cyclens_syntax::{OpId, Tree};
 
 pub static RULE: Rule = Rule {
@@ -10,14 +13,23 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     is_faded: false,
     predicts_failure: true,
-    summary: "PDL patterns create, in a cycle, ops that they match again.",
+    summary: "Rewrite patterns, in TableGen or PDL, create in a cycle ops that they match again.",
     documentation: r#"The greedy driver applies patterns until none matches, so patterns that undo each other, or one that matches its own
-output, keep it going for ever: `mlir-opt --test-pdl-bytecode-pass` 19 and 22 hang.
+output, keep it going for ever: `--canonicalize` hangs on the declarative rewrite rules of a `.td` file, and
+`mlir-opt --test-pdl-bytecode-pass` 19 and 22 on PDL. A ring that adds ops also takes all memory.
 
-The rule runs the patterns of one module on each other's output. A cycle is not marked if a name, a count of operands
-or results, an attribute, a type or a nested op rules it out; if it uses up part of its input each time round; or if a
-pattern of higher benefit always takes the op first. Native constraints and rewrites are taken to break a cycle. Only
-ops that a rewrite creates are followed, not the users of those that it replaces.
+The rule runs a simulation of that driver with the patterns of one `.td` file and its includes, or of one PDL module.
+A ring is marked only with an input on which the simulation does not stop; `cyclens patterns` prints it.
+
+- **Shown by the simulation**, and marked as a warning: names of ops, benefits, repeated names, `either`, constant
+  attributes and builtin types all let the ring go on, and no constraint, folder or rival pattern in C++ has a say.
+- **Presumed of C++**, and marked as info: a pattern can fire once; a constraint that held on a value still holds on it;
+  a value with no constraint may meet one; a `NativeCodeCall` round a created op returns it; no folder takes over. A
+  ring that needs more of a constraint than that is *guarded*, and not marked.
+- **Not seen**: patterns written in C++ or PDLL, what a folder or a `NativeCodeCall` creates, and other `.td` files whose
+  patterns join the same set. Patterns that a dialect conversion runs are no loop, where the C++ beside the file shows it.
+
+[TableGen](tablegen.md) has the details. In PDL, a pattern that swaps two operands is a ring by itself:
 
 ```mlir
 pdl.pattern @swap : benefit(1) {
@@ -50,34 +62,49 @@ pub(crate) fn check(code: &Code, findings: &mut Findings) {
     patterns.sort_by_key(|&op| tree.region_of(op));
     patterns.dedup();
     for siblings in patterns.chunk_by(|&a, &b| tree.region_of(a) == tree.region_of(b)) {
-        let mut set = PatternSet::new(tree, siblings.iter().copied());
-        for links in set.loops() {
-            report(tree, &set.patterns, &links, findings);
-        }
+        let patterns = PdlPatterns::read(tree, siblings);
+        let rings = RingFinder::default().rings(&patterns.set);
+        rings
+            .iter()
+            .filter(|ring| ring.verdict != Verdict::Guarded)
+            .for_each(|ring| report(tree, &patterns, ring, findings));
     }
 }
 
-fn report(tree: &Tree, patterns: &[Pattern], links: &[Link], findings: &mut Findings) {
-    let name = |link: Link| {
-        let symbol = tree.symbol_of(patterns[link.pattern].op)?;
-        Some(format!("@{}", wording::shortened(&tree.bare_name(tree[symbol].name))))
-    };
+fn severity(ring: &Ring) -> Severity {
+    if ring.verdict == Verdict::Loops { Severity::Warning } else { Severity::Info }
+}
+
+fn advice(ring: &Ring) -> String {
+    format!(
+        "Add a constraint that the output fails, or drop {}.",
+        if ring.links.len() == 1 { "the pattern" } else { "a pattern" }
+    )
+}
+
+fn report(tree: &Tree, patterns: &PdlPatterns, ring: &Ring, findings: &mut Findings) {
+    let (set, links) = (&patterns.set, &ring.links[..]);
+    let name =
+        |link: Link| set.patterns[link.pattern].name.as_ref().map(|name| format!("@{}", wording::shortened(name)));
     let root = |link: Link| {
-        patterns[link.pattern].root_name.map_or("any op".into(), |name| format!("\"{}\"", wording::shortened(name)))
+        set.root(link.pattern).map_or("any op".into(), |op| format!("\"{}\"", wording::shortened(&op.label)))
     };
     let step = |link: Link| name(link).map_or_else(|| root(link), |name| format!("{name} on {}", root(link)));
     let what = match links {
         &[link] => format!("This pattern matches {}, and creates an op that it matches again", root(link)),
         _ => format!("Each of these patterns creates what the next one matches: {}", wording::ring(links, step)),
     };
-    let message = format!(
-        "{what}. The greedy driver of MLIR 19 and 22 never stops. Add a constraint that the output fails, or drop {}.",
-        if links.len() == 1 { "the pattern" } else { "a pattern" }
-    );
-    let finding = findings.add(&RULE, tree.op_anchor(patterns[links[0].pattern].op), message);
+    // Nothing says in which order PDL's patterns of one benefit are tried, so a tie is no excuse.
+    let is_sure = ring.doubts.iter().all(|doubt| matches!(doubt, Doubt::Tie(_)));
+    let condition = if is_sure { "" } else { ", if native constraints let it go on" };
+    let message = format!("{what}. The greedy driver of MLIR 19 and 22 never stops{condition}. {}", advice(ring));
+    let finding = findings.add(&RULE, tree.op_anchor(patterns.ops[links[0].pattern]), message);
+    finding.severity = if is_sure { RULE.severity } else { severity(ring) };
     for (&link, &next) in links.iter().zip(links.iter().cycle().skip(1)).take(<Finding>::MOST_RELATED) {
         let matcher = name(next).unwrap_or_else(|| format!("the pattern on {}", root(next)));
-        finding.related(tree.op_anchor(link.creates), format!("{matcher} matches the op created here"));
+        if let Some(created) = patterns.created(link) {
+            finding.related(tree.op_anchor(created), format!("{matcher} matches the op created here"));
+        }
     }
 }
 
