@@ -3,8 +3,8 @@
 ;;; Commentary:
 
 ;; Load this file from your init file, with `cyclens' on the PATH.
-;; It uses LLVM's `llvm-mode', `llvm-mir-mode' and `mlir-mode' where they are installed, and plain modes of its own
-;; elsewhere.
+;; It uses LLVM's `llvm-mode', `llvm-mir-mode', `mlir-mode' and `tablegen-mode' where they are installed, and plain
+;; modes of its own elsewhere.
 
 ;;; Code:
 
@@ -29,19 +29,29 @@
   (modify-syntax-entry ?/ ". 12")
   (modify-syntax-entry ?\n ">"))
 
+(define-derived-mode cyclens-tablegen-mode prog-mode "TableGen"
+  "A plain mode for TableGen."
+  (setq-local comment-start "// ")
+  (modify-syntax-entry ?/ ". 124")
+  (modify-syntax-entry ?* ". 23bn")
+  (modify-syntax-entry ?\n ">"))
+
 (pcase-dolist (`(,id ,official ,plain ,files ,banner)
                '(("llvm" llvm-mode cyclens-llvm-mode
                   "\\.\\(ll\\|llir\\)\\'" "\\([;#] \\)?\\*\\*\\* IR Dump ")
                  ("llvm-mir" llvm-mir-mode cyclens-mir-mode
                   "\\.mir\\'" "# Machine code for function ")
                  ("mlir" mlir-mode cyclens-mlir-mode
-                  "\\.\\(mlir\\|ttir\\|ttgir\\|fir\\|cir\\)\\'" "// [-/*]+ IR Dump ")))
+                  "\\.\\(mlir\\|ttir\\|ttgir\\|fir\\|cir\\)\\'" "// [-/*]+ IR Dump ")
+                 ("tablegen" tablegen-mode cyclens-tablegen-mode "\\.td\\'" nil)))
   (let ((mode (if (require official nil t) official plain)))
     (add-to-list 'auto-mode-alist (cons files mode))
-    (add-to-list 'magic-mode-alist (cons banner mode))
-    ;; A compiler may print its command line or warnings before a log's first banner.
-    (add-to-list 'magic-fallback-mode-alist (cons (concat "\\(.*\n\\)*?" banner) mode))
-    (add-to-list 'eglot-server-programs `((,mode :language-id ,id) "cyclens" "lsp"))
+    (when banner
+      (add-to-list 'magic-mode-alist (cons banner mode))
+      ;; A compiler may print its command line or warnings before a log's first banner.
+      (add-to-list 'magic-fallback-mode-alist (cons (concat "\\(.*\n\\)*?" banner) mode)))
+    ;; Eglot runs one server for a buffer, so another that you have listed for TableGen stays first.
+    (add-to-list 'eglot-server-programs `((,mode :language-id ,id) "cyclens" "lsp") (equal id "tablegen"))
     (add-hook (intern (format "%s-hook" mode)) #'eglot-ensure)))
 
 (defun cyclens--run (command &optional at-point)
@@ -68,6 +78,11 @@
   "Show the graph of the function at point, as DOT."
   (interactive)
   (cyclens--visit (cyclens--run "cyclens.showGraph" t)))
+
+(defun cyclens-example ()
+  "Show an input on which the ring of the pattern named at point goes round."
+  (interactive)
+  (cyclens--visit (cyclens--run "cyclens.showExample" t)))
 
 (defun cyclens-split ()
   "Show which function and global goes to which part."

@@ -30,7 +30,7 @@ vim.filetype.add({
 
 vim.lsp.config("cyclens", {
   cmd = { "cyclens", "lsp" },
-  filetypes = { "llvm", "mlir", "mir" },
+  filetypes = { "llvm", "mlir", "mir", "tablegen" },
   get_language_id = function(_, filetype) return filetype == "mir" and "llvm-mir" or filetype end,
   settings = {
     cyclens = {

@@ -9,14 +9,16 @@ mod measure;
 mod pass_log;
 #[path = "../support/mod.rs"]
 mod support;
+mod tablegen;
 
-const SECTIONS: [(&str, fn()); 6] = [
+const SECTIONS: [(&str, fn()); 7] = [
     ("cold", cold::run),
     ("keystroke", editor::keystrokes),
     ("requests", editor::requests),
     ("memory", editor::memory),
     ("growth", growth::run),
     ("log", pass_log::run),
+    ("tablegen", tablegen::run),
 ];
 
 fn main() {

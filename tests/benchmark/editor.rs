@@ -24,6 +24,11 @@ type Spot = (usize, usize);
 impl Session {
     pub fn open(mut client: Client, name: &str, text: String) -> Session {
         let uri = client.open(name, &text);
+        Session::of(client, uri, text)
+    }
+
+    /// For a document that the client has just opened.
+    pub fn of(client: Client, uri: String, text: String) -> Session {
         let mut session = Session { client, uri, text, version: 1 };
         session.await_diagnostics();
         session
@@ -81,7 +86,7 @@ fn open(input: &Input) -> Session {
     Session::open(Client::start(), &input.name, input.text())
 }
 
-fn summary(samples: &[f64]) -> String {
+pub fn summary(samples: &[f64]) -> String {
     if samples.is_empty() {
         "none".to_owned()
     } else {

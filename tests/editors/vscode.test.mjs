@@ -6,6 +6,7 @@ import graph from "./scenes/graph.mjs";
 import hangs from "./scenes/hangs.mjs";
 import logs from "./scenes/logs.mjs";
 import marks from "./scenes/marks.mjs";
+import patterns from "./scenes/patterns.mjs";
 import problems from "./scenes/problems.mjs";
 import remarks from "./scenes/remarks.mjs";
 import split from "./scenes/split.mjs";
@@ -25,6 +26,7 @@ for (const [name, scene] of Object.entries({
   ...editing,
   ...graph,
   ...marks,
+  ...patterns,
   ...remarks,
   ...split,
   ...logs,

@@ -4,6 +4,9 @@ import type { Range } from "vscode-languageclient";
 
 export type CycleKind = "reducible" | "irreducible" | "structured";
 
+/** Of a ring of rewrite patterns. */
+export type Verdict = "loops" | "may-loop" | "guarded";
+
 /** `entry` enters an irreducible cycle, `dead` leaves an unreachable block, `region` joins an op to its region. */
 export type EdgeKind = "flow" | "back" | "entry" | "dead" | "region";
 
@@ -18,7 +21,7 @@ export interface GraphNode {
   label: string;
   detail: string;
   /** An MLIR op with regions is a node, but no block. */
-  kind: "block" | "op";
+  kind: "block" | "op" | "pattern";
   /** The innermost cycle round it. */
   cycle: number | null;
   reachable: boolean;
@@ -36,7 +39,9 @@ export interface GraphEdge {
 export interface GraphCycle {
   parent: number | null;
   depth: number;
-  kind: CycleKind;
+  kind: CycleKind | Verdict;
+  /** For a ring of patterns, its verdict in words. */
+  title?: string;
   header: number;
   /** The header first. In a monstrous nest, only the first of `entryCount`. */
   entries: number[];
@@ -50,7 +55,7 @@ export interface GraphCycle {
   hints?: string[];
 }
 
-/** A function. Its first node is its entry, and a cycle comes before its children. */
+/** A function, whose first node is its entry; or the rings of a TableGen file. A cycle comes before its children. */
 export interface Graph {
   /** With no sigil or quotes. */
   name: string;

@@ -9,11 +9,17 @@ const NOTATIONS: Record<string, { extension: string; comment: string }> = {
   "llvm-mir": { extension: "mir", comment: "#" },
 };
 
-export const LANGUAGES = Object.keys(NOTATIONS);
+export const TABLEGEN = "tablegen";
+export const LANGUAGES = [...Object.keys(NOTATIONS), TABLEGEN];
 export const PART_SCHEME = "cyclens-part";
 export const DISASSEMBLY_SCHEME = "cyclens-disassembly";
 
 export function isIr(document: vscode.TextDocument): boolean {
+  return Object.hasOwn(NOTATIONS, document.languageId);
+}
+
+/** IR, or TableGen. */
+export function isServed(document: vscode.TextDocument): boolean {
   return LANGUAGES.includes(document.languageId);
 }
 
@@ -44,7 +50,7 @@ export function isSame(a: vscode.Uri, b: vscode.Uri | undefined): boolean {
 
 /** The server knows only open documents. */
 export function isOpen(uri: vscode.Uri): boolean {
-  return vscode.workspace.textDocuments.some((document) => isIr(document) && isSame(document.uri, uri));
+  return vscode.workspace.textDocuments.some((document) => isServed(document) && isSame(document.uri, uri));
 }
 
 export function baseName(uri: vscode.Uri): string {

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
 import { Disassemblies } from "./disassemblies";
 import { DiskCheck } from "./diskCheck";
-import { cursorOf, isIr } from "./documents";
+import { cursorOf, isIr, isServed } from "./documents";
 import { guarded } from "./errors";
 import { GraphPanel } from "./graphPanel";
 import { Nesting } from "./nesting";
@@ -42,7 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
 
   const commands: Record<string, (uri?: vscode.Uri) => unknown> = {
-    openGraph: atCursor((uri, position) => graph.show(uri, position)),
+    openGraph: atCursor((uri, position) => graph.show(uri, position), isServed),
     openSplit: atCursor((uri) => split.show(uri)),
     goToNextChange: () => stepping.step("next"),
     goToPreviousChange: () => stepping.step("previous"),
@@ -64,10 +64,10 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-function atCursor(action: (uri: vscode.Uri, position: Position) => unknown): () => unknown {
+function atCursor(action: (uri: vscode.Uri, position: Position) => unknown, suits = isIr): () => unknown {
   return () => {
     const editor = vscode.window.activeTextEditor;
-    if (!editor || !isIr(editor.document)) {
+    if (!editor || !suits(editor.document)) {
       return vscode.window.showInformationMessage("This command needs an open file of IR of at most 50 MB.");
     }
     return action(editor.document.uri, cursorOf(editor));

@@ -6,7 +6,7 @@ import type { Position } from "vscode-languageclient";
 import type { FromGraphView, ToGraphView } from "../shared/messages";
 import type { Graph, LocatedGraph } from "../shared/protocol";
 import { shorten } from "../shared/words";
-import { baseName, cursorOf, identify, isIr, isOpen, isSame, reveal } from "./documents";
+import { baseName, cursorOf, identify, isOpen, isSame, isServed, reveal, TABLEGEN } from "./documents";
 import { complain } from "./errors";
 import { Panel } from "./panel";
 import { load } from "./recognition";
@@ -64,7 +64,7 @@ export class GraphPanel implements vscode.Disposable {
   }
 
   private follow(editor: vscode.TextEditor | undefined): void {
-    if (!this.panel.isOpen || !editor || editor !== vscode.window.activeTextEditor || !isIr(editor.document)) return;
+    if (!this.panel.isOpen || !editor || editor !== vscode.window.activeTextEditor || !isServed(editor.document)) return;
     this.moveTo(editor.document.uri, cursorOf(editor));
   }
 
@@ -78,10 +78,10 @@ export class GraphPanel implements vscode.Disposable {
   private async refresh(): Promise<void> {
     if (!this.cursor) return;
     const { uri, position } = this.cursor;
-    await load(uri);
+    const isTablegen = (await load(uri)).languageId === TABLEGEN;
     // Between functions the view keeps the last one, for as long as the text has it.
     const graph = await this.server.ask(GRAPH, { ...identify(uri), position, orElse: this.shown?.graph.name ?? "" });
-    if (!graph) return this.notify("There is no whole function here to draw.");
+    if (!graph) return this.notify(`There is no ${isTablegen ? "ring of patterns" : "whole function"} here to draw.`);
     this.shown = { uri, graph };
     this.panel.remember({ uri: uri.toString(), position: graph.range.start });
     this.draw(uri, withoutPlaces(graph));

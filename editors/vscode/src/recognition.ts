@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { languageOf, languageOfLog, LINES_SEARCHED } from "../shared/languages";
-import { baseName, isIr, isSame } from "./documents";
+import { baseName, isSame, isServed } from "./documents";
 
 const MOST_SEARCHED = 1 << 16;
 
@@ -29,8 +29,8 @@ export async function load(uri: vscode.Uri): Promise<vscode.TextDocument> {
   if (!open && uri.scheme === "untitled") throw new Error(`${baseName(uri)} was closed without being saved.`);
   const document = open ?? (await Promise.resolve(vscode.workspace.openTextDocument(uri)).catch(() => undefined));
   if (!document) throw new Error(`${baseName(uri)} is gone, or can no longer be opened.`);
-  if (!isIr(document)) await recognise(document);
-  if (!isIr(document)) throw new Error(`${baseName(uri)} is no longer IR.`);
+  if (!isServed(document)) await recognise(document);
+  if (!isServed(document)) throw new Error(`${baseName(uri)} is no longer IR.`);
   return document;
 }
 

@@ -14,8 +14,9 @@ import {
   type RequestType,
 } from "vscode-languageclient/node";
 import { withoutLinks } from "../shared/words";
-import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES, PART_SCHEME } from "./documents";
+import { isCopy, isServed, isTooLargeForGrammar, LANGUAGES, PART_SCHEME } from "./documents";
 import { guarded, messageOf } from "./errors";
+import { isOutlinedElsewhere } from "./otherExtensions";
 import { RUN_PROGRAMS, SHOW_PART, SHOW_SPLIT } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
@@ -110,7 +111,7 @@ export class Server implements vscode.Disposable {
   }
 
   private startFor(document: vscode.TextDocument): void {
-    if (isIr(document)) this.wake();
+    if (isServed(document)) this.wake();
   }
 
   private async start(): Promise<LanguageClient | undefined> {
@@ -145,6 +146,8 @@ export class Server implements vscode.Disposable {
           },
           provideCodeLenses: async (document, token, next) =>
             (await next(document, token))?.filter(({ command }) => isOffered(command?.command, document.uri)),
+          provideDocumentSymbols: (document, token, next) =>
+            isOutlinedElsewhere(document, this.context.extension) ? null : next(document, token),
           // Semantic tokens would paint over the grammars' finer colours, such as those of FileCheck lines.
           provideDocumentSemanticTokens: (document, token, next) =>
             isTooLargeForGrammar(document) ? next(document, token) : null,

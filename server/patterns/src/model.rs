@@ -87,6 +87,8 @@ pub(crate) struct Rule {
     pub replacement: Option<TermId>,
     /// C++ that is given a created op, and is presumed to return it.
     pub passes_through: Option<Arc<str>>,
+    /// How MLIR writes its constants, where that is known.
+    pub spellings: Vec<(u64, Box<str>)>,
 }
 
 impl Rule {
@@ -172,18 +174,19 @@ pub struct Pattern {
 pub struct PatternSet {
     pub patterns: Vec<Pattern>,
     pub(crate) ops: Vec<Arc<Op>>,
-    /// How MLIR writes each constant, where that is known.
-    pub(crate) constants: HashMap<u64, Box<str>>,
     /// Its terms are not the arguments of ops, as DRR's are, so its inputs are not written out.
     pub(crate) has_no_examples: bool,
     /// The patterns of each op, and then those of any op, in the order in which the driver tries them.
     pub(crate) by_root: Vec<Vec<usize>>,
+    /// Those of all the rules.
+    pub(crate) spellings: HashMap<u64, Box<str>>,
 }
 
 impl PatternSet {
     /// Call it when all is added. Among equal benefits the driver keeps the order in which they were registered.
     pub(crate) fn index(&mut self, registered: impl Iterator<Item = usize>) {
         self.by_root = vec![Vec::new(); self.ops.len() + 1];
+        self.spellings = self.patterns.iter().flat_map(|it| &it.rule).flat_map(|rule| rule.spellings.clone()).collect();
         for index in registered {
             let pattern = &self.patterns[index];
             let list = pattern.root.or(pattern.rule.as_ref().map(|_| self.ops.len()));

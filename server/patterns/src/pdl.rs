@@ -12,6 +12,7 @@ use cyclens_syntax::{OpId, Phrase, TokenKind, Tree, ValueId};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
+use crate::input::sort_and_dedup;
 use crate::model::{
     Constraint, Guard, Head, MOST_TERMS, Op, Pattern, PatternSet, Rule, Subject, TermId, reached_terms,
 };
@@ -64,7 +65,7 @@ impl PdlPatterns {
             });
             known.extend(keys);
         }
-        kinds.values_mut().for_each(|(_, keys)| crate::input::sort_and_dedup(keys));
+        kinds.values_mut().for_each(|(_, keys)| sort_and_dedup(keys));
         let (mut ops, mut created) = (Vec::new(), HashMap::default());
         for &op in patterns {
             let reader = Reader { tree, kinds: &kinds, rule: Rule::default(), defined: HashMap::default(), root: None };
@@ -127,7 +128,7 @@ impl Reader<'_> {
         let is_matched = reached_terms(&rule, rule.root);
         let kind = |term: TermId| if let Head::Op(kind) = rule.terms[term].head { Some(kind) } else { None };
         let mut creates = rule.results.iter().map(|&term| kind(term)).collect::<Option<Vec<_>>>()?;
-        crate::input::sort_and_dedup(&mut creates);
+        sort_and_dedup(&mut creates);
         let operation = Operation::new(tree, pattern);
         let benefit = operation.attribute("benefit").or_else(|| operation.head().clause("benefit")).and_then(number);
         let name = tree.symbol_of(pattern).map(|symbol| Arc::from(&*tree.bare_name(tree[symbol].name)));

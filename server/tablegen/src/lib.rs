@@ -19,7 +19,7 @@ mod view;
 pub use disk::{Disk, include_folders};
 pub use limits::{Limit, MOST_FILE_BYTES};
 pub use parser::{Skip, Watcher};
-pub use reader::Reader;
+pub use reader::{FirstNew, Reader};
 pub use records::{RecordId, Records};
 pub use source::{
     Declaration, DeclarationKind, Fault, File, FileId, Files, Include, Location, Problem, Reference, Sources,

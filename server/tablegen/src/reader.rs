@@ -7,7 +7,7 @@ use std::thread;
 use crate::lexer::{self, Kind};
 use crate::limits::STACK_BYTES;
 use crate::parser::{Parser, Watcher};
-use crate::records::{Records, RecordsMark};
+use crate::records::{RecordId, Records, RecordsMark};
 use crate::source::{File, FileId, Files, Sources, SourcesMark};
 use crate::values::Value;
 
@@ -24,6 +24,13 @@ struct Checkpoint {
     is_in_prologue: bool,
     records: RecordsMark,
     sources: SourcesMark,
+}
+
+/// Where a reading began to make things anew. Any value or record below these means what it meant before.
+#[derive(Clone, Copy)]
+pub struct FirstNew {
+    pub value: Value,
+    pub record: RecordId,
 }
 
 pub struct Reader {
@@ -67,9 +74,8 @@ impl Reader {
         *self.sources.file(FileId::MAIN).text == *text && self.first_changed_include(files).is_none()
     }
 
-    /// Brings the records up to date with a text and with the files that it includes. Gives the first value that
-    /// was made anew: any below it means what it meant before.
-    pub fn read(&mut self, text: Arc<str>, files: &dyn Files, watcher: Watcher) -> Value {
+    /// Brings the records up to date with a text and with the files that it includes.
+    pub fn read(&mut self, text: Arc<str>, files: &dyn Files, watcher: Watcher) -> FirstNew {
         self.forget_what_changed(&text, files);
         self.sources.files[0].text = text;
         // Evaluation recurses as deep as the limits allow, whatever stack the caller has.
@@ -80,12 +86,12 @@ impl Reader {
         })
     }
 
-    fn resume(&mut self, files: &dyn Files, watcher: Watcher) -> Value {
+    fn resume(&mut self, files: &dyn Files, watcher: Watcher) -> FirstNew {
         let Checkpoint { offset, mut is_in_prologue, records, sources, .. } =
             self.checkpoints[self.checkpoints.len() - 1];
         self.records.roll_back(records);
         self.sources.roll_back(sources);
-        let first_new = self.records.values.next();
+        let first_new = FirstNew { value: self.records.values.next(), record: RecordId(self.records.all.len() as u32) };
         let mut parser = Parser::new(&mut self.records, &mut self.sources, files, watcher, FileId::MAIN, offset);
         parser.advance();
         while parser.token.kind != Kind::End {

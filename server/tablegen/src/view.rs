@@ -92,7 +92,11 @@ impl Records {
 
     /// In the order in which they were begun.
     pub fn defs(&self) -> impl Iterator<Item = RecordId> {
-        self.all.iter().zip(0..).filter(|(record, _)| record.kind == Kind::Def).map(|(_, id)| RecordId(id))
+        self.defs_from(RecordId(0))
+    }
+
+    pub fn defs_from(&self, first: RecordId) -> impl Iterator<Item = RecordId> {
+        (first.0..self.all.len() as u32).map(RecordId).filter(|&id| self.get(id).kind == Kind::Def)
     }
 
     pub fn class(&self, name: &str) -> Option<RecordId> {

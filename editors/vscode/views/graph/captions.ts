@@ -2,7 +2,7 @@
 
 import type { Graph, GraphCycle, SourcePlace } from "../../shared/protocol";
 import { count, listed, shorten } from "../../shared/words";
-import { firstBlock, type Block, type Group, type Item } from "./tree";
+import { firstBlock, showsPatterns, type Block, type Group, type Item } from "./tree";
 
 export interface Caption {
   title: string;
@@ -47,7 +47,7 @@ export class Captions {
 
   private ofBlock({ index, node }: Block): Caption {
     const entry = this.entries.get(index);
-    const isHeader = node.cycle !== null && this.graph.cycles[node.cycle].header === index;
+    const isHeader = node.kind !== "pattern" && node.cycle !== null && this.graph.cycles[node.cycle].header === index;
     const place = node.source && placeName(node.source);
     const roles = [entry, isHeader && "header", !node.reachable && "unreachable", node.divergent && "divergent branch"];
     return {
@@ -65,8 +65,8 @@ export class Captions {
     const { cycle } = group;
     const label = shorten(firstBlock(group).node.label, MAX_LABEL);
     const inner = group.cycles - Number(cycle !== undefined);
-    const contents =
-      count(cycle?.blockCount ?? group.blocks, "block") + (inner > 0 ? `, ${count(inner, "cycle")}` : "");
+    const [part, whole] = showsPatterns(this.graph) ? ["pattern", "ring"] : ["block", "cycle"];
+    const contents = count(cycle?.blockCount ?? group.blocks, part) + (inner > 0 ? `, ${count(inner, whole)}` : "");
     const classes = [isOpen ? "open" : "folded", cycle?.kind ?? "run"];
     const action = isOpen ? "Click to fold" : "Click to unfold";
     const hides = !isOpen && cycle?.kind !== "irreducible" && group.irreducible > 0;
@@ -74,6 +74,11 @@ export class Captions {
     if (hides) classes.push("hides-irreducible");
     const marker = isOpen ? "▾" : "▸";
     if (!cycle) return { title: `${marker} from ${label}`, detail, tooltip: `${contents}\n${action}`, classes };
+
+    if (cycle.title) {
+      const title = `${marker} ${shorten(isOpen ? cycle.title : label, 2 * MAX_LABEL)}`;
+      return { title, detail, tooltip: joined("\n", ...(cycle.hints ?? []), contents, action), classes };
+    }
 
     const entries = entryList(this.graph, cycle);
     const names = { open: `depth ${cycle.depth}`, folded: `loop ${label}` };

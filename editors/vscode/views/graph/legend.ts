@@ -3,6 +3,7 @@
 import type { Graph } from "../../shared/protocol";
 import { svg } from "../dom";
 import { divergenceMark } from "./drawing";
+import { showsPatterns } from "./tree";
 
 export const SAMPLE = { width: 20, height: 12 };
 
@@ -19,7 +20,15 @@ export function legendOf(graph: Graph): LegendEntry[] {
     svg("g", { class: `edge ${kind}` }, svg("path", { class: "line", d: `M0 ${SAMPLE.height / 2}h${SAMPLE.width}` }));
   const has = (kind: string): boolean => graph.edges.some((edge) => edge.kind === kind);
   const diverges = graph.nodes.some((node) => node.divergent) || graph.cycles.some((cycle) => cycle.divergentExit);
-  const entries: [boolean, SVGElement, string][] = [
+  const hasRing = (kind: string): boolean => graph.cycles.some((cycle) => cycle.kind === kind);
+  const ofPatterns: [boolean, SVGElement, string][] = [
+    [hasRing("loops"), frame("loops"), "loops"],
+    [hasRing("may-loop"), frame("may-loop"), "may loop"],
+    [hasRing("guarded"), frame("guarded"), "guarded"],
+    [has("flow"), line("flow"), "creates what the next matches"],
+    [true, line("back"), "closes the ring"],
+  ];
+  const ofFunction: [boolean, SVGElement, string][] = [
     [graph.cycles.length > 0, frame("reducible"), "cycle"],
     [has("entry"), frame("irreducible"), "irreducible"],
     [has("entry"), box("entry"), "its entries"],
@@ -30,5 +39,6 @@ export function legendOf(graph: Graph): LegendEntry[] {
     [graph.nodes.some((node) => !node.reachable), box("block unreachable"), "unreachable"],
     [diverges, divergenceMark(SAMPLE.width / 2, SAMPLE.height / 2), "divergent branch or exit"],
   ];
+  const entries = showsPatterns(graph) ? ofPatterns : ofFunction;
   return entries.filter(([isUsed]) => isUsed).map(([, sample, text]) => ({ sample: svg("g", {}, sample), text }));
 }

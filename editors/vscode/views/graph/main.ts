@@ -8,6 +8,7 @@ import { connect } from "../host";
 import { placeName } from "./captions";
 import { exportSvg } from "./export";
 import { legendOf, SAMPLE, type LegendEntry } from "./legend";
+import { showsPatterns } from "./tree";
 import { GraphView } from "./view";
 import { Viewport, ZOOM_STEP } from "./viewport";
 import { WaysIn } from "./waysIn";
@@ -40,10 +41,11 @@ function describe(graph: Graph): void {
   name.textContent = name.title = graph.label;
   const depth = graph.cycles.reduce((deepest, cycle) => Math.max(deepest, cycle.depth), 0);
   const cycles = depth > 0 ? `${count(graph.cycles.length, "cycle")}, depth ${depth}` : "no cycles";
-  summary.textContent = `${count(graph.nodes.filter(({ kind }) => kind === "block").length, "block")}, ${cycles}`;
+  const blocks = count(graph.nodes.filter(({ kind }) => kind === "block").length, "block");
+  summary.textContent = showsPatterns(graph) ? count(graph.cycles.length, "ring") : `${blocks}, ${cycles}`;
   steps.hidden = !graph.dump;
   dump.textContent = dump.title = graph.dump ?? "";
-  notice.textContent = graph.sound ? "" : "This function has errors, so its graph may be wrong.";
+  notice.textContent = graph.sound ? "" : `This ${showsPatterns(graph) ? "file" : "function"} has errors, so its graph may be wrong.`;
   legend = legendOf(graph);
   footer.replaceChildren(
     ...legend.map(({ sample, text }) => html("span", {}, svg("svg", SAMPLE, sample), text)),

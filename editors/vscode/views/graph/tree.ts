@@ -58,7 +58,7 @@ export function buildTree(graph: Graph): Tree {
     const repeat = seen.get(node.label) ?? 0;
     seen.set(node.label, repeat + 1);
     const key = `${repeat}:${node.label}`;
-    const counts = { nodes: 1, blocks: Number(node.kind === "block"), cycles: 0, irreducible: 0 };
+    const counts = { nodes: 1, blocks: Number(node.kind !== "op"), cycles: 0, irreducible: 0 };
     return { type: "block", key, index, node, order: order[index], ...counts };
   });
   const root = emptyGroup("function", "function");
@@ -73,6 +73,10 @@ export function buildTree(graph: Graph): Tree {
   }
   runs.finish(root);
   return { graph, root, blocks, cycles };
+}
+
+export function showsPatterns(graph: Graph): boolean {
+  return graph.nodes.at(0)?.kind === "pattern";
 }
 
 /** The groups round an item, outermost first, without the function. */

@@ -146,6 +146,10 @@ impl LanguageServer for Server {
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        // An empty list would keep an editor from folding by indentation.
+        if self.is_tablegen(&params.text_document.uri) {
+            return Ok(None);
+        }
         outline::folding_ranges(self, params.text_document.uri).await
     }
 

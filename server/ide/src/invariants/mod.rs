@@ -2,6 +2,7 @@
 //! where it does not.
 
 mod editor;
+mod tablegen;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use cyclens_syntax::{Language, Text, Tree, read_item};
 
 use crate::diagnostics;
 use crate::lenses::{Action, lenses};
+pub use tablegen::tablegen_edits_equal_fresh;
 
 pub use editor::editor_answers;
 

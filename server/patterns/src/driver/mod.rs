@@ -137,7 +137,9 @@ impl<'a> Driver<'a> {
             }
             let loser = match chosen {
                 Some(earlier) if !input.preferred.contains(&pattern) || input.preferred.contains(&earlier) => {
-                    if suggests && !input.preferred.contains(&pattern) && self.run.suggestions.len() < MOST_SUGGESTIONS
+                    if self.ops_seen <= OPS_THAT_SUGGEST
+                        && !input.preferred.contains(&pattern)
+                        && self.run.suggestions.len() < MOST_SUGGESTIONS
                     {
                         let preferred = [&input.preferred[..], &[pattern]].concat();
                         self.run.suggestions.push((pattern, Input { preferred, ..input.clone() }));

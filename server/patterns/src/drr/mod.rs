@@ -11,9 +11,9 @@ mod usage;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cyclens_tablegen::{FileId, Files, Location, Reader, RecordId, Records, Skip, Sources, natural_order};
+use cyclens_tablegen::{FileId, Files, FirstNew, Location, Reader, RecordId, Records, Skip, Sources, natural_order};
 use definitions::{Definitions, Known};
-use rules::Builder;
+use rules::{Builder, OpNumbers};
 pub use usage::{Driver, Usage};
 
 use crate::model::PatternSet;
@@ -29,7 +29,10 @@ pub struct DrrFile {
     finder: RingFinder,
     /// The patterns that `mlir-tblgen` would see, those of included files too.
     pub set: PatternSet,
+    /// For each pattern its record, and how many ops it and those before it name.
     records: Vec<RecordId>,
+    op_counts: Vec<usize>,
+    op_numbers: OpNumbers,
     pub rings: Vec<Ring>,
     pub usage: Usage,
     /// The last reading was not cancelled.
@@ -91,8 +94,19 @@ fn is_for_a_back_end(records: &Records) -> bool {
 
 impl DrrFile {
     pub fn new(path: &Path) -> DrrFile {
-        let (known, finder, set, records, rings, usage, is_complete) = Default::default();
-        DrrFile { reader: Reader::new(path, PRELUDE), known, finder, set, records, rings, usage, is_complete }
+        let (known, finder, set, records, op_counts, op_numbers, rings, usage, is_complete) = Default::default();
+        DrrFile {
+            reader: Reader::new(path, PRELUDE),
+            known,
+            finder,
+            set,
+            records,
+            op_counts,
+            op_numbers,
+            rings,
+            usage,
+            is_complete,
+        }
     }
 
     /// Reads the patterns, and leaves the rings to [`DrrFile::find_rings`]. False if it was cancelled.
@@ -107,20 +121,24 @@ impl DrrFile {
                 .or_else(|| is_for_a_back_end(records).then_some(Skip::RestOfInclude))
         };
         let first_new = self.reader.read(text, files, &skip);
-        self.known.forget_from(first_new);
+        self.gather_patterns(first_new);
         self.is_complete = !is_cancelled();
-        if self.is_complete {
-            self.gather_patterns();
-        }
         self.is_complete
     }
 
-    fn gather_patterns(&mut self) {
+    /// Keeps the patterns of the records that have stayed.
+    fn gather_patterns(&mut self, first_new: FirstNew) {
         let records = self.reader.records();
-        let mut builder = Builder::new(Definitions { records, known: &mut self.known });
+        self.known.forget_from(first_new.value);
+        self.records.truncate(self.records.partition_point(|&id| id < first_new.record));
+        self.op_counts.truncate(self.records.len());
+        self.set.patterns.truncate(self.records.len());
+        self.set.ops.truncate(self.op_counts.last().copied().unwrap_or(0));
+        self.op_numbers.retain(|&value, op| value < first_new.value && op.is_none_or(|op| op < self.set.ops.len()));
+        let definitions = Definitions { records, known: &mut self.known };
+        let mut builder = Builder::new(definitions, &mut self.set, &mut self.op_numbers);
         let mut classes = foldhash::HashMap::default();
-        self.records.clear();
-        for id in records.defs() {
+        for id in records.defs_from(first_new.record) {
             let class = |parent| {
                 let mut all = records.ancestors(parent).chain([parent]);
                 all.find(|&class| records.name(class) == "Pattern" && records.field(class, "sourcePattern").is_some())
@@ -128,9 +146,11 @@ impl DrrFile {
             let Some(class) = records.parents(id).find_map(|it| *classes.entry(it).or_insert_with(|| class(it))) else {
                 continue;
             };
-            self.records.extend(builder.add(id, records.location(class).file == FileId::PRELUDE).then_some(id));
+            if builder.add(id, records.location(class).file == FileId::PRELUDE) {
+                self.records.push(id);
+                self.op_counts.push(builder.set.ops.len());
+            }
         }
-        self.set = builder.set;
         self.set.index(registration_order(records, &self.records).into_iter());
         self.rings.clear();
     }

@@ -8,17 +8,22 @@ use foldhash::quality::FixedState;
 use smallvec::SmallVec;
 
 use super::definitions::{Definitions, label, name_of};
-use crate::model::{Children, Guard, Head, MOST_TERMS, OpId, Pattern, PatternSet, Rule, Slot, SlotKind, TermId};
+use crate::model::{
+    Children, Guard, Head, MOST_TERMS, OpId, Pattern, PatternSet, Rule, Slot, SlotKind, Term, TermId, reached_terms,
+};
 
 const MOST_DEPTH: usize = 200;
 /// Each doubles the ways to match.
 const MOST_EITHERS: usize = 6;
 
-/// Builds a set, with each op in it once.
+/// None for a value that is no op.
+pub(super) type OpNumbers = HashMap<Value, Option<OpId>>;
+
+/// Adds to a set, with each op in it once.
 pub(super) struct Builder<'a> {
     definitions: Definitions<'a>,
-    pub set: PatternSet,
-    op_numbers: HashMap<Value, Option<OpId>>,
+    pub set: &'a mut PatternSet,
+    op_numbers: &'a mut OpNumbers,
     // The rest is of the pattern at hand.
     rule: Rule,
     names: HashMap<&'a str, Name>,
@@ -35,8 +40,8 @@ struct Name {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(definitions: Definitions<'a>) -> Builder<'a> {
-        let (set, op_numbers, rule, names, depth) = Default::default();
+    pub fn new(definitions: Definitions<'a>, set: &'a mut PatternSet, op_numbers: &'a mut OpNumbers) -> Builder<'a> {
+        let (rule, names, depth) = Default::default();
         Builder { definitions, set, op_numbers, rule, names, depth }
     }
 
@@ -149,13 +154,13 @@ impl<'a> Builder<'a> {
         if head != Head::Any && head != self.rule.terms[term].head {
             // It must not come to hold itself.
             let is_apart = self.rule.terms[term].head == Head::Any && !self.holds(children, term);
-            self.rule.terms[term] = is_apart.then(|| crate::model::Term { head, children: children.into() })?;
+            self.rule.terms[term] = is_apart.then(|| Term { head, children: children.into() })?;
         }
         Some(term)
     }
 
     fn holds(&self, terms: &[TermId], wanted: TermId) -> bool {
-        terms.iter().any(|&root| crate::model::reached_terms(&self.rule, root)[wanted])
+        terms.iter().any(|&root| reached_terms(&self.rule, root)[wanted])
     }
 
     /// The term of an argument of the source pattern.
@@ -197,7 +202,7 @@ impl<'a> Builder<'a> {
     fn constant(&mut self, value: Value) -> Option<Head> {
         let (key, text) = self.definitions.constant(value)?;
         let key = FixedState::default().hash_one((key, &text));
-        self.set.constants.extend(text.map(|text| (key, text)));
+        self.rule.spellings.extend(text.map(|text| (key, text)));
         Some(Head::Constant(key))
     }
 

@@ -117,7 +117,7 @@ impl Writer<'_> {
     /// None if it can be left out, and an error if no spelling is known.
     fn attribute<'s>(&'s self, slot: &'s Slot, node: usize) -> Result<Option<&'s str>, ()> {
         match self.input.nodes[node].head {
-            Head::Constant(key) => self.set.constants.get(&key).map(|text| Some(&**text)).ok_or(()),
+            Head::Constant(key) => self.set.spellings.get(&key).map(|text| Some(&**text)).ok_or(()),
             _ if slot.kind == SlotKind::OptionalAttribute => Ok(None),
             _ => slot.sample.as_deref().map(Some).ok_or(()),
         }

@@ -5,7 +5,7 @@ use crate::lexer::Kind;
 use crate::limits::Limit;
 use crate::records::{self, Entry, Namespace};
 use crate::source::{Declaration, DeclarationKind, Fault, FileId, Location};
-use crate::values::{ANY, BIT, BITS, Bang, Value};
+use crate::values::{ANY, BIT, BITS, Bang, UNKNOWN, Value};
 
 impl Parser<'_> {
     /// Reads one statement outside all others. After an include it gives true, and the token at hand is still the
@@ -141,14 +141,23 @@ impl Parser<'_> {
     fn foreach(&mut self) -> Parsed<()> {
         self.advance();
         let name = self.name()?;
-        self.expect(Kind::Equal, "`=`")?;
-        let list = if self.eat(Kind::OpenBrace) {
-            self.ranges(Kind::CloseBrace)?
-        } else {
-            self.value(ANY).and_then(|first| self.range_from(first))?
-        };
+        let list = self.expect(Kind::Equal, "`=`").and_then(|()| self.loop_list());
+        // With no list the body is still read, so that it is not taken for statements of the top level.
+        while list.is_err() && !self.at(Kind::In) && !self.at(Kind::Semicolon) && !self.at_definition() {
+            self.advance();
+        }
         self.expect(Kind::In, "`in`")?;
-        self.loop_body(Some(name), list)
+        let exceeded = self.records.exceeded.take();
+        let parsed = self.loop_body(Some(name), list.unwrap_or(UNKNOWN));
+        self.records.exceeded = exceeded.or(self.records.exceeded);
+        parsed
+    }
+
+    fn loop_list(&mut self) -> Parsed<Value> {
+        if self.eat(Kind::OpenBrace) {
+            return self.ranges(Kind::CloseBrace);
+        }
+        self.value(ANY).and_then(|first| self.range_from(first))
     }
 
     fn if_statement(&mut self) -> Parsed<()> {

@@ -13,7 +13,7 @@ use tower_lsp::lsp_types::*;
 use super::diagnostics::{MOST_PUBLISHED, remark, severity};
 use super::{hover, navigation, outline};
 use crate::lsp::commands;
-use crate::lsp::state::{Server, TablegenView, failure};
+use crate::lsp::state::{Server, TablegenDocument, TablegenView, failure};
 
 /// What an include may be, what lists include folders, and what may run patterns.
 const WATCHED: [&str; 3] = ["**/*.{td,td.inc}", "**/tablegen_compile_commands.yml", "**/*.{cpp,cc,cxx}"];
@@ -91,7 +91,7 @@ pub(super) fn wake_includers(server: &Server, path: &Path) {
     wake(server, |document| document.path != path && document.includes(path));
 }
 
-fn wake(server: &Server, is_concerned: impl Fn(&crate::lsp::state::TablegenDocument) -> bool) {
+fn wake(server: &Server, is_concerned: impl Fn(&TablegenDocument) -> bool) {
     let mut documents = server.documents.all();
     documents.retain(|document| document.tablegen.as_ref().is_some_and(&is_concerned));
     documents.iter().for_each(|document| document.check_again());
