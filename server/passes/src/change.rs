@@ -41,19 +41,16 @@ pub enum CycleEvent {
     Becomes(NestKind),
 }
 
-impl ChangedCycle {
-    /// `lost: %for.cond at a.c:2:3`.
-    pub fn phrase(&self) -> String {
-        let event = match self.event {
+impl CycleEvent {
+    fn words(self) -> &'static str {
+        match self {
             CycleEvent::Lost => "lost",
             CycleEvent::Gained => "new",
             CycleEvent::Copied => "copied",
             CycleEvent::Becomes(NestKind::Irreducible) => "now irreducible",
             CycleEvent::Becomes(NestKind::Reducible) => "now a reducible cycle",
             CycleEvent::Becomes(NestKind::Structured) => "now a loop op",
-        };
-        let source = self.source.as_ref().map(|source| format!(" at {source}")).unwrap_or_default();
-        format!("{event}: {}{source}", wording::shortened(&self.title))
+        }
     }
 }
 
@@ -63,8 +60,30 @@ impl Change {
         self.before != Some(self.after)
     }
 
-    /// What it does to cycles and to the hazards that are more than hints. None in a function's first dump.
+    /// `lost: %for.cond at a.c:2:3`. Cycles with no source share a phrase.
+    pub fn cycle_phrases(&self) -> Vec<String> {
+        const MOST: usize = 8;
+        let groups = self.cycles.chunk_by(|a, b| a.event == b.event && a.source.is_none() && b.source.is_none());
+        let phrase = |cycles: &[ChangedCycle]| {
+            let mut titles: Vec<&str> = cycles.iter().map(|cycle| &*cycle.title).collect();
+            titles.dedup();
+            let titles = wording::list(titles.iter(), |title| wording::shortened(title).into_owned());
+            let source = cycles[0].source.as_ref().map(|source| format!(" at {source}")).unwrap_or_default();
+            format!("{}: {titles}{source}", cycles[0].event.words())
+        };
+        let more: usize = groups.clone().skip(MOST).map(<[_]>::len).sum();
+        groups.take(MOST).map(phrase).chain((more > 0).then(|| format!("and {more} more"))).collect()
+    }
+
+    pub fn gains_irreducible(&self) -> bool {
+        self.before.is_some_and(|before| before.irreducible < self.after.irreducible)
+    }
+
+    /// What it does to cycles and to the hazards that are more than hints. None if no pass made a first dump.
     pub fn summary(&self) -> Option<String> {
+        if self.before.is_none() && !self.cause.is_unknown() {
+            return Some("makes the function".to_owned());
+        }
         let counts_irreducible = self.before?.irreducible != self.after.irreducible;
         let clause = |(verb, rules): (&str, &[&'static Rule])| {
             let is_news = |rule: &&&Rule| {

@@ -2,6 +2,7 @@
 
 mod client;
 mod documents;
+mod pipelines;
 mod positions;
 mod records;
 mod searches;
@@ -15,9 +16,10 @@ mod view;
 
 pub use client::ClientSupport;
 pub use documents::{OpenDocument, Verdict, Version};
+pub use pipelines::{Input, RecordedLog};
 pub use positions::{Encoding, Positions};
 pub use searches::Search;
 pub use server::Server;
 pub use tablegen::TablegenDocument;
 pub use tablegen_view::TablegenView;
-pub use view::{View, cancelled, failure};
+pub use view::{View, cancelled, failure, in_background};

@@ -77,7 +77,7 @@ impl Server {
         let newest = self.documents.get(&uri).map(|document| (document.newest(), document));
         in_background(move |control| {
             let (newest, document) = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
-            server.view_tablegen(&document, &newest, &control, answer).map_err(cancelled)?
+            server.view_tablegen(&document, &newest, control, answer).map_err(cancelled)?
         })
     }
 }
