@@ -9,6 +9,7 @@ import marks from "./scenes/marks.mjs";
 import patterns from "./scenes/patterns.mjs";
 import problems from "./scenes/problems.mjs";
 import remarks from "./scenes/remarks.mjs";
+import sources from "./scenes/sources.mjs";
 import split from "./scenes/split.mjs";
 import untrusted, { furnish, trust } from "./scenes/untrusted.mjs";
 import { VsCode } from "./support/vscode.mjs";
@@ -29,6 +30,7 @@ for (const [name, scene] of Object.entries({
   ...patterns,
   ...remarks,
   ...split,
+  ...sources,
   ...logs,
   ...hangs,
   ...problems,
