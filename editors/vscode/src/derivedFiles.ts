@@ -12,7 +12,11 @@ export class DerivedFiles<Address extends { source: string }> extends ReadOnlyFi
     server: Server,
     make: (source: vscode.TextDocument, address: Address) => Promise<string>,
   ) {
-    super(scheme, async (address) => make(await load(vscode.Uri.parse(address.source)), address));
+    super(
+      scheme,
+      async (address) => make(await load(vscode.Uri.parse(address.source)), address),
+      ({ source }) => [source],
+    );
     this.subscriptions.push(server.onDidChange((source) => this.outdate(source)));
   }
 

@@ -31,7 +31,7 @@ export interface Shown {
 }
 
 export class Diffs implements vscode.Disposable {
-  private readonly files = new ReadOnlyFiles<Address>("cyclens-pass", (address) => this.text(address));
+  private readonly files = new ReadOnlyFiles<Address>("cyclens-pass", (address) => this.text(address), sourcesOf);
   /** While a diff opens, both its sides are read from the answer that is at hand. */
   private opening?: { subject: string; sides: Sides };
 
@@ -79,9 +79,7 @@ export class Diffs implements vscode.Disposable {
 
   /** Makes again the diffs of a file that has changed. */
   renew(changed: vscode.Uri): void {
-    this.files.renew(({ subject }) =>
-      ("step" in subject ? [subject.step.log] : subject.files).includes(changed.toString()),
-    );
+    this.files.renew((address) => sourcesOf(address).includes(changed.toString()));
   }
 
   dispose(): void {
@@ -146,6 +144,10 @@ export class Diffs implements vscode.Disposable {
       }),
     );
   }
+}
+
+function sourcesOf({ subject }: Address): string[] {
+  return "step" in subject ? [subject.step.log] : subject.files;
 }
 
 /** VS Code itself would go to the banners of a step, which always differ. */

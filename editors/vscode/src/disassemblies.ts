@@ -14,7 +14,11 @@ interface Address {
 }
 
 export class Disassemblies implements vscode.CustomReadonlyEditorProvider, vscode.Disposable {
-  private readonly files = new ReadOnlyFiles<Address>(DISASSEMBLY_SCHEME, (address) => this.text(address));
+  private readonly files = new ReadOnlyFiles<Address>(
+    DISASSEMBLY_SCHEME,
+    (address) => this.text(address),
+    ({ source }) => [source],
+  );
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(private readonly server: Server) {

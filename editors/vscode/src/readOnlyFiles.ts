@@ -10,7 +10,7 @@ interface Content {
   madeAt: number;
 }
 
-export class ReadOnlyFiles<Address extends { source: string }> implements vscode.FileSystemProvider, vscode.Disposable {
+export class ReadOnlyFiles<Address> implements vscode.FileSystemProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
   private readonly contents = new Map<string, Promise<Content>>();
@@ -21,6 +21,8 @@ export class ReadOnlyFiles<Address extends { source: string }> implements vscode
   constructor(
     private readonly scheme: string,
     private readonly make: (address: Address) => Promise<string>,
+    /** The URIs of what a file is made of. It is made again when one changes on disk. */
+    private readonly sourcesOf: (address: Address) => string[],
   ) {
     this.subscriptions = [
       this.changed,
@@ -69,7 +71,7 @@ export class ReadOnlyFiles<Address extends { source: string }> implements vscode
   private async read(uri: vscode.Uri): Promise<Content> {
     const address = this.addressOf(uri);
     if (!address) throw new Error(`Cyclens made no file ${uri.path}.`);
-    this.watchSource(address.source);
+    for (const source of this.sourcesOf(address)) this.watchSource(source);
     const text = await this.make(address).catch((error: unknown) => {
       // VS Code would leave the old text in an open editor, with no word.
       if (!vscode.workspace.textDocuments.some((document) => isSame(uri, document.uri))) throw error;
@@ -83,22 +85,31 @@ export class ReadOnlyFiles<Address extends { source: string }> implements vscode
     if (uri.scheme !== "file" || this.watchers.has(source)) return;
     this.watchers.set(
       source,
-      watchFile(uri, () => this.renew((address) => address.source === source)),
+      watchFile(uri, () => this.renew((address) => this.sourcesOf(address).includes(source))),
     );
   }
 
   private release(closed: vscode.Uri): void {
     this.contents.delete(closed.toString());
-    const source = this.addressOf(closed)?.source;
-    if (!source || vscode.workspace.textDocuments.some(({ uri }) => this.addressOf(uri)?.source === source)) return;
-    this.watchers.get(source)?.dispose();
-    this.watchers.delete(source);
+    if (closed.scheme !== this.scheme) return;
+    const addresses = this.known().flatMap((uri) => this.addressOf(uri) ?? []);
+    const needed = addresses.flatMap((address) => this.sourcesOf(address));
+    for (const [source, watcher] of this.watchers) {
+      if (needed.includes(source)) continue;
+      watcher.dispose();
+      this.watchers.delete(source);
+    }
+  }
+
+  /** Those that are made or open, among all open documents. */
+  private known(): vscode.Uri[] {
+    const made = [...this.contents.keys()].map((key) => vscode.Uri.parse(key));
+    return [...made, ...vscode.workspace.textDocuments.map(({ uri }) => uri)];
   }
 
   /** Makes again the files whose addresses are outdated. */
   renew(isOutdated: (address: Address) => boolean): void {
-    const made = [...this.contents.keys()].map((key) => vscode.Uri.parse(key));
-    for (const uri of [...made, ...vscode.workspace.textDocuments.map(({ uri }) => uri)]) {
+    for (const uri of this.known()) {
       const address = this.addressOf(uri);
       if (!address || !isOutdated(address)) continue;
       this.contents.delete(uri.toString());
