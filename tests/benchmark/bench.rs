@@ -10,6 +10,7 @@ mod measure;
 mod pass_log;
 #[path = "../support/mod.rs"]
 mod support;
+mod tablegen;
 
 const SECTIONS: [(&str, fn()); 7] = [
     ("cold", cold::run),
@@ -19,6 +20,7 @@ const SECTIONS: [(&str, fn()); 7] = [
     ("memory", editor::memory),
     ("growth", growth::run),
     ("log", pass_log::run),
+    ("tablegen", tablegen::run),
 ];
 
 fn main() {

@@ -11,9 +11,9 @@ mod usage;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cyclens_tablegen::{FileId, Files, Location, Reader, RecordId, Records, Skip, Sources, natural_order};
+use cyclens_tablegen::{FileId, Files, FirstNew, Location, Reader, RecordId, Records, Skip, Sources, natural_order};
 use definitions::{Definitions, Known};
-use rules::Builder;
+use rules::{Builder, OpNumbers};
 pub use usage::{Driver, Usage};
 
 use crate::model::PatternSet;
@@ -29,8 +29,14 @@ pub struct DrrFile {
     finder: RingFinder,
     /// The patterns that `mlir-tblgen` would see, those of included files too.
     pub set: PatternSet,
+    /// For each pattern its record, and how many ops it and those before it name.
     records: Vec<RecordId>,
+    op_counts: Vec<usize>,
+    op_numbers: OpNumbers,
     pub rings: Vec<Ring>,
+    pub usage: Usage,
+    /// The last reading was not cancelled.
+    is_complete: bool,
 }
 
 /// A pattern as the C++ that `mlir-tblgen` generates has it.
@@ -59,17 +65,18 @@ impl GeneratedPattern {
 pub fn generated_patterns(path: &Path, files: &dyn Files) -> Vec<GeneratedPattern> {
     let mut file = DrrFile::new(path);
     files.text(path).into_iter().for_each(|text| _ = file.read(text, files, &|| false));
-    let (mut anonymous, sources) = (0.., file.sources());
+    let (records, sources) = (file.records(), file.sources());
+    let places: Vec<Location> = (0..file.records.len()).map(|pattern| file.place(pattern)).collect();
+    let (lines, mut anonymous) = (sources.lines(&places), 0);
     let describe = |pattern: usize| {
-        let number = file.records().is_anonymous(file.records[pattern]).then(|| anonymous.next()).flatten();
-        let name = number.map_or_else(
-            || file.records().name(file.records[pattern]).to_owned(),
-            |it: u32| format!("GeneratedConvert{it}"),
-        );
-        let at = file.place(pattern);
-        GeneratedPattern { name, path: sources.file(at.file).path.to_path_buf(), line: sources.line(at) }
+        let is_anonymous = records.is_anonymous(file.records[pattern]);
+        let name =
+            if is_anonymous { &format!("GeneratedConvert{anonymous}") } else { records.name(file.records[pattern]) };
+        anonymous += usize::from(is_anonymous);
+        let path = sources.file(places[pattern].file).path.to_path_buf();
+        GeneratedPattern { name: name.to_owned(), path, line: lines[pattern] }
     };
-    registration_order(file.records(), &file.records).into_iter().map(describe).collect()
+    registration_order(records, &file.records).into_iter().map(describe).collect()
 }
 
 /// `mlir-tblgen` takes records in the order of their names.
@@ -87,12 +94,26 @@ fn is_for_a_back_end(records: &Records) -> bool {
 
 impl DrrFile {
     pub fn new(path: &Path) -> DrrFile {
-        let (known, finder, set, records, rings) = Default::default();
-        DrrFile { reader: Reader::new(path, PRELUDE), known, finder, set, records, rings }
+        let (known, finder, set, records, op_counts, op_numbers, rings, usage, is_complete) = Default::default();
+        DrrFile {
+            reader: Reader::new(path, PRELUDE),
+            known,
+            finder,
+            set,
+            records,
+            op_counts,
+            op_numbers,
+            rings,
+            usage,
+            is_complete,
+        }
     }
 
     /// Reads the patterns, and leaves the rings to [`DrrFile::find_rings`]. False if it was cancelled.
     pub fn read(&mut self, text: Arc<str>, files: &dyn Files, is_cancelled: &(dyn Fn() -> bool + Sync)) -> bool {
+        if self.is_complete && self.reader.has_read(&text, files) {
+            return true;
+        }
         // A back end has no patterns of this kind, and may take many seconds. Its own text still gets its outline.
         let skip = |records: &Records| {
             is_cancelled()
@@ -100,12 +121,24 @@ impl DrrFile {
                 .or_else(|| is_for_a_back_end(records).then_some(Skip::RestOfInclude))
         };
         let first_new = self.reader.read(text, files, &skip);
-        self.known.forget_from(first_new);
+        self.gather_patterns(first_new);
+        self.is_complete = !is_cancelled();
+        self.is_complete
+    }
+
+    /// Keeps the patterns of the records that have stayed.
+    fn gather_patterns(&mut self, first_new: FirstNew) {
         let records = self.reader.records();
-        let mut builder = Builder::new(Definitions { records, known: &mut self.known });
+        self.known.forget_from(first_new.value);
+        self.records.truncate(self.records.partition_point(|&id| id < first_new.record));
+        self.op_counts.truncate(self.records.len());
+        self.set.patterns.truncate(self.records.len());
+        self.set.ops.truncate(self.op_counts.last().copied().unwrap_or(0));
+        self.op_numbers.retain(|&value, op| value < first_new.value && op.is_none_or(|op| op < self.set.ops.len()));
+        let definitions = Definitions { records, known: &mut self.known };
+        let mut builder = Builder::new(definitions, &mut self.set, &mut self.op_numbers);
         let mut classes = foldhash::HashMap::default();
-        self.records.clear();
-        for id in records.defs() {
+        for id in records.defs_from(first_new.record) {
             let class = |parent| {
                 let mut all = records.ancestors(parent).chain([parent]);
                 all.find(|&class| records.name(class) == "Pattern" && records.field(class, "sourcePattern").is_some())
@@ -113,21 +146,21 @@ impl DrrFile {
             let Some(class) = records.parents(id).find_map(|it| *classes.entry(it).or_insert_with(|| class(it))) else {
                 continue;
             };
-            self.records.extend(builder.add(id, records.location(class).file == FileId::PRELUDE).then_some(id));
+            if builder.add(id, records.location(class).file == FileId::PRELUDE) {
+                self.records.push(id);
+                self.op_counts.push(builder.set.ops.len());
+            }
         }
-        self.set = builder.set;
         self.set.index(registration_order(records, &self.records).into_iter());
         self.rings.clear();
-        !is_cancelled()
     }
 
-    /// Whether the names of ops allow a ring, so that it is worth finding out how the patterns are used.
-    pub fn may_have_rings(&self) -> bool {
-        self.set.patterns.iter().any(|pattern| !pattern.creates.is_empty())
-    }
-
-    pub fn find_rings(&mut self, usage: &Usage) {
-        self.rings = if usage.driver == Driver::Bounded { Vec::new() } else { self.finder.rings(&self.set) };
+    /// It asks how the patterns are used only if the greedy driver would have a ring.
+    pub fn find_rings(&mut self, usage: impl FnOnce() -> Usage) {
+        self.rings = self.finder.rings(&self.set);
+        self.usage = if self.rings.is_empty() { Usage::default() } else { usage() };
+        let usage = &self.usage;
+        self.rings.retain(|_| usage.driver != Driver::Bounded);
         for ring in &mut self.rings {
             let unregistered = ring.patterns().find(|&it| !usage.registers(self.set.patterns[it].name.as_deref()));
             let doubts = unregistered.map(Doubt::Unregistered).into_iter();
