@@ -105,6 +105,7 @@ fn a_loop_that_is_gone_leaves_nothing_to_the_one_round_it() {
 fn copies_that_fared_differently_have_both_fates() {
     let log =
         "a.c:20:3: remark: vectorized loop (width: 4) [-Rpass=loop-vectorize]\nremark: a.c:20:3: loop not vectorized\n";
+    assert_eq!(fates(&log.replace("remark: ", "\x1b[1mremark: \x1b[0m").replace('\n', "\r")), fates(log));
     assert_eq!(fates(log), ["%copy %inlined: vectorized: width: 4; in another copy, not vectorized"]);
 }
 

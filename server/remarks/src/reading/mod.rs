@@ -49,7 +49,7 @@ impl Reader {
         }
         let (mut reader, mut line) = (Reader::default(), Vec::new());
         while stream.by_ref().take(LONGEST as u64).read_until(b'\n', &mut line)? > 0 {
-            reader.line(&line);
+            line.trim_ascii_end().split(|&byte| byte == b'\r').for_each(|line| reader.line(line));
             line.clear();
         }
         Ok(reader.finish())
@@ -65,7 +65,7 @@ impl Reader {
         } else if let Some(entry) = &mut self.entry {
             entry.line(line);
         } else if self.message.is_some() || !line.starts_with(b" ") {
-            self.log_line(&String::from_utf8_lossy(line));
+            self.log_line(&anstream::adapter::strip_str(&String::from_utf8_lossy(line)).collect::<String>());
         }
     }
 
