@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use cyclens_process::Cancel;
+use cyclens_toolchain::output::verifiers_reason;
 
 use super::{Fault, Note, Progress, Regex, Report, Request, Stage};
 use crate::error::{Error, Result};
@@ -65,7 +66,7 @@ fn nothing_to_keep(run: &Run, pattern: Option<&Regex>) -> Error {
 }
 
 fn fault(failure: &Failure, run: &Run) -> Fault {
-    let complaint = run.complaint().map(str::to_owned);
+    let complaint = verifiers_reason(&run.stderr).or(run.complaint()).map(str::to_owned);
     match failure.kind {
         FailureKind::Stall => Fault::Stall(run.timeline.stalled_for()),
         FailureKind::Crash(status, _) => Fault::Crash(status, complaint),

@@ -120,25 +120,22 @@ impl Test<'_> {
 
     /// Refuses a test that cannot guide a reduction. Gives a run on the original.
     fn check(&self) -> Result<Output> {
-        let (name, text) = (self.input.path.display(), self.input.text);
-        let mut runs = self.run_each(&[text, text, ""])?;
+        let mut runs = self.run_each(&[self.input.text, self.input.text, ""])?;
         let passes_empty = runs.pop().is_some_and(|run| run.ending.is_success());
-        let reason = match (runs.iter().find(|run| !run.ending.is_success()), passes_empty) {
-            (None, false) => return Ok(runs.swap_remove(0)),
-            (None, true) => {
-                "the test passes on an empty file, so it does not tell whether the fault is there".to_owned()
-            }
-            (Some(_), _) if runs.iter().any(|run| run.ending.is_success()) => {
-                format!("the test gives different answers for the same input: on {name} it passed once and failed once")
-            }
-            (Some(run), _) => {
-                let words = run.stderr.lines().next_back().map(|line| format!(", after printing `{line}`"));
-                let how = format!("{}{}", run.ending, words.unwrap_or_default());
-                format!("the test fails on {name} itself, but must exit 0 while the fault is there: {how}")
-            }
-        };
-        Err(Error::Command(reason))
+        objection(self.input.path, &runs, passes_empty).map_or(Ok(runs.swap_remove(0)), |it| Err(Error::Command(it)))
     }
+}
+
+fn objection(input: &Path, on_original: &[Output], passes_empty: bool) -> Option<String> {
+    let Some(failed) = on_original.iter().find(|run| !run.ending.is_success()) else {
+        return passes_empty.then(|| "the test passes on an empty file, so it does not tell whether the fault is there".into());
+    };
+    let name = input.display();
+    if on_original.iter().any(|run| run.ending.is_success()) {
+        return Some(format!("the test gives different answers to the same input: on {name} it both passed and failed"));
+    }
+    let words = failed.stderr.lines().next_back().map(|line| format!(", after printing `{line}`")).unwrap_or_default();
+    Some(format!("the test fails on {name} itself, but must exit 0 while the fault is there: {}{words}", failed.ending))
 }
 
 struct PassesTest<'a> {
@@ -176,4 +173,13 @@ impl Oracle for PassesTest<'_> {
             Err(error) => _ = self.error.set(error),
         }
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_test_that_passes_once_and_fails_once_is_not_said_to_fail() {
+    let run = |ending| Output { ending, usage: Default::default(), stdout: String::new(), stderr: String::new() };
+    let runs = [Ending::Exited(Default::default()), Ending::MemoryLimit(1)].map(run);
+    assert!(objection(Path::new("a.ll"), &runs, false).unwrap().contains("different answers"));
+    assert_eq!(objection(Path::new("a.ll"), &runs[..1], false), None);
 }

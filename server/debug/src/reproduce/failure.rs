@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cyclens_toolchain::output::stack::{Frame, Stack};
 use cyclens_toolchain::output::timeline::{Step, Timeline};
-use cyclens_toolchain::output::{line_of_error, pipeline};
+use cyclens_toolchain::output::{line_of_error, pipeline, verifiers_reason};
 
 use crate::runner::{Outcome, Run};
 
@@ -40,9 +40,7 @@ pub enum FailureKind {
 impl FailureKind {
     fn of(run: &Run) -> Option<FailureKind> {
         let error = run.first_error.as_ref().map(|(line, _)| &**line).or(run.complaint());
-        // LLVM's verifier gives its reason first, and then the same error for every reason.
-        let is_verifiers = error.is_some_and(|line| line.contains("is broken") || line.contains("Broken "));
-        let message = if is_verifiers { run.stderr.lines().next() } else { error }.map(without_particulars);
+        let message = verifiers_reason(&run.stderr).or(error).map(without_particulars);
         match run.outcome {
             _ if run.sought_line.is_some() => Some(FailureKind::Prints),
             Outcome::Stalled | Outcome::OutOfMemory => Some(FailureKind::Stall),
@@ -69,6 +67,10 @@ impl Failure {
             // The one on the stack is only the one whose turn it was.
             _ => None,
         };
+        // The verifier only finds what an earlier pass broke.
+        if verifiers_reason(&run.stderr).is_some() && failure.pass.as_ref().is_some_and(|it| it.to_lowercase().contains("verif")) {
+            (failure.step, failure.pass, failure.function) = (None, None, failure.stack.function().map(str::to_owned));
+        }
         Some(failure)
     }
 
@@ -262,6 +264,18 @@ mod tests {
         let general = without_particulars("a.mlir:3:4: error: 'toy.add' op operand #1 of %x.y at 0x5f is no i32");
         assert_eq!(general, without_particulars("b.mlir:9:1: error: 'toy.add' op operand #0 of %7 at 0xa0 is no i8"));
         assert_ne!(general, without_particulars("a.mlir:3:4: error: 'toy.sub' op operand #1 of %x at 0x5f is no i32"));
+    }
+
+    #[test]
+    fn broken_ir_is_told_by_the_verifiers_reason_and_is_not_the_verifiers_fault() {
+        let broken = |reason: &str| {
+            let mut run = stalled("Running pass: VerifierPass on [module]", "1.\tRunning pass \"verify\" on module \"m\"", [1]);
+            run.stderr = format!("{reason}\n  %a = add i8 %b, 1\nptr @f\nLLVM ERROR: Broken module found\n{}", run.stderr);
+            Run { outcome: Outcome::Crashed(ExitStatus::default()), ..run }
+        };
+        let first = failure(&broken("Instruction does not dominate all uses!"));
+        assert!(first.pass.is_none() && first.recurs_in(&broken("Instruction does not dominate all uses!")));
+        assert!(!first.recurs_in(&broken("PHI nodes not grouped at top of basic block!")));
     }
 
     fn blamed(trace: &str, dump: &str) -> Option<String> {

@@ -13,6 +13,13 @@ pub fn is_error(line: &str) -> bool {
     ["error: ", "error[E", "ERROR: ", "Assertion", "UNREACHABLE"].iter().any(|word| line.contains(word))
 }
 
+/// LLVM's verifier ends with the same error whatever it found. This is the last of its reasons before that.
+pub fn verifiers_reason(stderr: &str) -> Option<&str> {
+    let is_last_word = |line: &&str| line.contains("module is broken") || line.starts_with("LLVM ERROR: Broken ");
+    // The values and nodes that it prints start otherwise.
+    stderr.lines().rev().skip_while(|line| !is_last_word(line)).skip(1).find(|line| line.starts_with(char::is_uppercase))
+}
+
 /// The 3 of `a.mlir:3:7: error: ...`.
 pub fn line_of_error(line: &str) -> Option<u32> {
     line.split_once(": error")?.0.rsplit(':').nth(1)?.parse().ok()

@@ -110,7 +110,7 @@ impl Timeline {
                 self.awaits_header = false;
                 self.set_unit(&line[..line.floor_char_boundary(256)], trace::header(line));
             }
-            None => return false,
+            None => return trace::is_about_analyses(line),
         }
         true
     }

@@ -51,6 +51,13 @@ pub fn mark(line: &str) -> Option<Mark<'_>> {
     Some(Mark::Begin { pass: pass.strip_suffix(&format!(" ({flag})")).unwrap_or(pass), flag })
 }
 
+/// The rest of what `-debug-pass-manager` prints.
+pub fn is_about_analyses(line: &str) -> bool {
+    ["Running analysis: ", "Invalidating analysis: ", "Clearing all analysis results", "Skipping pass"]
+        .iter()
+        .any(|start| line.trim_start().starts_with(start))
+}
+
 fn function_of(unit: &str) -> Option<&str> {
     if let Some(members) = unit.strip_prefix('(') {
         return members.strip_suffix(')').filter(|members| !members.contains(", "));
