@@ -7,11 +7,12 @@ mod growth;
 mod inputs;
 mod measure;
 mod pass_log;
+mod reduce;
 #[path = "../support/mod.rs"]
 mod support;
 mod tablegen;
 
-const SECTIONS: [(&str, fn()); 7] = [
+const SECTIONS: [(&str, fn()); 8] = [
     ("cold", cold::run),
     ("keystroke", editor::keystrokes),
     ("requests", editor::requests),
@@ -19,6 +20,7 @@ const SECTIONS: [(&str, fn()); 7] = [
     ("growth", growth::run),
     ("log", pass_log::run),
     ("tablegen", tablegen::run),
+    ("reduce", reduce::run),
 ];
 
 fn main() {

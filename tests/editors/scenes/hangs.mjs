@@ -1,4 +1,4 @@
-// Finding out why the user's compiler hangs.
+// Finding out why the user's compiler hangs, and reducing what it fails on.
 
 import assert from "node:assert/strict";
 import { llvmTool } from "../support/programs.mjs";
@@ -31,6 +31,17 @@ export default {
     await code.goToLine(1);
     await code.page.keyboard.press("Enter");
     await lacks(code.problems, /needs this line/);
+  },
+
+  async "the lens beside it reduces the file, and opens the result"(code) {
+    const wrong = "func.func @f(%a: i32) {\n  %b = arith.muli %a, %a : i32\n  %c = arith.extsi %b : i32 to i8\n  return\n}\n";
+    await code.open("fails.mlir", `// RUN: not ${llvmTool("mlir-opt", 22)} %s 2>&1 | FileCheck %s\n${wrong}`);
+    await code.lens("Reduce").click();
+    await shows(code.quickInput, /with no shell/);
+    await input(code).press("Enter");
+    await code.toasts.getByRole("button", { name: "Open Markdown" }).waitFor({ timeout: 10 * PATIENCE });
+    await shows(code.toasts, /fails: reduced to 4 lines/);
+    await code.page.getByRole("tab", { name: /reduced\.mlir/ }).waitFor();
   },
 
   async "the command asks for a command line, can be cancelled, and names a missing tool"(code) {

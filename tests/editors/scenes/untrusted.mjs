@@ -49,6 +49,7 @@ export default {
     await code.open("run.ll", `; RUN: opt -passes=verify %s\n${functionText(LOOP)}`);
     await code.lens("1 cycle").waitFor();
     assert.equal(await code.lens("why it hangs").count(), 0);
+    assert.equal(await code.lens("Reduce").count(), 0);
     await trust(code);
     await numbers(code.lens("why it hangs"), 1);
     assert.doesNotMatch(await textOf(code.toasts), /failed|cannot start/);
