@@ -61,7 +61,8 @@ fn tool(name: &str) -> String {
 fn a_script_for_llvm_reduce_gives_the_same_result_with_any_jobs_and_leaves_no_file() {
     let scratch = with_test("cp \"$2\" copy.ll && grep -q \"$1\" copy.ll");
     for jobs in ["1", "4"] {
-        let answer = reduce(&scratch, &["a.ll", "--test", "test.sh", "--test-arg", "udiv", "-j", jobs]).expect_success().json();
+        let answer =
+            reduce(&scratch, &["a.ll", "--test", "test.sh", "--test-arg", "udiv", "-j", jobs]).expect_success().json();
         assert_eq!(result(&scratch, &answer), "define void @f(i32 %b) {\n  %c = udiv i32 %b, 8\n  ret void\n}\n");
         assert_eq!(answer["lines"], json!([5, 8, 10]));
     }
@@ -76,7 +77,11 @@ fn a_test_that_cannot_guide_the_search_is_refused_with_the_cause() {
         assert!(!scratch.path().join("cyclens-reduce").exists());
         refusal
     };
-    let cases = [("echo no llc >&2; exit 3", "fails on a.ll itself"), ("echo no llc >&2; false", "no llc"), ("true", "empty file")];
+    let cases = [
+        ("echo no llc >&2; exit 3", "fails on a.ll itself"),
+        ("echo no llc >&2; false", "no llc"),
+        ("true", "empty file"),
+    ];
     for (body, cause) in cases {
         assert!(refusal(&with_test(body)).contains(cause), "{body}");
     }
@@ -109,7 +114,8 @@ fn a_line_of_output_is_kept_with_the_fewest_passes() {
 #[test]
 fn a_run_lines_lens_opens_the_result_and_marks_its_lines() {
     let mut client = Client::start();
-    let uri = client.open("a.mlir", &format!("// RUN: not '{}' %s 2>&1 | FileCheck %s\n{TWO_ERRORS}", tool("mlir-opt")));
+    let uri =
+        client.open("a.mlir", &format!("// RUN: not '{}' %s 2>&1 | FileCheck %s\n{TWO_ERRORS}", tool("mlir-opt")));
     let lens = client.lenses(&uri).into_iter().find(|lens| lens["command"]["title"] == "Reduce").unwrap();
     client.request("workspace/executeCommand", lens["command"].clone());
     let shown = read_uri(&client.wait_for_method("window/showDocument")["uri"]);

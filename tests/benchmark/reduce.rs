@@ -17,7 +17,11 @@ type Test = (&'static str, &'static str, &'static str);
 
 const LLVM_TESTS: [Test; 3] = [
     ("A `cmov`", "llc", "-O2 \"$1\" -o - | grep -c cmov"),
-    ("A load that GVN removes", "opt", "-passes=gvn -pass-remarks=gvn -disable-output \"$1\" 2>&1 | grep -c 'load of type'"),
+    (
+        "A load that GVN removes",
+        "opt",
+        "-passes=gvn -pass-remarks=gvn -disable-output \"$1\" 2>&1 | grep -c 'load of type'",
+    ),
     ("A nested loop", "opt", "-passes='print<loops>' -disable-output \"$1\" 2>&1 | grep -c 'depth 2'"),
 ];
 const SELECT: Test = ("A select after `--canonicalize`", "mlir-opt", "--canonicalize \"$1\" | grep -c llvm.select");
@@ -92,7 +96,8 @@ fn loops(count: usize) -> String {
 fn script((_, tool, rest): Test, is_negated: bool) -> PathBuf {
     let (path, tool) = (folder().join("test.sh"), look_for(tool, 22).unwrap());
     let not = if is_negated { "! " } else { "" };
-    fs::write(&path, format!("#!/bin/bash\nset -o pipefail\necho >>\"$0.runs\"\n{not}{} {rest}\n", tool.display())).unwrap();
+    fs::write(&path, format!("#!/bin/bash\nset -o pipefail\necho >>\"$0.runs\"\n{not}{} {rest}\n", tool.display()))
+        .unwrap();
     fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
     fs::write(folder().join("test.sh.runs"), "").unwrap();
     path
@@ -106,7 +111,9 @@ fn passes(test: Test, input: &Path) -> bool {
 fn lines(path: &Path) -> usize {
     let is_code = |line: &&str| {
         let skipped = ["}", ";", "//", "^", "target ", "source_filename", "module"];
-        !line.is_empty() && !skipped.iter().any(|it| line.starts_with(it)) && !line.split(' ').next().unwrap().ends_with(':')
+        !line.is_empty()
+            && !skipped.iter().any(|it| line.starts_with(it))
+            && !line.split(' ').next().unwrap().ends_with(':')
     };
     fs::read_to_string(path).unwrap().lines().map(str::trim).filter(is_code).count()
 }
@@ -114,7 +121,11 @@ fn lines(path: &Path) -> usize {
 fn race(test: Test, input: &Path) {
     let (results, is_mlir) = (tempfile::tempdir().unwrap(), input.extension().unwrap() == "mlir");
     let mut ours = Command::new(CYCLENS);
-    ours.args(["reduce", "--format=json", "--jobs=2", "--test"]).arg(script(test, false)).arg(input).arg("-o").arg(results.path());
+    ours.args(["reduce", "--format=json", "--jobs=2", "--test"])
+        .arg(script(test, false))
+        .arg(input)
+        .arg("-o")
+        .arg(results.path());
     let mut answer = Value::Null;
     let our_time = seconds(|| answer = serde_json::from_slice(&ours.output().unwrap().stdout).unwrap());
     let our_result = Path::new(answer["reproducer"]["path"].as_str().unwrap());
@@ -123,7 +134,10 @@ fn race(test: Test, input: &Path) {
     let (their_result, their_test) = (results.path().join("theirs"), script(test, is_mlir).display().to_string());
     let mut theirs = Command::new("timeout");
     match is_mlir {
-        true => theirs.arg(PATIENCE).arg(look_for("mlir-reduce", 22).unwrap()).arg(format!("--reduction-tree=test={their_test}")),
+        true => theirs
+            .arg(PATIENCE)
+            .arg(look_for("mlir-reduce", 22).unwrap())
+            .arg(format!("--reduction-tree=test={their_test}")),
         false => theirs.arg(PATIENCE).arg(look_for("llvm-reduce", 22).unwrap()).args(["-j=2", "--test", &their_test]),
     };
     theirs.arg(input).arg("-o").arg(&their_result).stdout(Stdio::null()).stderr(Stdio::null());
@@ -135,5 +149,10 @@ fn race(test: Test, input: &Path) {
         Some(status) => (format!("no result ({status})"), String::new()),
     };
     let ours = format!("{}, {}, {}", lines(our_result), answer["runs"], time(our_time));
-    println!("| {} | {} | {ours} | {their_lines}, {their_runs}, {} | {faster} |", test.0, lines(input), time(their_time));
+    println!(
+        "| {} | {} | {ours} | {their_lines}, {their_runs}, {} | {faster} |",
+        test.0,
+        lines(input),
+        time(their_time)
+    );
 }

@@ -128,11 +128,14 @@ impl Test<'_> {
 
 fn objection(input: &Path, on_original: &[Output], passes_empty: bool) -> Option<String> {
     let Some(failed) = on_original.iter().find(|run| !run.ending.is_success()) else {
-        return passes_empty.then(|| "the test passes on an empty file, so it does not tell whether the fault is there".into());
+        return passes_empty
+            .then(|| "the test passes on an empty file, so it does not tell whether the fault is there".into());
     };
     let name = input.display();
     if on_original.iter().any(|run| run.ending.is_success()) {
-        return Some(format!("the test gives different answers to the same input: on {name} it both passed and failed"));
+        return Some(format!(
+            "the test gives different answers to the same input: on {name} it both passed and failed"
+        ));
     }
     let words = failed.stderr.lines().next_back().map(|line| format!(", after printing `{line}`")).unwrap_or_default();
     Some(format!("the test fails on {name} itself, but must exit 0 while the fault is there: {}{words}", failed.ending))

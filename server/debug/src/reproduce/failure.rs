@@ -68,7 +68,9 @@ impl Failure {
             _ => None,
         };
         // The verifier only finds what an earlier pass broke.
-        if verifiers_reason(&run.stderr).is_some() && failure.pass.as_ref().is_some_and(|it| it.to_lowercase().contains("verif")) {
+        if verifiers_reason(&run.stderr).is_some()
+            && failure.pass.as_ref().is_some_and(|it| it.to_lowercase().contains("verif"))
+        {
             (failure.step, failure.pass, failure.function) = (None, None, failure.stack.function().map(str::to_owned));
         }
         Some(failure)
@@ -269,8 +271,10 @@ mod tests {
     #[test]
     fn broken_ir_is_told_by_the_verifiers_reason_and_is_not_the_verifiers_fault() {
         let broken = |reason: &str| {
-            let mut run = stalled("Running pass: VerifierPass on [module]", "1.\tRunning pass \"verify\" on module \"m\"", [1]);
-            run.stderr = format!("{reason}\n  %a = add i8 %b, 1\nptr @f\nLLVM ERROR: Broken module found\n{}", run.stderr);
+            let mut run =
+                stalled("Running pass: VerifierPass on [module]", "1.\tRunning pass \"verify\" on module \"m\"", [1]);
+            run.stderr =
+                format!("{reason}\n  %a = add i8 %b, 1\nptr @f\nLLVM ERROR: Broken module found\n{}", run.stderr);
             Run { outcome: Outcome::Crashed(ExitStatus::default()), ..run }
         };
         let first = failure(&broken("Instruction does not dominate all uses!"));

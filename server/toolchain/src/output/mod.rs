@@ -17,7 +17,12 @@ pub fn is_error(line: &str) -> bool {
 pub fn verifiers_reason(stderr: &str) -> Option<&str> {
     let is_last_word = |line: &&str| line.contains("module is broken") || line.starts_with("LLVM ERROR: Broken ");
     // The values and nodes that it prints start otherwise.
-    stderr.lines().rev().skip_while(|line| !is_last_word(line)).skip(1).find(|line| line.starts_with(char::is_uppercase))
+    stderr
+        .lines()
+        .rev()
+        .skip_while(|line| !is_last_word(line))
+        .skip(1)
+        .find(|line| line.starts_with(char::is_uppercase))
 }
 
 /// The 3 of `a.mlir:3:7: error: ...`.
