@@ -6,8 +6,10 @@ import graph from "./scenes/graph.mjs";
 import hangs from "./scenes/hangs.mjs";
 import logs from "./scenes/logs.mjs";
 import marks from "./scenes/marks.mjs";
+import patterns from "./scenes/patterns.mjs";
 import problems from "./scenes/problems.mjs";
 import remarks from "./scenes/remarks.mjs";
+import sources from "./scenes/sources.mjs";
 import split from "./scenes/split.mjs";
 import untrusted, { furnish, trust } from "./scenes/untrusted.mjs";
 import { VsCode } from "./support/vscode.mjs";
@@ -25,8 +27,10 @@ for (const [name, scene] of Object.entries({
   ...editing,
   ...graph,
   ...marks,
+  ...patterns,
   ...remarks,
   ...split,
+  ...sources,
   ...logs,
   ...hangs,
   ...problems,

@@ -3,7 +3,7 @@ import type { Position } from "vscode-languageclient";
 import { Diffs } from "./diffs";
 import { Disassemblies } from "./disassemblies";
 import { DiskCheck } from "./diskCheck";
-import { cursorOf, isIr } from "./documents";
+import { cursorOf, isIr, isServed } from "./documents";
 import { guarded } from "./errors";
 import { Explorer } from "./explorer";
 import { chooseFile, choosePair } from "./fileChoice";
@@ -51,7 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
 
   const commands: Record<string, (uri?: vscode.Uri, selected?: unknown) => unknown> = {
-    openGraph: atCursor((uri, position) => graph.show(uri, position)),
+    openGraph: atCursor((uri, position) => graph.show(uri, position), isServed),
     openSplit: atCursor((uri) => split.show(uri)),
     goToNextChange: () => stepping.step("next"),
     goToPreviousChange: () => stepping.step("previous"),
@@ -80,10 +80,10 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-function atCursor(action: (uri: vscode.Uri, position: Position) => unknown): () => unknown {
+function atCursor(action: (uri: vscode.Uri, position: Position) => unknown, suits = isIr): () => unknown {
   return () => {
     const editor = vscode.window.activeTextEditor;
-    if (!editor || !isIr(editor.document)) {
+    if (!editor || !suits(editor.document)) {
       return vscode.window.showInformationMessage("This command needs an open file of IR of at most 50 MB.");
     }
     return action(editor.document.uri, cursorOf(editor));

@@ -2,6 +2,7 @@
 // VS Code restores the tabs of a file system after a reload, though not those of a content provider.
 
 import * as vscode from "vscode";
+import { isSame, watchFile } from "./documents";
 import { messageOf } from "./errors";
 
 interface Content {
@@ -13,16 +14,20 @@ export class ReadOnlyFiles<Address> implements vscode.FileSystemProvider, vscode
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
   private readonly contents = new Map<string, Promise<Content>>();
+  /** By source. */
+  private readonly watchers = new Map<string, vscode.Disposable>();
   protected readonly subscriptions: vscode.Disposable[];
 
   constructor(
     private readonly scheme: string,
     private readonly make: (address: Address) => Promise<string>,
+    /** The URIs of what a file is made of. It is made again when one changes on disk. */
+    private readonly sourcesOf: (address: Address) => string[],
   ) {
     this.subscriptions = [
       this.changed,
       vscode.workspace.registerFileSystemProvider(scheme, this, { isCaseSensitive: true, isReadonly: true }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.contents.delete(uri.toString())),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.release(uri)),
     ];
   }
 
@@ -51,7 +56,7 @@ export class ReadOnlyFiles<Address> implements vscode.FileSystemProvider, vscode
   rename = refuse;
 
   dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
+    vscode.Disposable.from(...this.subscriptions, ...this.watchers.values()).dispose();
   }
 
   private content(uri: vscode.Uri): Promise<Content> {
@@ -66,14 +71,45 @@ export class ReadOnlyFiles<Address> implements vscode.FileSystemProvider, vscode
   private async read(uri: vscode.Uri): Promise<Content> {
     const address = this.addressOf(uri);
     if (!address) throw new Error(`Cyclens made no file ${uri.path}.`);
-    const text = await this.make(address);
+    for (const source of this.sourcesOf(address)) this.watchSource(source);
+    const text = await this.make(address).catch((error: unknown) => {
+      // VS Code would leave the old text in an open editor, with no word.
+      if (!vscode.workspace.textDocuments.some((document) => isSame(uri, document.uri))) throw error;
+      return `${uri.path.endsWith(".mlir") ? "//" : ";"} ${messageOf(error).replace(/[\r\n]+/g, " ")}\n`;
+    });
     return { bytes: Buffer.from(text), madeAt: Date.now() };
+  }
+
+  private watchSource(source: string): void {
+    const uri = vscode.Uri.parse(source);
+    if (uri.scheme !== "file" || this.watchers.has(source)) return;
+    this.watchers.set(
+      source,
+      watchFile(uri, () => this.renew((address) => this.sourcesOf(address).includes(source))),
+    );
+  }
+
+  private release(closed: vscode.Uri): void {
+    this.contents.delete(closed.toString());
+    if (closed.scheme !== this.scheme) return;
+    const addresses = this.known().flatMap((uri) => this.addressOf(uri) ?? []);
+    const needed = addresses.flatMap((address) => this.sourcesOf(address));
+    for (const [source, watcher] of this.watchers) {
+      if (needed.includes(source)) continue;
+      watcher.dispose();
+      this.watchers.delete(source);
+    }
+  }
+
+  /** Those that are made or open, among all open documents. */
+  private known(): vscode.Uri[] {
+    const made = [...this.contents.keys()].map((key) => vscode.Uri.parse(key));
+    return [...made, ...vscode.workspace.textDocuments.map(({ uri }) => uri)];
   }
 
   /** Makes again the files whose addresses are outdated. */
   renew(isOutdated: (address: Address) => boolean): void {
-    const made = [...this.contents.keys()].map((key) => vscode.Uri.parse(key));
-    for (const uri of [...made, ...vscode.workspace.textDocuments.map(({ uri }) => uri)]) {
+    for (const uri of this.known()) {
       const address = this.addressOf(uri);
       if (!address || !isOutdated(address)) continue;
       this.contents.delete(uri.toString());

@@ -14,8 +14,10 @@ import {
   type RequestType,
 } from "vscode-languageclient/node";
 import { withoutLinks } from "../shared/words";
-import { isCopy, isIr, isTooLargeForGrammar, LANGUAGES, PART_SCHEME } from "./documents";
+import { isCopy, isServed, isTooLargeForGrammar, LANGUAGES, PART_SCHEME } from "./documents";
 import { guarded, messageOf } from "./errors";
+import { Findings } from "./findings";
+import { isOutlinedElsewhere } from "./otherExtensions";
 import { RUN_PROGRAMS, SHOW_PART, SHOW_SPLIT } from "./requests";
 
 /** Commands of the server that VS Code carries out itself. */
@@ -28,12 +30,14 @@ export class Server implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri | undefined>();
   /** Fires when answers may have changed: for one document, or with no URI for all. */
   readonly onDidChange = this.changed.event;
+  private readonly findings = new Findings();
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(private readonly context: vscode.ExtensionContext) {
     this.subscriptions = [
       this.log,
       this.changed,
+      this.findings,
       vscode.workspace.onDidOpenTextDocument((document) => this.startFor(document)),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (this.client && event.affectsConfiguration("cyclens.server.path")) void this.restart();
@@ -110,7 +114,7 @@ export class Server implements vscode.Disposable {
   }
 
   private startFor(document: vscode.TextDocument): void {
-    if (isIr(document)) this.wake();
+    if (isServed(document)) this.wake();
   }
 
   private async start(): Promise<LanguageClient | undefined> {
@@ -145,6 +149,8 @@ export class Server implements vscode.Disposable {
           },
           provideCodeLenses: async (document, token, next) =>
             (await next(document, token))?.filter(({ command }) => isOffered(command?.command, document.uri)),
+          provideDocumentSymbols: (document, token, next) =>
+            isOutlinedElsewhere(document, this.context.extension) ? null : next(document, token),
           // Semantic tokens would paint over the grammars' finer colours, such as those of FileCheck lines.
           provideDocumentSemanticTokens: (document, token, next) =>
             isTooLargeForGrammar(document) ? next(document, token) : null,
@@ -152,7 +158,7 @@ export class Server implements vscode.Disposable {
             isTooLargeForGrammar(document) ? next(document, range, token) : null,
           // The server publishes once it has read each new version, and after each change of settings.
           handleDiagnostics: (uri, diagnostics, next) => {
-            next(uri, isCopy(uri) ? [] : diagnostics);
+            this.findings.publish(uri, diagnostics, next);
             this.changed.fire(uri);
           },
           provideWorkspaceSymbols: async (query, token, next) =>
@@ -170,7 +176,9 @@ export class Server implements vscode.Disposable {
       },
     );
     client.onDidChangeState(({ newState }) => {
-      if (newState === State.Stopped) this.changed.fire(undefined);
+      if (newState !== State.Stopped) return;
+      this.findings.forget();
+      this.changed.fire(undefined);
     });
     return client;
   }

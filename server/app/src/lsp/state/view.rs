@@ -3,8 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use cyclens_db::{Cancelled, Control, Snapshot};
+use cyclens_db::{Cancelled, Control, Document, Snapshot};
 use cyclens_remarks::Record;
+use cyclens_rules::CHECKS;
 use serde::Serialize;
 use serde_json::value::to_raw_value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
@@ -65,6 +66,7 @@ impl Drop for CancelOnDrop {
 
 impl Server {
     /// Answers from the text as it is at this call, so call it before any `.await`. Dropping the future cancels the work.
+    /// A TableGen document has no IR, so here it is empty.
     pub fn read<T, F>(&self, uri: &Url, answer: F) -> impl Future<Output = Result<T>> + use<T, F>
     where
         T: Send + 'static,
@@ -74,7 +76,10 @@ impl Server {
         let newest = self.documents.get(&uri).map(|document| (document.newest(), document));
         in_background(move |control| {
             let (newest, document) = newest.ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
-            let revision = newest.revision;
+            let mut revision = newest.revision;
+            if document.tablegen.is_some() {
+                revision = Document::new("", None, revision.settings.clone(), &CHECKS).revision().clone();
+            }
             let reading = if revision.unread_bytes() > COSTLY_BYTES { &newest.control } else { control };
             let snapshot = revision.snapshot(reading).map_err(|Cancelled| Error::content_modified())?;
             let positions = Positions { rope: revision.rope.clone(), encoding: client.encoding };

@@ -65,6 +65,8 @@ pub fn run(
     };
     let setting =
         Setting { command, test, timeout, folder: &results, cancel: &search.cancel, progress: &progress, link: &link };
+    // The marks of an earlier search would pass for this one's, and a cancelled one has not shown which lines it needs.
+    document.set_search_marks(searched, Vec::new());
     let found = (procedure.run)(setting).map_err(refusal)?;
 
     let positions = Positions { rope: searched.revision.rope.clone(), encoding: server.support().encoding };
@@ -74,7 +76,9 @@ pub fn run(
     let sources: Vec<_> = found.source_marks.into_iter().filter_map(related).collect();
     let related_information = Some(sources.clone()).filter(|it| !it.is_empty() && server.support().related_information);
     let marks = marks.map(|mark| Diagnostic { related_information: related_information.clone(), ..mark });
-    document.set_search_marks(searched, marks.collect());
+    if !search.cancel.is_cancelled() {
+        document.set_search_marks(searched, marks.collect());
+    }
 
     let path = results.save("report", "md", &found.markdown).map_err(refusal)?;
     let side = |index: usize| Url::from_file_path(&found.sides.as_ref()?[index]).ok();
