@@ -72,7 +72,8 @@ impl Args {
             Progress::Read(corpus) => console.answer("seeds", &seeds(corpus)),
             Progress::Tried(tally) => {
                 let state = format!("{}, {}", trials(tally), count(faults.load(Ordering::Relaxed), "fault"));
-                let later = |due| (tally.elapsed.as_secs() >= due).then_some(due + SECONDS_BETWEEN_LINES);
+                let now = tally.elapsed.as_secs();
+                let later = |due| (now >= due).then_some(now + SECONDS_BETWEEN_LINES);
                 match next_line.fetch_update(Ordering::Relaxed, Ordering::Relaxed, later) {
                     Ok(_) => console.stage(&state),
                     Err(_) => console.stage(&format!("Trying small changes: {state}")),

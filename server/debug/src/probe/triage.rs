@@ -1,10 +1,11 @@
 //! From a suspect to a finding: seen in a run of its own, named, reduced, and confirmed with the user's own command.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use cyclens_mutate::{Mutant, SCAFFOLDING};
-use cyclens_process::Ending;
+use cyclens_process::{Ending, Event};
 use cyclens_reduce::{Form, Hints, Stop, Trial, reduce};
 use cyclens_toolchain::output::actions::op_name;
 use cyclens_toolchain::output::timeline::Timeline;
@@ -19,6 +20,7 @@ use crate::runner::{Case, Outcome, Run, Runner, Sample, Watch};
 
 /// A mutant is small to begin with, and the budget is for finding more.
 const MOST_REDUCING_RUNS: usize = 80;
+const REDUCING_RUNS_A_LINE: usize = 5;
 /// A crash that rests on what freed memory holds may not come every time.
 const CRASHES_TO_CONFIRM: usize = 3;
 const MOST_FRAMES: usize = 4;
@@ -139,10 +141,10 @@ impl Triage<'_> {
             ),
             _ => self.watch(text).map(|run| failure.as_ref().is_some_and(|failure| failure.recurs_in(&run))),
         };
-        let runs = AtomicUsize::new(0);
-        let oracle = |text: &str, _: &Trial| match runs.fetch_add(1, Ordering::Relaxed) {
-            ..MOST_REDUCING_RUNS => recurs(text).map_err(|_| Stop),
-            _ => Err(Stop),
+        let (runs, most) = (AtomicUsize::new(0), (text.lines().count() * REDUCING_RUNS_A_LINE).min(MOST_REDUCING_RUNS));
+        let oracle = |text: &str, _: &Trial| match runs.fetch_add(1, Ordering::Relaxed) < most {
+            true => recurs(text).map_err(|_| Stop),
+            false => Err(Stop),
         };
         let reduced = reduce(text, Form::MLIR, &Hints::default(), 1, &oracle);
         self.runner.check_cancel().map(|()| reduced.best.text)
@@ -150,10 +152,15 @@ impl Triage<'_> {
 
     /// With no option of ours, and for a hang with the whole time.
     fn confirms(&self, text: &str, fault: &Fault, run: &Run) -> Result<bool> {
-        let ending = || self.runner.output(&self.case.on(text), self.timeout).map(|output| output.ending);
+        let until_timeout = |event: Event| match event {
+            Event::Tick(usage) if usage.cpu >= self.timeout => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        };
+        // The runner's own limit is far off, so that its wall time does not run out first on a busy machine.
+        let ending = || self.runner.observe(&self.case.on(text), self.timeout * 4, until_timeout);
         match fault.verdict {
-            Verdict::Hang => Ok(matches!(ending()?, Ending::CpuLimit(_) | Ending::MemoryLimit(_))),
-            Verdict::Crashed => (0..CRASHES_TO_CONFIRM).try_fold(true, |all, _| Ok(all && ending()?.crash().is_some())),
+            Verdict::Hang => Ok(matches!(ending()?, None | Some(Ending::CpuLimit(_) | Ending::MemoryLimit(_)))),
+            Verdict::Crashed => (0..CRASHES_TO_CONFIRM).try_fold(true, |all, _| Ok(all && ending()?.and_then(Ending::crash).is_some())),
             Verdict::Unconverged => Ok(self.unconverged(text, run)?.iter().any(|row| {
                 row.patterns.len() == fault.patterns.len()
                     && row.patterns.iter().all(|it| fault.patterns.iter().any(|own| own.name == it.name))
