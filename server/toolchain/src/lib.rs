@@ -12,11 +12,10 @@ mod options;
 pub mod output;
 mod patterns;
 pub mod sanitizers;
-pub mod steps;
 
 pub use command::{Command, NoInput};
 pub use families::recognise;
-pub use family::{Answer, Family, Host, Job, Lines, Route, Tool, Trace};
+pub use family::{Answer, Family, Host, Job, Lines, Route, Tool, Trace, steps};
 pub use lone_pass::{flag_of, lone_command, pipeline_name};
 pub use options::{Options, option_name};
 pub use patterns::PatternHooks;

@@ -9,7 +9,8 @@ use crate::options::Options;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
 use crate::sanitizers::Sanitizer;
-use crate::steps::{OptBisect, Setup, Stepping};
+use crate::family::steps::{Setup, Stepping};
+use super::opt_bisect::OptBisect;
 
 pub(super) static DRIVER: Clang = Clang { is_driver: true };
 pub(super) static FRONT_END: Clang = Clang { is_driver: false };

@@ -8,7 +8,8 @@ use crate::options::{Options, option_name};
 use crate::output::pipeline;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
-use crate::steps::{OptBisect, Stepping};
+use crate::family::steps::Stepping;
+use super::opt_bisect::OptBisect;
 
 pub(super) const OLD_TRACE: &str = "-debug-pass=Executions";
 

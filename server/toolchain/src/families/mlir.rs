@@ -9,7 +9,8 @@ use crate::output::pipeline;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
 use crate::patterns::{ONE_THREAD, PatternHooks};
-use crate::steps::{DebugCounters, Setup, Stepping};
+use crate::family::steps::{Setup, Stepping};
+use super::debug_counters::DebugCounters;
 
 /// Each costs a run of the test.
 const MOST_CUTS: usize = 24;

@@ -1,8 +1,10 @@
 //! The kinds of tool that Cyclens knows. A new one is a file here, and a line in [`FAMILIES`].
 
 mod clang;
+mod debug_counters;
 mod llvm;
 mod mlir;
+mod opt_bisect;
 mod rustc;
 
 use std::sync::Arc;

@@ -8,7 +8,8 @@ use crate::family::{Family, Host, Job, Lines, Route, Trace};
 use crate::options::{Options, option_name};
 use crate::output::stack::Stack;
 use crate::sanitizers::Sanitizer;
-use crate::steps::{OptBisect, Setup, Stepping};
+use crate::family::steps::{Setup, Stepping};
+use super::opt_bisect::OptBisect;
 
 #[derive(Debug)]
 pub(super) struct Rustc;

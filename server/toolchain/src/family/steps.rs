@@ -1,16 +1,11 @@
 //! A compilation as a row of steps, of which a tool can be told to take only the first so many.
 
-mod llvm;
-mod mlir;
-
 use std::path::Path;
 
 use cyclens_syntax::Language;
 
+use super::{Host, Job};
 use crate::command::Command;
-use crate::family::{Host, Job};
-pub(crate) use llvm::OptBisect;
-pub(crate) use mlir::DebugCounters;
 
 /// One run of a pass that a limit can skip.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -121,7 +116,7 @@ impl Setup {
     }
 }
 
-fn to_stdout(command: &Command) -> Command {
+pub(crate) fn to_stdout(command: &Command) -> Command {
     command.writing(Path::new("-"))
 }
 

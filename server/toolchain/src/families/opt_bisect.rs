@@ -4,12 +4,12 @@ use std::path::Path;
 
 use cyclens_syntax::{Banner, Language, Moment, is_message};
 
-use super::{Isolation, Limit, Line, Listener, Side, Sides, Step, Stepping, to_stdout};
+use crate::family::steps::{Isolation, Limit, Line, Listener, Side, Sides, Step, Stepping, to_stdout};
 use crate::command::Command;
 use crate::family::{Host, Job};
 use crate::output::{pipeline, timeline};
 
-pub(crate) struct OptBisect;
+pub(super) struct OptBisect;
 
 fn with(job: &Job, command: &Command, options: &[&str]) -> Command {
     command.with(job.family().llvm_options(options).unwrap_or_default())

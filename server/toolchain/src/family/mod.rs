@@ -1,5 +1,7 @@
 //! All that differs from one kind of tool to the next.
 
+pub mod steps;
+
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +12,7 @@ use crate::output::stack::Stack;
 use crate::output::timeline::Step;
 use crate::patterns::PatternHooks;
 use crate::sanitizers::Sanitizer;
-use crate::steps::{Setup, Stepping};
+use steps::{Setup, Stepping};
 
 /// Runs short questions to a tool, where they can change nothing.
 pub trait Host {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cyclens_syntax::Language;
 
-use super::{Isolation, Limit, Line, Listener, Side, Sides, Step, Stepping, printed, to_stdout};
+use crate::family::steps::{Isolation, Limit, Line, Listener, Side, Sides, Step, Stepping, printed, to_stdout};
 use crate::command::Command;
 use crate::family::{Host, Job};
 use crate::output::actions::Action;
@@ -12,7 +12,7 @@ use crate::output::timeline;
 use crate::output::trace::{self, Mark};
 use crate::patterns::ONE_THREAD;
 
-pub(crate) struct DebugCounters;
+pub(super) struct DebugCounters;
 
 impl Stepping for DebugCounters {
     fn steps(&self, job: &Job, listener: &dyn Listener) -> Option<Vec<Step>> {
