@@ -70,9 +70,14 @@ fn the_pass_is_found_confirmed_and_given_a_reproducer_of_its_own() {
     scratch.write("b.ll", "the user's");
     let answer = bisect(&scratch, &[], "22 opt -passes=sroa,instcombine,dce -S a.ll -o b.ll").expect_exit(1).json();
     assert_eq!(json!(blamed(&answer)), json!(["found", "instcombine", "scale", null]));
-    assert_eq!((&answer["step"], &answer["steps"], answer["confirmed"].as_array().unwrap().len()), (&json!(5), &json!(6), 3));
+    assert_eq!(
+        (&answer["step"], &answer["steps"], answer["confirmed"].as_array().unwrap().len()),
+        (&json!(5), &json!(6), 3)
+    );
     let (before, after) = (scratch.read("out/before.ll"), scratch.read("out/after.ll"));
-    assert!(before.contains("mul") && !before.contains("alloca") && after.contains("shl") && after.contains("@bystander"));
+    assert!(
+        before.contains("mul") && !before.contains("alloca") && after.contains("shl") && after.contains("@bystander")
+    );
     let command: Vec<String> = serde_json::from_value(answer["reproducer"]["command"].clone()).unwrap();
     let alone = Process::new(&command[0]).args(&command[1..]).folder(scratch.path()).run().expect_success().stdout;
     assert!(alone.contains("shl") && !alone.contains("bystander") && !command.join(" ").contains("sroa"), "{alone}");
@@ -82,7 +87,8 @@ fn the_pass_is_found_confirmed_and_given_a_reproducer_of_its_own() {
 
 #[test]
 fn steps_that_the_test_cannot_tell_apart_are_all_suspects_unless_they_change_nothing() {
-    let scratch = scratch_with("a.ll", SCALE, &format!("grep -q mul $1 && ! grep -q alloca $1 && exit 125\n{NO_SHIFT}"));
+    let scratch =
+        scratch_with("a.ll", SCALE, &format!("grep -q mul $1 && ! grep -q alloca $1 && exit 125\n{NO_SHIFT}"));
     let command = "19 opt -passes=sroa,dce,instcombine -S a.ll -o b.ll";
     let answer = bisect(&scratch, &["--no-reduce"], command).expect_exit(1).json();
     assert_eq!(json!(blamed(&answer)), json!(["undecided", null, null, null]));
@@ -106,8 +112,12 @@ fn a_machine_pass_gets_machine_ir() {
 #[test]
 fn in_mlir_the_pattern_is_named() {
     let scratch = scratch_with("a.mlir", SUMS, r#"grep -q func "$1" && ! grep -q 42 "$1""#);
-    let answer = bisect(&scratch, &["--no-reduce"], "22 mlir-opt --cse --canonicalize a.mlir -o b.mlir").expect_exit(1).json();
-    assert_eq!(json!(blamed(&answer)), json!(["found", "canonicalize", "sum", "(anonymous namespace)::AddIAddConstant"]));
+    let answer =
+        bisect(&scratch, &["--no-reduce"], "22 mlir-opt --cse --canonicalize a.mlir -o b.mlir").expect_exit(1).json();
+    assert_eq!(
+        json!(blamed(&answer)),
+        json!(["found", "canonicalize", "sum", "(anonymous namespace)::AddIAddConstant"])
+    );
     assert!(answer["workaround"]["command"].to_string().contains("disable-patterns"), "{answer}");
 }
 
@@ -135,7 +145,9 @@ fn a_test_that_cannot_guide_a_search_is_told_so() {
     assert_eq!(verdict(r#"grep -q define "$1""#, 0)["verdict"], "good");
     assert_eq!(verdict("exit 1", 1)["verdict"], "always-bad");
     let flaky = "test -e seen && exit 0\ntouch seen\nexit 1";
-    for (test, reason) in [("exit 0", "passes on an empty file"), ("exit 125", "cannot tell"), (flaky, "different answers")] {
+    for (test, reason) in
+        [("exit 0", "passes on an empty file"), ("exit 125", "cannot tell"), (flaky, "different answers")]
+    {
         let stderr = bisect(&scratch_with("a.ll", SCALE, test), &[], command).expect_exit(2).stderr;
         assert!(stderr.contains(reason), "{stderr}");
     }
@@ -147,7 +159,8 @@ fn an_editor_gets_both_sides_of_the_step() {
     let uri = client.open("a.ll", SCALE);
     let command = format!("'{}' -passes=instcombine -S %s -o %t.ll", tool("opt", 22));
     let test = format!("'{}'", scratch.path().join("test.sh").display());
-    let outcome = client.request("cyclens/bisect", json!({"textDocument": {"uri": uri}, "command": command, "test": test}));
+    let outcome =
+        client.request("cyclens/bisect", json!({"textDocument": {"uri": uri}, "command": command, "test": test}));
     let read = |key: &str| fs::read_to_string(&outcome[key].as_str().unwrap()["file://".len()..]).unwrap();
     assert_eq!(outcome["summary"], "Wrong result after instcombine on scale");
     assert!(!read("beforeUri").contains("shl") && read("afterUri").contains("shl"));
@@ -167,12 +180,17 @@ not valid
 fn a_probe_finds_a_loop_near_a_passing_test_and_keeps_it_when_it_is_interrupted() {
     let scratch = Scratch::new();
     scratch.write("tests/a.mlir", PASSING);
-    let probing = format!("'{CYCLENS}' probe tests --budget 500 --timeout 0.5 -j 1 --format json -o out -- \"$0\" --canonicalize");
+    let probing = format!(
+        "'{CYCLENS}' probe tests --budget 500 --timeout 0.5 -j 1 --format json -o out -- \"$0\" --canonicalize"
+    );
     let script = format!("{probing} &\nwhile [ ! -e out/1.mlir ] && kill -0 $!; do sleep 0.1; done\nkill $!\nwait");
     let process = Process::new("sh").args(["-c", &script, &tool("mlir-opt", 22)]);
     let answer = process.folder(scratch.path()).wall_seconds(600).run().json();
     let found = &answer["found"][0];
-    assert_eq!((&found["verdict"], &found["pass"], &answer["interrupted"]), (&json!("hang"), &json!("canonicalize"), &json!(true)));
+    assert_eq!(
+        (&found["verdict"], &found["pass"], &answer["interrupted"]),
+        (&json!("hang"), &json!("canonicalize"), &json!(true))
+    );
     assert_eq!((&answer["seeds"]["modules"], &answer["seeds"]["rejected"]), (&json!(1), &json!(1)));
     let reproducer = scratch.read("out/1.mlir");
     assert!(reproducer.contains(found["op"].as_str().unwrap()) && reproducer.lines().count() <= 5, "{reproducer}");
@@ -193,7 +211,8 @@ fn a_probe_refuses_what_it_cannot_use_and_says_why() {
         (vec!["good.mlir", "--", &mlir_opt, "--no-such-pass"], "--no-such-pass"),
         (vec!["good.mlir", "--", &opt], "does not take the options of mlir-opt"),
     ] {
-        let stderr = cyclens(&["probe"]).args(words).folder(scratch.path()).wall_seconds(300).run().expect_exit(2).stderr;
+        let stderr =
+            cyclens(&["probe"]).args(words).folder(scratch.path()).wall_seconds(300).run().expect_exit(2).stderr;
         assert!(stderr.contains(reason), "{stderr}");
     }
     assert!(!scratch.path().join("cyclens-probe").exists());

@@ -160,7 +160,9 @@ impl Triage<'_> {
         let ending = || self.runner.observe(&self.case.on(text), self.timeout * 4, until_timeout);
         match fault.verdict {
             Verdict::Hang => Ok(matches!(ending()?, None | Some(Ending::CpuLimit(_) | Ending::MemoryLimit(_)))),
-            Verdict::Crashed => (0..CRASHES_TO_CONFIRM).try_fold(true, |all, _| Ok(all && ending()?.and_then(Ending::crash).is_some())),
+            Verdict::Crashed => {
+                (0..CRASHES_TO_CONFIRM).try_fold(true, |all, _| Ok(all && ending()?.and_then(Ending::crash).is_some()))
+            }
             Verdict::Unconverged => Ok(self.unconverged(text, run)?.iter().any(|row| {
                 row.patterns.len() == fault.patterns.len()
                     && row.patterns.iter().all(|it| fault.patterns.iter().any(|own| own.name == it.name))

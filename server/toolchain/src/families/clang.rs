@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::llvm;
+use super::opt_bisect::OptBisect;
 use crate::command::Command;
+use crate::family::steps::{Setup, Stepping};
 use crate::family::{Family, Host, Job, Lines, Route, Trace};
 use crate::options::Options;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
 use crate::sanitizers::Sanitizer;
-use crate::family::steps::{Setup, Stepping};
-use super::opt_bisect::OptBisect;
 
 pub(super) static DRIVER: Clang = Clang { is_driver: true };
 pub(super) static FRONT_END: Clang = Clang { is_driver: false };

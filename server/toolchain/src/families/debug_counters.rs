@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use cyclens_syntax::Language;
 
-use crate::family::steps::{Isolation, Limit, Line, Listener, Side, Sides, Step, Stepping, printed, to_stdout};
 use crate::command::Command;
+use crate::family::steps::{Isolation, Limit, Line, Listener, Side, Sides, Step, Stepping, printed, to_stdout};
 use crate::family::{Host, Job};
 use crate::output::actions::Action;
 use crate::output::timeline;

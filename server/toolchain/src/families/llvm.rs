@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use super::opt_bisect::OptBisect;
 use crate::command::{Command, magic};
+use crate::family::steps::Stepping;
 use crate::family::{Family, Host, Job, Lines, Route, Trace};
 use crate::options::{Options, option_name};
 use crate::output::pipeline;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
-use crate::family::steps::Stepping;
-use super::opt_bisect::OptBisect;
 
 pub(super) const OLD_TRACE: &str = "-debug-pass=Executions";
 

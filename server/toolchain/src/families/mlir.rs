@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
+use super::debug_counters::DebugCounters;
 use crate::command::{Command, magic};
+use crate::family::steps::{Setup, Stepping};
 use crate::family::{Family, Host, Job, Lines, Route, Trace};
 use crate::options::{Options, option_name};
 use crate::output::pipeline;
 use crate::output::stack::Stack;
 use crate::output::timeline::Step;
 use crate::patterns::{ONE_THREAD, PatternHooks};
-use crate::family::steps::{Setup, Stepping};
-use super::debug_counters::DebugCounters;
 
 /// Each costs a run of the test.
 const MOST_CUTS: usize = 24;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use cyclens_syntax::{Banner, Language, Moment, is_message};
 
-use crate::family::steps::{Isolation, Limit, Line, Listener, Side, Sides, Step, Stepping, to_stdout};
 use crate::command::Command;
+use crate::family::steps::{Isolation, Limit, Line, Listener, Side, Sides, Step, Stepping, to_stdout};
 use crate::family::{Host, Job};
 use crate::output::{pipeline, timeline};
 

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::llvm;
+use super::opt_bisect::OptBisect;
 use crate::command::Command;
+use crate::family::steps::{Setup, Stepping};
 use crate::family::{Family, Host, Job, Lines, Route, Trace};
 use crate::options::{Options, option_name};
 use crate::output::stack::Stack;
 use crate::sanitizers::Sanitizer;
-use crate::family::steps::{Setup, Stepping};
-use super::opt_bisect::OptBisect;
 
 #[derive(Debug)]
 pub(super) struct Rustc;
