@@ -4,15 +4,17 @@
 mod cold;
 mod editor;
 mod growth;
+mod huge_function;
 mod inputs;
 mod measure;
 mod pass_log;
 #[path = "../support/mod.rs"]
 mod support;
 
-const SECTIONS: [(&str, fn()); 6] = [
+const SECTIONS: [(&str, fn()); 7] = [
     ("cold", cold::run),
     ("keystroke", editor::keystrokes),
+    ("inside", huge_function::run),
     ("requests", editor::requests),
     ("memory", editor::memory),
     ("growth", growth::run),

@@ -120,7 +120,8 @@ pub fn keystrokes() {
             let (line_start, needles, typed) = if input.is_mlir() { mlir } else { llvm };
             let samples = session.type_at(&session.spots(line_start, needles, SAMPLES), typed);
             medians.extend(
-                (input.is_mlir() && medians.is_empty()).then(|| (percentile(&samples, 50), session.mib("VmHWM"))),
+                (input.is_mlir() && medians.is_empty())
+                    .then(|| ([50, 95].map(|it| percentile(&samples, it)), session.mib("VmHWM"))),
             );
             summary(&samples)
         });
@@ -135,12 +136,14 @@ pub fn keystrokes() {
             session.send_change(json!({"text": session.text.clone() + &" ".repeat(spaces)}));
             seconds(|| session.await_diagnostics())
         });
-        let (theirs, their_mib, (ours, our_mib)) = (percentile(&samples, 50), session.mib("VmHWM"), medians[0]);
+        let (theirs, their_mib, ([typical, slow], our_mib)) =
+            (percentile(&samples, 50), session.mib("VmHWM"), medians[0]);
         println!(
-            "\n`mlir-lsp-server` takes {} and {their_mib:.0} MiB for a keystroke in {}: {:.0}× the first row, which needs {our_mib:.0} MiB.",
+            "\n`mlir-lsp-server` takes {} and {their_mib:.0} MiB for a keystroke in {}: {:.0}× the first row's median, and {:.0}× its 95th percentile. Cyclens peaks at {our_mib:.0} MiB.",
             time(theirs),
             input.name,
-            theirs / ours
+            theirs / typical,
+            theirs / slow
         );
     }
 }

@@ -122,6 +122,7 @@ impl Reader<'_> {
         let read_excerpt = || revised.as_ref()?.read(window.rope, self.language, &self.checks.excerpts);
         if let Some((item, bytes)) = self.control.run(read_excerpt)? {
             self.control.advance(bytes);
+            replaced.inspect(|it| recent.forget(it.item));
             return Ok(Arc::new(item));
         }
         let last =

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cyclens_ir::clues::{Clues, location_marker};
 use cyclens_ir::code::Code;
+use cyclens_syntax::checkpoints::checkpoint;
 use cyclens_syntax::{Language, Span, reread_item};
 
 use crate::cache::Cache;
@@ -122,6 +123,8 @@ impl<'a> ItemRef<'a> {
 
     fn read(self) -> Arc<Code> {
         self.shared_code(|| {
+            let _turn = self.origin.as_ref().map(|_| self.snapshot.recent.turn_to_read());
+            checkpoint();
             let original = self.origin.as_ref().and_then(|origin| origin.original.upgrade());
             let earlier = original.as_ref().map(|original| original.as_earlier(self.text.len()));
             Code::new(reread_item(&self.text, self.snapshot.language, earlier), &self.snapshot.settings.loop_ops)

@@ -7,7 +7,7 @@ use cyclens_ir::excerpt::{Base, Excerpt, FlowChange, Marks, Reach, Replacement, 
 use cyclens_syntax::{Earlier, Span};
 
 use super::Item;
-use super::text::{BaseText, ItemText};
+use super::text::{ItemText, SearchedText};
 use crate::damage::Damage;
 use crate::finding::{Finding, Findings, Rule};
 
@@ -28,7 +28,7 @@ pub struct ExcerptChecks {
 pub(crate) struct Original {
     pub item: Arc<Item>,
     pub code: Arc<Code>,
-    text: Arc<BaseText>,
+    text: Arc<SearchedText>,
     /// None if no excerpt can be made of it.
     base: OnceLock<Option<Base>>,
 }
@@ -41,7 +41,12 @@ pub(crate) struct Origin {
 
 impl Original {
     pub fn new(item: Arc<Item>, code: Arc<Code>) -> Arc<Original> {
-        Arc::new(Original { text: BaseText::new(code.tree.text.clone()), item, code, base: OnceLock::new() })
+        Arc::new(Original {
+            text: Arc::new(SearchedText::new(code.tree.text.clone())),
+            item,
+            code,
+            base: OnceLock::new(),
+        })
     }
 
     /// What the parser can take ops over from, for a later version of this length.
@@ -70,7 +75,8 @@ impl Original {
         surroundings: Surroundings,
         checks: &ExcerptChecks,
     ) -> Option<(Item, usize)> {
-        let excerpt = Excerpt::new(self.base(checks)?, edits, surroundings)?;
+        let base = Excerpt::can_hold(&self.code.tree, edits).then(|| self.base(checks))??;
+        let excerpt = Excerpt::new(base, edits, surroundings)?;
         let (tree, text) = (&excerpt.code.tree, ItemText::of_excerpt(&excerpt, &self.text));
         let item = Item {
             language: tree.language,

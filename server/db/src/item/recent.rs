@@ -9,7 +9,10 @@ use super::{Item, Original};
 
 /// What all snapshots of a document share: the full form of the last few items used, and the originals of large ones.
 #[derive(Default)]
-pub(crate) struct RecentCode(Mutex<Kept>);
+pub(crate) struct RecentCode {
+    kept: Mutex<Kept>,
+    reading: Mutex<()>,
+}
 
 /// The latest first.
 #[derive(Default)]
@@ -22,7 +25,12 @@ impl RecentCode {
     const MOST_USED: usize = 8;
 
     fn kept(&self) -> MutexGuard<'_, Kept> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Held while the code of an edited large item is made, so that those of a burst of edits never pile up.
+    pub fn turn_to_read(&self) -> MutexGuard<'_, ()> {
+        self.reading.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn get(&self, item: &Arc<Item>) -> Option<Arc<Code>> {

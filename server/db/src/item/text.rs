@@ -14,20 +14,20 @@ pub struct ItemText {
 
 /// An excerpt's text, with its gaps filled from that of its base.
 struct Pieces {
-    base: Arc<BaseText>,
-    excerpt: Text,
+    base: Arc<SearchedText>,
+    excerpt: SearchedText,
     gaps: Vec<Gap>,
 }
 
-pub(super) struct BaseText {
+pub(super) struct SearchedText {
     text: Text,
     /// The words that it has been searched for, and whether it has them.
     searches: Mutex<Vec<(&'static str, bool)>>,
 }
 
-impl BaseText {
-    pub fn new(text: Text) -> Arc<BaseText> {
-        Arc::new(BaseText { text, searches: Mutex::default() })
+impl SearchedText {
+    pub fn new(text: Text) -> SearchedText {
+        SearchedText { text, searches: Mutex::default() }
     }
 
     fn contains(&self, word: &'static str) -> bool {
@@ -42,14 +42,15 @@ impl ItemText {
         ItemText { whole: text.into(), pieces: None }
     }
 
-    pub(super) fn of_excerpt(excerpt: &Excerpt, base: &Arc<BaseText>) -> ItemText {
-        let (base, gaps, excerpt) = (base.clone(), excerpt.layout.gaps.clone(), excerpt.code.tree.text.clone());
+    pub(super) fn of_excerpt(excerpt: &Excerpt, base: &Arc<SearchedText>) -> ItemText {
+        let (base, gaps, excerpt) =
+            (base.clone(), excerpt.layout.gaps.clone(), SearchedText::new(excerpt.code.tree.text.clone()));
         ItemText { whole: OnceLock::new(), pieces: Some(Box::new(Pieces { base, excerpt, gaps })) }
     }
 
     pub fn len(&self) -> usize {
         let Some(pieces) = &self.pieces else { return str::len(self) };
-        pieces.excerpt.len() + pieces.gaps.last().map_or(0, |gap| (gap.in_full.end - gap.in_excerpt) as usize)
+        pieces.excerpt.text.len() + pieces.gaps.last().map_or(0, |gap| (gap.in_full.end - gap.in_excerpt) as usize)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,8 +79,8 @@ impl Pieces {
             Some(gap) if gap.in_full.start <= offset => {
                 &self.base.text[gap.in_base][(offset - gap.in_full.start) as usize..]
             }
-            Some(gap) => &self.excerpt[Span { start, end: gap.in_excerpt }],
-            None => &self.excerpt[start as usize..],
+            Some(gap) => &self.excerpt.text[Span { start, end: gap.in_excerpt }],
+            None => &self.excerpt.text[start as usize..],
         }
     }
 

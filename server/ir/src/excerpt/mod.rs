@@ -17,7 +17,7 @@ mod reach;
 mod selection;
 
 use cyclens_syntax::checkpoints::checkpoint;
-use cyclens_syntax::{Language, Span};
+use cyclens_syntax::{Language, Span, Tree};
 
 pub use self::base::{Base, Marks};
 use self::draft::Draft;
@@ -59,9 +59,17 @@ pub struct Surroundings<'a> {
 }
 
 impl Excerpt {
-    /// `edits` are in order, and do not touch each other.
+    /// Whether all the edits are inside the braces of an item's code. This needs no base.
+    pub fn can_hold(tree: &Tree, edits: &[Replacement]) -> bool {
+        let first = tree.regions.iter().find_map(|region| region.parent);
+        let body =
+            first.and_then(|function| tree.regions_of(function).map(|region| tree[region].span).reduce(Span::to));
+        body.is_some_and(|body| edits.iter().all(|edit| body.start < edit.old.start && edit.old.end < body.end))
+    }
+
+    /// `edits` are in order, do not touch each other, and are such as it [can hold](Excerpt::can_hold).
     pub fn new(base: &Base, edits: &[Replacement], surroundings: Surroundings) -> Option<Excerpt> {
-        let mut selection = Selection::new(base, edits)?;
+        let mut selection = Selection::new(base, edits);
         let mut effort = 0;
         for _ in 0..MOST_DRAFTS {
             checkpoint();

@@ -1,12 +1,11 @@
 //! Which statements an excerpt holds, and why.
 
-use std::collections::hash_map::Entry;
-
-use cyclens_syntax::{BlockId, Span};
+use cyclens_syntax::BlockId;
 use foldhash::HashMap;
 
-use super::base::{Base, Statement};
+use super::base::{Base, Statement, is_local};
 use super::layout::Replacement;
+use crate::locals::Local;
 
 /// The parser looks ahead into three statements. Beyond this many on each side of a change, it reads as it did.
 const MARGIN: Statement = 4;
@@ -37,22 +36,19 @@ pub(super) struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    /// None unless all the edits are inside the function's body, and small beside it.
-    pub fn new(base: &'a Base, edits: &[Replacement]) -> Option<Selection<'a>> {
+    pub fn new(base: &'a Base, edits: &[Replacement]) -> Selection<'a> {
         const ALWAYS_AFFORDABLE: usize = 256;
         let tree = &base.code.tree;
-        let body = tree.regions_of(base.function).map(|region| tree[region].span).reduce(Span::to)?;
         let most = ALWAYS_AFFORDABLE + base.len() as usize / 8;
         let (kept, waiting) = Default::default();
         let mut selection = Selection { base, kept, most, has_grown: false, has_all_blocks: false, waiting };
         for &Replacement { old, .. } in edits {
-            (body.start < old.start && old.end < body.end).then_some(())?;
             (base.statement_at(old.start - 1)..=base.statement_at(old.end)).for_each(|it| selection.change(it));
         }
         base.faulty.iter().for_each(|&statement| selection.keep(statement, Interest::Checked));
         let ends = [0, base.statement_at(tree[base.function].span.start), base.len() - 1];
         ends.into_iter().for_each(|statement| selection.keep(statement, Interest::Context));
-        Some(selection)
+        selection
     }
 
     /// In order, for the next draft. None if they are too many.
@@ -95,15 +91,21 @@ impl<'a> Selection<'a> {
             self.has_grown = true;
             return;
         }
-        match self.kept.entry(statement) {
-            Entry::Occupied(kept) if *kept.get() >= interest => return,
-            Entry::Occupied(mut kept) => *kept.get_mut() = interest,
-            Entry::Vacant(new) => {
-                new.insert(interest);
-                self.frame(statement);
-            }
+        let before = self.kept.get(&statement).copied();
+        if before >= Some(interest) {
+            return;
         }
+        self.kept.insert(statement, interest);
         self.has_grown = true;
+        if before.is_none() {
+            self.frame(statement);
+        }
+        if before < Some(Interest::Checked) && interest >= Interest::Checked {
+            // The next draft would show that these are needed, and then there would be one more.
+            let (base, tree) = (self.base, &self.base.code.tree);
+            let locals = base.names(statement).map(|id| &tree[id]).filter(|name| is_local(tree, name));
+            self.waiting.extend(locals.filter_map(Local::of).map(|local| base.statement_at(local.start(tree))));
+        }
     }
 
     /// Asks for what gives a statement its place: both ends of its block, the op round that, and both ends of the
