@@ -3,13 +3,15 @@
 /// The most bytes that a file or a protocol message may have.
 pub const SIZE_LIMIT: u64 = 1 << 30;
 
-/// Left alone, glibc raises both thresholds to the largest block that was ever freed: a whole document.
+/// Left alone, glibc raises both thresholds to the largest block that was ever freed: a whole document. And it grows
+/// a thread's heap a page at a time, each time with a system call that stops the other threads.
 pub fn configure() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: these calls only tune the allocator, under its own lock.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
+        libc::mallopt(libc::M_TOP_PAD, 2 << 20);
     }
 }
 

@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::cancel::{Cancelled, Control};
-use crate::checks::Checks;
+use crate::checks::{Checks, ModuleCheck};
 use crate::finding::{Finding, Findings};
 use crate::items::Splice;
 use crate::module::Module;
@@ -123,12 +123,17 @@ impl Linker<'_> {
         let unchanged = |part: Signature| {
             earlier.map(|(links, _)| links).filter(|_| edits.iter().all(|edit| edit.old[part] == edit.new[part]))
         };
-        let summaries = snapshot.items_by_index(items.clone()).map(|item| &item.get().summary);
+        let summaries = || snapshot.items_by_index(items.clone()).map(|item| &item.get().summary);
         let (same_table, same_nodes) = (unchanged(Signature::Definitions), unchanged(Signature::DefinedNodes));
+        let is_much = same_table.and(same_nodes).is_none() && items.len() >= FEWEST_IN_PARALLEL;
+        let (table, nodes) = both(
+            is_much,
+            || same_table.map_or_else(|| Arc::new(Table::new(summaries())), |links| links.names.table.clone()),
+            || same_nodes.map_or_else(|| Arc::new(NodeSet::new(summaries())), |links| links.names.nodes.clone()),
+        );
         let names = Names {
-            table: same_table
-                .map_or_else(|| Arc::new(Table::new(summaries.clone())), |links| links.names.table.clone()),
-            nodes: same_nodes.map_or_else(|| Arc::new(NodeSet::new(summaries)), |links| links.names.nodes.clone()),
+            table,
+            nodes,
             caches: BySignature::from_fn(|part| {
                 unchanged(part).map(|links| links.names.caches[part].clone()).unwrap_or_default()
             }),
@@ -169,24 +174,22 @@ impl Linker<'_> {
             let findings = Findings::collect(|findings| (checks.names)(module, module.item(item), findings));
             (!findings.is_empty()).then(|| (item, findings.into()))
         };
-        match to_check.len() {
+        let check_names = || match to_check.len() {
             ..FEWEST_IN_PARALLEL => name_findings.extend(to_check.iter().filter_map(check)),
             _ => name_findings.par_extend(to_check.par_iter().filter_map(check)),
-        }
-        control.check()?;
-        name_findings.sort_by_key(|(item, _)| *item);
-
-        let mut rule_findings = Vec::with_capacity(checks.module.len());
-        for (index, check) in checks.module.iter().enumerate() {
+        };
+        let check_module = |(index, check): (usize, &ModuleCheck)| {
             control.check()?;
             let kept =
                 unchanged(check.reads).map(|links| &links.rule_findings[index]).filter(|findings| is_fresh(findings));
-            rule_findings.push(
-                kept.cloned().unwrap_or_else(|| Findings::collect(|findings| (check.run)(module, findings)).into()),
-            );
-        }
+            Ok(kept.cloned().unwrap_or_else(|| Findings::collect(|findings| (check.run)(module, findings)).into()))
+        };
+        let check_modules = || checks.module.iter().enumerate().map(check_module).collect::<Result<_, _>>();
+        let (rule_findings, ()) = both(is_much, check_modules, check_names);
+        control.check()?;
+        name_findings.sort_by_key(|(item, _)| *item);
         let cluster_findings = self.check_clusters(module, unchanged(Signature::Links), edits)?;
-        Ok(Links { names, name_findings, rule_findings, cluster_findings })
+        Ok(Links { names, name_findings, rule_findings: rule_findings?, cluster_findings })
     }
 
     /// `earlier` has the same clusters, and so the findings of those with no edit.
@@ -213,4 +216,8 @@ impl Linker<'_> {
         found.sort_by_key(|(key, _)| *key);
         Ok(found)
     }
+}
+
+fn both<A: Send, B: Send>(in_parallel: bool, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    if in_parallel { rayon::join(a, b) } else { (a(), b()) }
 }

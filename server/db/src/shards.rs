@@ -13,12 +13,16 @@ pub fn read_items<T: Send, E: Send>(
     read: impl Fn(usize) -> Result<(usize, T), E> + Sync,
 ) -> Result<Vec<T>, E> {
     const SMALLEST_SHARD: usize = 1 << 18;
-    let shard_size = SMALLEST_SHARD.max(text.len() / (16 * rayon::current_num_threads()));
-    let next_guess = |&start: &usize| {
-        let from = text.ceil_char_boundary(start + shard_size);
-        (start < text.len()).then(|| guess_item_start(text, from, language))
+    let shard_size = SMALLEST_SHARD.max(text.len() / (32 * rayon::current_num_threads()));
+    let guess = |shard: usize| {
+        let [from, to] = [shard, shard + 1].map(|shard| text.ceil_char_boundary(shard * shard_size));
+        Some(guess_item_start(&text[..to], from, language)).filter(|&start| start < to)
     };
-    let guesses: Vec<usize> = std::iter::successors(Some(0), next_guess).collect();
+    let mut guesses = vec![0];
+    if text.len() > shard_size {
+        guesses.par_extend((1..text.len().div_ceil(shard_size)).into_par_iter().filter_map(guess));
+    }
+    guesses.push(text.len());
     let read_shard = |bounds: &[usize]| {
         let (mut items, mut start) = (Vec::new(), bounds[0]);
         while start < bounds[1] {

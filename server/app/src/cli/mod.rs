@@ -73,6 +73,7 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
+    crate::memory::configure();
     let result = match Cli::parse().command {
         Command::Check(args) => args.run(),
         Command::Hang(args) => args.run(),

@@ -12,7 +12,6 @@ use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 pub fn serve(client_process: Option<u32>) -> anyhow::Result<ExitCode> {
-    crate::memory::configure();
     cyclens_process::end_all_on_signal()?;
     let (service, socket) = router::service();
     // Freeing large documents would only delay the exit.

@@ -177,6 +177,9 @@ impl<'a> Checker<'a> {
     pub fn alignment(&self, span: Span) -> Checked {
         const LARGEST: u64 = 1 << 32;
         let written = &self.tree[span];
+        if matches!(written.as_bytes(), [b'1' | b'2' | b'4' | b'8']) {
+            return Ok(());
+        }
         let hexadecimal = || u64::from_str_radix(written.strip_prefix("u0x")?, 16).ok();
         let alignment = written.parse().ok().or_else(hexadecimal).unwrap_or(u64::MAX);
         if alignment.is_power_of_two() && alignment <= LARGEST {

@@ -3,7 +3,7 @@ use cyclens_ir::code::Code;
 use cyclens_ir::excerpt::Reach;
 use cyclens_ir::values::folding::{self, Fate};
 use cyclens_ir::values::{self, ValueGraph};
-use cyclens_syntax::{BlockId, Language, OpId, Opcode, Tree, ValueId};
+use cyclens_syntax::{BlockId, Language, OpId, Opcode, RegionId, Tree, ValueId};
 
 use crate::data_flow::related::relate_cycle;
 use crate::validity::use_not_dominated::is_ordered;
@@ -111,7 +111,10 @@ fn check_unreachable_code(code: &Code, findings: &mut Findings) {
 }
 
 fn check_graph_regions(tree: &Tree, findings: &mut Findings) {
-    let ops = tree.op_ids().filter(|&op| folding::may_fold(tree, op) && !tree[op].damaged);
+    let may_be_graph = |&region: &RegionId| tree[region].parent.is_none() || tree.blocks_of(region).len() == 1;
+    let blocks = tree.region_ids().filter(may_be_graph).flat_map(|region| tree.blocks_of(region));
+    let ops =
+        blocks.flat_map(|&block| tree.ops_of(block)).filter(|&op| folding::may_fold(tree, op) && !tree[op].damaged);
     for cycle in cycles(tree, ops, |op| folding::edges(tree, op).filter(move |_| !is_ordered(tree, op, op))) {
         let effect = match folding::fate(tree, &cycle) {
             Some(Fate::Spins | Fate::Vanishes) if !folding::folds_in_19(tree, &cycle) => {

@@ -3,9 +3,10 @@
 use super::parser::Parser;
 use super::words::{self, Word, classify};
 use crate::builder::{OpenRegion, bad_token_message};
-use crate::lexer::TokenKind;
+use crate::lexer::{ByteSet, TokenKind};
 use crate::model::{Linkage, NameId, NameKind, Opcode, Origin, Role, SymbolKind};
 use crate::names;
+use crate::text::Span;
 
 impl Parser<'_> {
     pub fn entity(&mut self, root: &mut OpenRegion) {
@@ -156,6 +157,7 @@ impl Parser<'_> {
         while !self.at_entity_end() {
             if kind.is_some() {
                 tokens_after_kind += 1;
+                self.skip_plain_elements();
             } else if self.token.kind == TokenKind::Word {
                 match self.text(self.token) {
                     "global" | "constant" => kind = Some(SymbolKind::Variable),
@@ -177,6 +179,17 @@ impl Parser<'_> {
         let symbol = self.out.symbol(name, kind.unwrap_or(SymbolKind::Variable), header);
         symbol.linkage = linkage.unwrap_or_default();
         symbol.is_defined = is_defined;
+    }
+
+    /// Moves from a comma in a constant to the last one before the next name, bracket or line break. The check of types
+    /// reads the numbers in between.
+    fn skip_plain_elements(&mut self) {
+        if self.token.kind == TokenKind::Comma && !self.brackets.is_empty() {
+            let start = self.token.span.start as usize;
+            let plain = &self.lexer.text[start..self.lexer.run_end(start, ByteSet::alphanumeric_and(b" ,-+."))];
+            let last = start + plain.bytes().rposition(|byte| byte == b',').unwrap_or(0);
+            (self.token.span, self.lexer.position) = (Span::new(last, last + 1), last + 1);
+        }
     }
 
     fn function(&mut self) {

@@ -61,6 +61,7 @@ pub(super) fn function(
     }
     values.for_each(|value| locals.define(tree, Local::Value(value)));
     let by_key = locals.index_others(tree);
+    locals.others = Vec::new();
     let names = &mut tree.names[tree.ops[op.index()].names.start.index()..];
     let mut keyed: Vec<(&mut Name, Key)> = Vec::with_capacity(2 * by_key.len());
     for name in names {

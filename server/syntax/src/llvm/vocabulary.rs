@@ -117,7 +117,8 @@ fn flags(opcode: Opcode) -> &'static [&'static str] {
 
 /// Whether a word is a predicate of `icmp`, or for any other opcode of `fcmp`.
 pub fn is_predicate(opcode: Opcode, word: &str) -> bool {
-    if opcode == Opcode::ICmp { INTEGER_PREDICATES } else { FLOAT_PREDICATES }.split(' ').any(|known| known == word)
+    let predicates = if opcode == Opcode::ICmp { INTEGER_PREDICATES } else { FLOAT_PREDICATES };
+    predicates.as_bytes().split(|&byte| byte == b' ').any(|known| known.iter().eq(word.as_bytes()))
 }
 
 pub fn is_fast_math_flag(word: &str) -> bool {

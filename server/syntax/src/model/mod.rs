@@ -124,6 +124,12 @@ impl Name {
         self.target(NameKind::Node)
     }
 
+    /// Whether it is a value or a block that is linked to none. It has no branch, since rules ask it of every name.
+    #[inline]
+    pub fn is_unlinked(&self) -> bool {
+        (self.target == Name::UNRESOLVED) & matches!(self.kind, NameKind::Value | NameKind::Block)
+    }
+
     #[inline]
     pub fn is_definition(&self) -> bool {
         self.role == Role::Definition

@@ -36,14 +36,12 @@ loop:
 /// The names that must be defined in their own function.
 pub(crate) fn check_locals(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
-    let is_unresolved = |name: &&cyclens_syntax::Name| match name.kind {
-        NameKind::Block => name.block().is_none() && name.role != Role::Address,
+    let needs_local = |name: &&cyclens_syntax::Name| match name.kind {
+        NameKind::Block => name.role != Role::Address,
         // A virtual register needs no definition.
-        NameKind::Value if tree.language.is_machine_level() => false,
-        NameKind::Value => name.value().is_none() && !tree.language.has_top_level_code(),
-        _ => false,
+        _ => !tree.language.is_machine_level() && !tree.language.has_top_level_code(),
     };
-    for name in tree.names.iter().filter(is_unresolved) {
+    for name in tree.names.iter().filter(|name| name.is_unlinked()).filter(needs_local) {
         if !name.uncertain && !name.is_definition() && !tree[name.op].damaged {
             findings.add(&RULE, name.span, message(name.kind, &tree[name.span], tree.language));
         }

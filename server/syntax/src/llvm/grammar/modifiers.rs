@@ -10,17 +10,37 @@ impl GrammarCursor<'_> {
     #[inline(always)]
     pub fn modifiers(&mut self, place: WordPlace) -> Read<Span> {
         let start = self.at;
-        while self.may_be_modifier() && self.modifier(place)? {}
+        while self.eat_usual_modifier() || self.may_be_modifier() && self.modifier(place)? {}
         Ok(self.since(start))
     }
 
-    /// Spares the look-up of the commonest types.
+    /// Spares the look-up of most that compilers print. None of these has an argument.
+    #[inline(always)]
+    fn eat_usual_modifier(&mut self) -> bool {
+        let Some(next) = self.text.as_bytes().get(self.at..).and_then(<[u8]>::first_chunk::<10>) else { return false };
+        let length = match next {
+            [b'n', b'u' | b's', b'w', b' ', ..] => 3,
+            [b'e', b'q', b' ', ..] | [b'n', b'e', b' ', ..] => 2,
+            [b'n', ..] if next.starts_with(b"noundef ") || next.starts_with(b"nonnull ") => 7,
+            [b'i', b'n', ..] if next.starts_with(b"inbounds ") => 8,
+            _ => return false,
+        };
+        let is_plain = matches!(next[length + 1], b'%' | b'0'..=b'9' | b'@'..=b'z');
+        if is_plain {
+            (self.end, self.at) = (self.at + length, self.at + length + 1);
+        }
+        is_plain
+    }
+
+    /// Spares the look-up of the commonest types and constants.
     #[inline(always)]
     fn may_be_modifier(&self) -> bool {
         match self.byte() {
             b'i' => !self.byte_at(self.at + 1).is_ascii_digit(),
             b'p' => !self.at_word("ptr"),
             b'l' => !self.at_word("label"),
+            b'n' => !self.at_word("null"),
+            b'v' => !self.at_word("void"),
             b'c' => self.byte_at(self.at + 1) != b'"',
             byte => byte.is_ascii_alphabetic() || matches!(byte, b'"' | b'#'),
         }

@@ -36,7 +36,11 @@ impl GrammarCursor<'_> {
                 return Ok(Type::integer(width));
             }
         }
-        if self.eat_word("ptr") { Ok(Type::PTR) } else { self.other_type() }
+        match self.byte() {
+            b'p' if self.eat_word("ptr") => Ok(Type::PTR),
+            b'v' if self.eat_word("void") => Ok(Type::VOID),
+            _ => self.other_type(),
+        }
     }
 
     fn other_type(&mut self) -> Read<Type> {
