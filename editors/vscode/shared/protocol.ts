@@ -4,6 +4,9 @@ import type { Range } from "vscode-languageclient";
 
 export type CycleKind = "reducible" | "irreducible" | "structured";
 
+/** Of a ring of rewrite patterns. */
+export type Verdict = "loops" | "may-loop" | "guarded";
+
 /** `entry` enters an irreducible cycle, `dead` leaves an unreachable block, `region` joins an op to its region. */
 export type EdgeKind = "flow" | "back" | "entry" | "dead" | "region";
 
@@ -18,7 +21,7 @@ export interface GraphNode {
   label: string;
   detail: string;
   /** An MLIR op with regions is a node, but no block. */
-  kind: "block" | "op";
+  kind: "block" | "op" | "pattern";
   /** The innermost cycle round it. */
   cycle: number | null;
   reachable: boolean;
@@ -36,7 +39,9 @@ export interface GraphEdge {
 export interface GraphCycle {
   parent: number | null;
   depth: number;
-  kind: CycleKind;
+  kind: CycleKind | Verdict;
+  /** For a ring of patterns, its verdict in words. */
+  title?: string;
   header: number;
   /** The header first. In a monstrous nest, only the first of `entryCount`. */
   entries: number[];
@@ -50,7 +55,7 @@ export interface GraphCycle {
   hints?: string[];
 }
 
-/** A function. Its first node is its entry, and a cycle comes before its children. */
+/** A function, whose first node is its entry; or the rings of a TableGen file. A cycle comes before its children. */
 export interface Graph {
   /** With no sigil or quotes. */
   name: string;
@@ -124,14 +129,45 @@ export interface Outcome {
   reproducerUri: string | null;
   beforeUri: string | null;
   afterUri: string | null;
+  /** The lines that define the patterns at fault. */
+  sources: { location: { uri: string; range: { start: { line: number } } }; message: string }[];
+  /** A command that was seen to get round the fault. */
+  workaround: string | null;
 }
 
-export interface PassDiff {
-  title: string;
+export interface PipelineFunction {
+  /** With no sigil or quotes. */
+  name: string;
+  /** For a mangled name, that in the source. */
+  sourceName: string | null;
+  cycleChanges: number;
+  gainsIrreducible: boolean;
+}
+
+/** A function's first dump, or a pass that changed it. */
+export interface PipelineStep {
+  version: number;
+  /** Its name, or words for the passes that it may have been. */
+  pass: string;
+  isFirstDump: boolean;
+  /** That of its banner, from 0. */
+  line: number;
+  /** In a folder of dumps, the file that the line is in. */
+  uri: string | null;
+  /** Of ops. */
+  added: number;
+  removed: number;
+  summary: string | null;
+  details: string[];
+  gainsIrreducible: boolean;
+}
+
+/** Two texts in which a line that is only renumbered is the same. */
+export interface Sides {
   before: string;
   after: string;
-  /** The line above each side's dump. */
-  banners: { before: string; after: string };
+  language: "llvm" | "mlir";
+  summary: string | null;
 }
 
 /** What one pass did to one function's cycles. */

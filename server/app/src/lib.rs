@@ -3,6 +3,7 @@
 mod bisect_report;
 mod cli;
 mod hang_report;
+mod log_files;
 mod lsp;
 mod memory;
 mod picture;
@@ -11,5 +12,6 @@ mod reduce_report;
 mod rule_setting;
 mod source_files;
 mod split_report;
+mod tablegen_file;
 
 pub use cli::run;

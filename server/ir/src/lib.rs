@@ -2,8 +2,8 @@
 //!
 //! This crate knows no document and no other item. Spans are relative to the item.
 
-pub mod clues;
 pub mod code;
+pub mod debug_locations;
 mod demangling;
 pub mod excerpt;
 pub mod flow;
@@ -14,7 +14,6 @@ mod loop_ops;
 pub mod loops;
 pub mod markdown;
 pub mod nesting;
-pub mod pdl;
 pub mod types;
 pub mod values;
 pub mod wording;

@@ -25,11 +25,11 @@ pub mod prints;
 mod text;
 mod tree;
 
-pub use banner::{Banner, Contents, Crash, DIFFERENCE_HEADING, Moment, Outcome, banners, is_message};
+pub use banner::{Banner, Contents, DIFFERENCE_HEADING, Moment, Outcome, banners, is_message};
 pub use boundary::{Boundary, BoundaryKind, boundary_kind};
 pub use builder::checkpoints;
 pub use builder::reuse::Earlier;
-pub use directives::{Directive, DirectiveKind, expects_failure};
+pub use directives::{Directive, DirectiveKind, allowed_codes, expects_failure};
 pub use foreign::{foreign_language, is_shared_extension};
 pub use items::{guess_item_start, read_item, reread_item};
 pub use language::Language;

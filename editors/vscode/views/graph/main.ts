@@ -4,18 +4,27 @@ import type { FromGraphView, ToGraphView } from "../../shared/messages";
 import type { Graph } from "../../shared/protocol";
 import { count, shorten } from "../../shared/words";
 import { button, html, svg } from "../dom";
-import { connect } from "../host";
+import { connect, remember, remembered } from "../host";
 import { placeName } from "./captions";
 import { exportSvg } from "./export";
 import { legendOf, SAMPLE, type LegendEntry } from "./legend";
-import { GraphView } from "./view";
+import { showsPatterns } from "./tree";
+import { GraphView, type Arrangement } from "./view";
 import { Viewport, ZOOM_STEP } from "./viewport";
 import { WaysIn } from "./waysIn";
 
 const MAX_TITLE = 100;
 
+interface Kept {
+  /** Tells one function's picture from another's. */
+  picture?: string;
+  arrangement?: Arrangement;
+}
+
+/** What was on show before a reload. It is used up by the first picture. */
+let restored: Kept = remembered();
 const send = connect<ToGraphView, FromGraphView>(receive);
-const viewport = new Viewport();
+const viewport = new Viewport(() => queueMicrotask(keep));
 const waysIn = new WaysIn();
 const name = html("h1");
 const summary = html("span", { id: "summary", class: "muted" });
@@ -40,10 +49,11 @@ function describe(graph: Graph): void {
   name.textContent = name.title = graph.label;
   const depth = graph.cycles.reduce((deepest, cycle) => Math.max(deepest, cycle.depth), 0);
   const cycles = depth > 0 ? `${count(graph.cycles.length, "cycle")}, depth ${depth}` : "no cycles";
-  summary.textContent = `${count(graph.nodes.filter(({ kind }) => kind === "block").length, "block")}, ${cycles}`;
+  const blocks = count(graph.nodes.filter(({ kind }) => kind === "block").length, "block");
+  summary.textContent = showsPatterns(graph) ? count(graph.cycles.length, "ring") : `${blocks}, ${cycles}`;
   steps.hidden = !graph.dump;
   dump.textContent = dump.title = graph.dump ?? "";
-  notice.textContent = graph.sound ? "" : "This function has errors, so its graph may be wrong.";
+  notice.textContent = graph.sound ? "" : `This ${showsPatterns(graph) ? "file" : "function"} has errors, so its graph may be wrong.`;
   legend = legendOf(graph);
   footer.replaceChildren(
     ...legend.map(({ sample, text }) => html("span", {}, svg("svg", SAMPLE, sample), text)),
@@ -67,6 +77,16 @@ function showGraph(document: string, graph: Graph, current: number | undefined):
     });
   }
   file = document;
+  if (restored.arrangement && restored.picture === pictureName(graph)) view.arrangement = restored.arrangement;
+  restored = {};
+}
+
+function pictureName({ label, dump }: Graph): string {
+  return JSON.stringify([file, label, dump]);
+}
+
+function keep(): void {
+  if (view) remember({ picture: pictureName(view.graph), arrangement: view.arrangement } satisfies Kept);
 }
 
 function receive(message: ToGraphView): void {

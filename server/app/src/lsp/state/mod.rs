@@ -2,6 +2,7 @@
 
 mod client;
 mod documents;
+mod pipelines;
 mod positions;
 mod records;
 mod searches;
@@ -9,11 +10,16 @@ mod server;
 pub mod settings;
 mod show;
 mod shown_files;
+mod tablegen;
+mod tablegen_view;
 mod view;
 
 pub use client::ClientSupport;
 pub use documents::{OpenDocument, Verdict, Version};
+pub use pipelines::{Input, RecordedLog};
 pub use positions::{Encoding, Positions};
 pub use searches::Search;
 pub use server::Server;
-pub use view::{View, cancelled, failure};
+pub use tablegen::TablegenDocument;
+pub use tablegen_view::TablegenView;
+pub use view::{View, cancelled, failure, in_background};
