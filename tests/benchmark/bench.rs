@@ -5,6 +5,7 @@ mod cold;
 mod diff;
 mod editor;
 mod growth;
+mod huge_function;
 mod inputs;
 mod measure;
 mod pass_log;
@@ -13,10 +14,11 @@ mod reduce;
 mod support;
 mod tablegen;
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 10] = [
     ("cold", cold::run),
     ("diff", diff::run),
     ("keystroke", editor::keystrokes),
+    ("inside", huge_function::run),
     ("requests", editor::requests),
     ("memory", editor::memory),
     ("growth", growth::run),
