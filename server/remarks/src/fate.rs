@@ -9,9 +9,11 @@ use crate::remark::{IDIOMS, Kind, Place, Remark, VECTORIZER};
 pub struct Fate<'a> {
     /// `vectorized`, `not vectorized`, `unrolled`, `replaced`.
     pub verdict: String,
-    /// LLVM's own words for how, or why not, each with the instruction that it is about.
-    pub details: Vec<(String, Option<&'a Place>)>,
+    details: Vec<Detail<'a>>,
 }
+
+/// LLVM's own words for how, or why not, with the instruction that they are about.
+type Detail<'a> = (String, Option<&'a Place>);
 
 impl<'a> Fate<'a> {
     /// The vectorizer's verdict first. Where copies of a loop fared differently, and so it has two, both are given.
@@ -22,7 +24,7 @@ impl<'a> Fate<'a> {
         let (is_vectorized, is_refused) =
             (has(VECTORIZER, Kind::Passed, "Vectorized"), has(VECTORIZER, Kind::Missed, ""));
         let (is_replaced, is_unrolled) = (has(IDIOMS, Kind::Passed, ""), has("loop-unroll", Kind::Passed, ""));
-        let mut fates: BTreeMap<(u8, String), Vec<(String, Option<&Place>)>> = BTreeMap::new();
+        let mut fates: BTreeMap<(u8, String), Vec<Detail>> = BTreeMap::new();
         for remark in remarks.clone() {
             let (rank, verdict) = match (&*remark.pass, remark.kind, &*remark.name) {
                 (VECTORIZER, Kind::Passed, "Interleaved") => (1, "interleaved"),
@@ -65,7 +67,7 @@ impl<'a> Fate<'a> {
 
     /// With the places of its details, unless that is `start`, where the loop starts.
     pub fn describe(&self, start: Option<&Place>) -> String {
-        let detail = |(words, place): &(String, Option<&Place>)| match (place, start) {
+        let detail = |(words, place): &Detail| match (place, start) {
             (Some(place), Some(start)) if place.spot() == start.spot() => words.clone(),
             (Some(place), Some(start)) if place.spot().0 == start.spot().0 => {
                 format!("{words} (at {}:{})", place.line, place.column)

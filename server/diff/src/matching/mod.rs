@@ -28,7 +28,7 @@ impl Matching {
         let ([[near_before, far_before], [near_after, far_after]], shapes) =
             (&contexts, [&before.shapes[..], &after.shapes]);
         let (near, far) = ([&near_before[..], near_after], [&far_before[..], far_after]);
-        let renamed_after = after.renamed(|local| u64::from(local));
+        let renamed_after = after.renamed(u64::from);
         let attempt = |keys: &[[&[u64]; 2]]| {
             let locals = Pairing::find(before, after, &align(keys), &alignment::unique(near));
             let renamed = before.renamed(|local| Matching::identity(&locals, local));
