@@ -8,6 +8,7 @@ mod choices;
 mod context;
 mod definitions;
 mod differences;
+mod forms;
 mod guards;
 mod linear;
 mod offsets;
