@@ -1,12 +1,16 @@
 //! `cyclens passes -` on a real pass log, beside the time that clang takes to print it.
 
 use std::fs::{self, File};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use serde_json::json;
+
 use crate::inputs::{folder, large_files, peer};
-use crate::measure::{header, process, seconds, time};
+use crate::measure::{header, percentile, process, seconds, time};
 use crate::support::binary::CYCLENS;
+use crate::support::lsp::Client;
 
 /// clang is stopped here.
 const LOG_BYTES: u64 = 510_000_000;
@@ -37,5 +41,32 @@ pub fn run() {
         time(ours.seconds),
         ours.peak_mib
     );
+    explore(&path);
     fs::remove_file(path).unwrap();
+}
+
+/// The explorer's requests, for every step of every function.
+fn explore(log: &Path) {
+    let mut client = Client::start();
+    let mut ask = |method: &str, function: usize, version: u64| {
+        let document = json!({"uri": format!("file://{}", log.display())});
+        let params = json!({"textDocument": document, "function": function, "version": version});
+        let mut answer = json!([]);
+        let taken = seconds(|| answer = client.request(method, params));
+        (answer, taken)
+    };
+    let (functions, reading) = ask("cyclens/pipeline", 0, 0);
+    let (mut lists, mut steps) = (Vec::new(), Vec::new());
+    for function in 0..functions.as_array().unwrap().len() {
+        let (listed, taken) = ask("cyclens/pipelineSteps", function, 0);
+        lists.push(taken);
+        for step in listed.as_array().unwrap() {
+            steps.push(ask("cyclens/pipelineDiff", function, step["version"].as_u64().unwrap()).1);
+        }
+    }
+    println!("\nThe explorer reads it in {}.\n", time(reading));
+    header(&["Request", "Median", "99th percentile", "Slowest"]);
+    for (name, samples) in [("A function's passes", lists), ("One step", steps)] {
+        println!("| {name} | {} |", [50, 99, 100].map(|percent| time(percentile(&samples, percent))).join(" | "));
+    }
 }

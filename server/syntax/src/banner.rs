@@ -163,27 +163,28 @@ pub enum Contents {
 }
 
 impl Contents {
-    /// `body` starts at the end of the banner's line. Only its first line that is not empty counts.
+    /// `body` starts at the end of the banner's line. Only its first line that is not blank counts.
     pub fn of(body: &str, language: Language) -> Contents {
-        let first = line_head(body.trim_start_matches(['\n', '\r']), 0);
+        let blanks = body.len() - body.trim_start_matches([' ', '\t', '\n', '\r']).len();
         match language {
-            Language::Llvm | Language::Mir => Contents::of_llvm(first),
+            Language::Llvm | Language::Mir => Contents::of_llvm(line_head(body, line_start(body, blanks))),
             Language::Mlir => Contents::Ir,
         }
     }
 
     fn of_llvm(first: &str) -> Contents {
-        let is_marked = |line: &str| {
-            line.trim().is_empty()
-                || line.contains(':') && ![" (", " Running pass "].iter().any(|it| line.starts_with(it))
+        // A line on both sides of a difference has one more space: a label one, an instruction three, a record five.
+        let is_marked = match first.len() - first.trim_start_matches(' ').len() {
+            1 => first.contains(':') && ![" (", " Running pass "].iter().any(|start| first.starts_with(start)),
+            indent @ (3 | 5) => {
+                first.len() > indent && ![";", "define "].iter().any(|it| first[indent..].starts_with(it))
+            }
+            _ => false,
         };
         match first.as_bytes().first() {
             Some(b';') if first.starts_with("; Preheader:") || first.starts_with("; Loop:") => Contents::Fragment,
             Some(b'+' | b'-' | 0x1B) => Contents::Difference,
-            Some(b' ') if is_marked(first) && !first.starts_with("  ") => Contents::Difference,
-            // The first block has no label, and an editor has trimmed the blank line above it.
-            Some(b' ') if first.starts_with("   ") && is_in_a_block(&first[1..]) => Contents::Difference,
-            Some(b'*') if first.starts_with(DIFFERENCE_HEADING) => Contents::Difference,
+            _ if is_marked || first.starts_with(DIFFERENCE_HEADING) => Contents::Difference,
             _ if is_in_a_block(first) => Contents::Fragment,
             _ => Contents::Ir,
         }

@@ -71,7 +71,7 @@ pub(super) fn read(dump: &str) -> (Vec<Section<'_>>, bool) {
             _ => break,
         };
         let text = marked.get(1..).unwrap_or("");
-        let (offset, text) = (start + whole.len() - text.len(), text.strip_suffix("\x1b[0m").unwrap_or(text));
+        let (offset, text) = (start + whole.len() - text.len(), text.trim_end().trim_end_matches("\x1b[0m"));
         sections.last_mut().into_iter().for_each(|section| section.0.push(Line { side, text, offset }));
     }
     sections.retain(|section| section.has(Side::Before) || section.has(Side::After));

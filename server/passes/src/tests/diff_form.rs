@@ -56,7 +56,7 @@ fn a_difference_gives_both_sides_of_its_pass_in_colour_too() {
         _ => format!("{line}\n"),
     };
     let warned = plain.clone() + "a.c:1:1: warning: odd\n    1 | int a;\n";
-    for text in [plain.lines().map(paint).collect(), plain.replace('\n', "\r\n"), warned, plain] {
+    for text in [plain.lines().map(paint).collect(), plain.replace('\n', "  \r\n"), warned, plain] {
         assert_eq!(story(&text), ["f A:4"]);
         assert_eq!(hazards(&text), ["irreducible-cycle brought in by A"]);
         assert_eq!(pass_lenses(&text), ["After A on f | A: @f gains an irreducible cycle"]);
