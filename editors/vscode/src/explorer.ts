@@ -30,7 +30,7 @@ export class Explorer implements vscode.Disposable {
   private readonly list = new StepList();
   private readonly refresher = new Refresher(
     () => this.reload(),
-    (message) => this.list.show([], "", message),
+    (message) => this.list.show([], message),
   );
   private readonly subscriptions: vscode.Disposable[];
   private subject?: Subject;
@@ -147,7 +147,7 @@ export class Explorer implements vscode.Disposable {
     }
     await vscode.commands.executeCommand("setContext", "cyclens.isExploring", true);
     const changes = count(steps.filter((step) => !step.isFirstDump).length, "change");
-    this.list.show(steps, `@${shorten(name, MAX_NAME)}`, `${changes} in ${baseName(log)}`);
+    this.list.show(steps, `${changes} to @${shorten(name, MAX_NAME)} in ${baseName(log)}`);
     return (this.subject = { log, function: index, name, steps });
   }
 

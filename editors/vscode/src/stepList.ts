@@ -26,9 +26,8 @@ export class StepList implements vscode.TreeDataProvider<PipelineStep>, vscode.D
     return { label: `$(${iconOf(step)}) ${withoutIcons(step.pass)}`, description: withoutIcons(describe(step)) };
   }
 
-  show(steps: PipelineStep[], name: string, message: string): void {
+  show(steps: PipelineStep[], message: string): void {
     this.steps = steps;
-    this.view.title = name || undefined;
     this.view.message = message;
     this.changed.fire();
   }
