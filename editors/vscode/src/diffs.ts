@@ -34,6 +34,8 @@ export class Diffs implements vscode.Disposable {
   private readonly files = new ReadOnlyFiles<Address>("cyclens-pass", (address) => this.text(address));
   /** While a diff opens, both its sides are read from the answer that is at hand. */
   private opening?: { subject: string; sides: Sides };
+  /** By their subjects, the steps that the user is likely to take next. */
+  private prepared = new Map<string, Promise<Sides | null>>();
 
   constructor(private readonly server: Server) {}
 
@@ -49,7 +51,7 @@ export class Diffs implements vscode.Disposable {
   /** It takes the place of the diff of another step, unless the user has pinned that. */
   async showStep(step: StepPlace, title: string, preserveFocus: boolean): Promise<Shown | undefined> {
     const [log, subject] = [vscode.Uri.parse(step.log), { step }];
-    const sides = await this.ask(subject);
+    const sides = (await this.prepared.get(JSON.stringify(subject))) ?? (await this.ask(subject));
     if (!sides) return undefined;
     const [old, logEditor] = [this.tabsOfSteps().at(0)?.tab, editorOf(log)];
     const viewColumn = old?.group.viewColumn ?? logEditor?.viewColumn ?? vscode.ViewColumn.One;
@@ -65,6 +67,15 @@ export class Diffs implements vscode.Disposable {
         true,
       );
     return shown;
+  }
+
+  /** Asks for some steps ahead of time, since the diff of a very large function takes a moment. Forgets all others. */
+  prepare(steps: StepPlace[]): void {
+    const entryOf = (step: StepPlace): [string, Promise<Sides | null>] => {
+      const key = JSON.stringify({ step });
+      return [key, this.prepared.get(key) ?? this.ask({ step }).catch(() => null)];
+    };
+    this.prepared = new Map(steps.map(entryOf));
   }
 
   /** Two modules give the functions that differ, and two logs the first pass after which they do. */

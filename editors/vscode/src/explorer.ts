@@ -141,6 +141,7 @@ export class Explorer implements vscode.Disposable {
 
   private async open(log: vscode.Uri, index: number, name: string): Promise<Subject> {
     const steps = await this.stepsOf(log, index);
+    this.diffs.prepare([]);
     if (!isSame(log, this.subject?.log)) {
       this.watcher?.dispose();
       this.watcher = log.scheme === "file" ? watchFile(log, () => this.refresher.request()) : undefined;
@@ -163,13 +164,15 @@ export class Explorer implements vscode.Disposable {
 
   private async visit(step: PipelineStep, preserveFocus: boolean, isStart = false): Promise<void> {
     if (!this.subject) return;
-    const { log, function: index, name } = this.subject;
-    const place: StepPlace = { log: log.toString(), function: index, name, version: step.version };
+    const { log, function: index, name, steps } = this.subject;
+    const placeOf = ({ version }: PipelineStep): StepPlace => ({ log: log.toString(), function: index, name, version });
     const title = `${step.pass}: @${shorten(name, MAX_NAME)}${step.summary ? ` ${step.summary}` : ""}`;
-    const shown = await this.diffs.showStep(place, title, preserveFocus);
+    const shown = await this.diffs.showStep(placeOf(step), title, preserveFocus);
     if (!shown) return this.refresher.request();
     this.current = step;
     this.shown.fire({ ...shown, isStart });
+    const rank = steps.indexOf(step);
+    this.diffs.prepare(steps.slice(Math.max(rank - 1, 0), rank + 2).map(placeOf));
     await this.list.select(step);
   }
 
