@@ -356,7 +356,7 @@ fn two_logs_are_compared_on_the_command_line_and_explored_from_disk() {
     let scratch = Scratch::new();
     let plain = scratch.write("plain.log", opt_log("function(instnamer,verify)"));
     let fixed = scratch.write("fixed.log", opt_log("function(fix-irreducible,instnamer,verify)"));
-    cyclens(&["diff", "-"]).arg(&plain).stdin(opt_log("function(verify)")).run().expect_success();
+    cyclens(&["diff", "-"]).arg(&plain).stdin(opt_log("function(no-op-function)")).run().expect_success();
     let first = &cyclens(&["diff", "--format", "json"]).arg(&plain).arg(&fixed).run().expect_exit(1).json()["first"];
     assert_eq!(
         [&first["pass"], &first["function"], &first["lines"][0]],
