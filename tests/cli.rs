@@ -33,7 +33,12 @@ fn check(text: &str, options: &[&str]) -> Run {
 }
 
 fn paths(run: &Run) -> Vec<String> {
-    run.json().as_array().unwrap().iter().map(|finding| finding["path"].as_str().unwrap().to_owned()).collect()
+    run.json()
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["path"].as_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/"))
+        .collect()
 }
 
 /// Functions that each have one undefined label, on lines of their own or all on one.
@@ -136,8 +141,8 @@ fn what_is_not_text_is_refused_and_the_rest_is_checked() {
     scratch.write("program", b"\x7fELF\x02\x01\x01\0\0");
     std::fs::File::create(scratch.path().join("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
     for (name, cause) in [
-        ("missing.ll", "No such file"),
-        ("code.bc", "`llvm-dis`"),
+        ("missing.ll", "(os error 2)"),
+        ("code.bc", "LLVM bitcode"),
         ("code.mlirbc", "MLIR bytecode"),
         ("program", "binary file"),
         ("huge.ll", "limit of 1 GiB"),
@@ -176,6 +181,7 @@ fn the_language_comes_from_the_option_then_the_extension_then_the_text() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no such file name")]
 fn github_annotations_keep_users_text_inside_the_command() {
     let scratch = Scratch::new();
     scratch.write("a,b:c\n::error::.ll", BROKEN);
@@ -309,6 +315,9 @@ fn cycles_warn_where_an_error_may_have_changed_them() {
 #[test]
 fn explain_describes_every_rule_that_it_lists() {
     let list = cyclens(&["explain"]).run().expect_success().stdout;
+    let rules = cyclens(&["explain", "--format=json"]).run().json();
+    let codes = rules.as_array().unwrap().iter().map(|rule| rule["code"].as_str());
+    assert!(codes.eq(list.lines().map(|line| line.split(' ').next())));
     assert!(list.contains("irreducible-cycle"));
     for code in list.lines().filter_map(|line| line.split(' ').next()) {
         let page = cyclens(&["explain", code]).run().expect_success().stdout;
@@ -324,6 +333,7 @@ fn the_manual_of_rules_is_current() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no bash")]
 fn bash_completes_options_and_rule_codes() {
     let script = cyclens(&["completions", "bash"]).run().expect_success().stdout;
     let complete = |words: &str| {

@@ -2,21 +2,27 @@
 //! It reads memory from Linux's process accounting.
 
 mod cold;
+mod diff;
 mod editor;
 mod growth;
 mod inputs;
 mod measure;
 mod pass_log;
+mod reduce;
 #[path = "../support/mod.rs"]
 mod support;
+mod tablegen;
 
-const SECTIONS: [(&str, fn()); 6] = [
+const SECTIONS: [(&str, fn()); 8] = [
     ("cold", cold::run),
+    ("diff", diff::run),
     ("keystroke", editor::keystrokes),
     ("requests", editor::requests),
     ("memory", editor::memory),
     ("growth", growth::run),
     ("log", pass_log::run),
+    ("tablegen", tablegen::run),
+    ("reduce", reduce::run),
 ];
 
 fn main() {

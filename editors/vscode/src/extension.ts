@@ -3,7 +3,7 @@ import type { Position } from "vscode-languageclient";
 import { Diffs } from "./diffs";
 import { Disassemblies } from "./disassemblies";
 import { DiskCheck } from "./diskCheck";
-import { cursorOf, isIr } from "./documents";
+import { cursorOf, isIr, isServed } from "./documents";
 import { guarded } from "./errors";
 import { Explorer } from "./explorer";
 import { chooseFile, choosePair } from "./fileChoice";
@@ -14,6 +14,7 @@ import { load, recogniseDocuments } from "./recognition";
 import { BISECTING, EXPLAINING, Procedures, REDUCING } from "./procedures";
 import { FIND_HANG, REDUCE_FILE, SHOW_PART, SHOW_SPLIT } from "./requests";
 import { Server } from "./server";
+import { SourceMarks } from "./sourceMarks";
 import { SplitPanel } from "./splitPanel";
 import { Stepping } from "./stepping";
 
@@ -27,9 +28,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const graph = new GraphPanel(context.extensionUri, server, stepping);
   const parts = new Parts(server);
   const split = new SplitPanel(context.extensionUri, server, parts);
-  const procedures = new Procedures(server);
+  const marks = new SourceMarks();
+  const procedures = new Procedures(server, marks);
   const disk = new DiskCheck(server);
-  context.subscriptions.push(server, diffs, explorer, stepping, graph, parts, split, disk);
+  context.subscriptions.push(server, diffs, explorer, stepping, graph, parts, split, marks, disk);
   context.subscriptions.push(new Nesting(server), new Disassemblies(server), recogniseDocuments());
   explorer.onDidShow(({ uri, line, isStart }) => {
     if (isStart) graph.show(uri, { line, character: 0 });
@@ -49,7 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
 
   const commands: Record<string, (uri?: vscode.Uri, selected?: unknown) => unknown> = {
-    openGraph: atCursor((uri, position) => graph.show(uri, position)),
+    openGraph: atCursor((uri, position) => graph.show(uri, position), isServed),
     openSplit: atCursor((uri) => split.show(uri)),
     goToNextChange: () => stepping.step("next"),
     goToPreviousChange: () => stepping.step("previous"),
@@ -78,10 +80,10 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-function atCursor(action: (uri: vscode.Uri, position: Position) => unknown): () => unknown {
+function atCursor(action: (uri: vscode.Uri, position: Position) => unknown, suits = isIr): () => unknown {
   return () => {
     const editor = vscode.window.activeTextEditor;
-    if (!editor || !isIr(editor.document)) {
+    if (!editor || !suits(editor.document)) {
       return vscode.window.showInformationMessage("This command needs an open file of IR of at most 50 MB.");
     }
     return action(editor.document.uri, cursorOf(editor));

@@ -17,9 +17,9 @@ mod values;
 mod view;
 
 pub use disk::{Disk, include_folders};
-pub use limits::Limit;
+pub use limits::{Limit, MOST_FILE_BYTES};
 pub use parser::{Skip, Watcher};
-pub use reader::Reader;
+pub use reader::{FirstNew, Reader};
 pub use records::{RecordId, Records};
 pub use source::{
     Declaration, DeclarationKind, Fault, File, FileId, Files, Include, Location, Problem, Reference, Sources,

@@ -12,14 +12,14 @@ mod trials;
 
 use std::time::Duration;
 
-use cyclens_process::Stopwatch;
+use cyclens_process::own_cpu;
 use cyclens_reduce::Candidate;
 use cyclens_toolchain::output::timeline::Timeline;
 use cyclens_toolchain::{Job, Lines, Route};
 pub use failure::{Failure, FailureKind};
 pub use origins::only_function;
 use reduction::Reduction;
-pub use reduction::{Measure, SMALL_INPUT, size_of};
+pub use reduction::{MODEST_INPUT, Measure, SMALL_INPUT, TINY_INPUT, size_of};
 
 use crate::error::Result;
 use crate::runner::{Case, Run, Runner};
@@ -38,12 +38,10 @@ pub struct Search<'a> {
     pub keep: &'a (dyn Fn(&Case) -> Result<()> + Sync),
 }
 
-/// The time of the tool's runs from now on. The reducer's own work is bounded by twice as much on the wall.
+/// CPU time from now on: that of the tool's runs, and the reducer's own.
 #[derive(Clone, Copy)]
 pub struct Budget {
     deadline: Duration,
-    wall: Duration,
-    started: Stopwatch,
 }
 
 pub struct Reproduction {
@@ -64,22 +62,50 @@ pub struct Reproduction {
     pub is_complete: bool,
     /// Smaller inputs on which a pass that stalled has ended after all, the smallest first.
     pub measures: Vec<Measure>,
+    /// Those foretell the time that `best` takes.
+    pub is_slow: bool,
+}
+
+impl Reproduction {
+    /// The size of the best case. None for a source that reads other files, which may hold any amount of work.
+    pub fn lines(&self) -> Option<usize> {
+        let Case { job, .. } = &self.best;
+        let is_all = !job.command.has_source_input() || !job.family().reads_other_files(self.best.text());
+        is_all.then(|| size_of(self.best.text()))
+    }
 }
 
 impl Budget {
     pub fn of(time: Duration, runner: &Runner) -> Budget {
-        Budget { deadline: runner.spent() + time, wall: time * 2 + Duration::from_secs(1), started: Stopwatch::start() }
+        Budget { deadline: runner.spent() + own_cpu() + time }
     }
 
     fn is_spent(&self, runner: &Runner) -> bool {
-        runner.spent() > self.deadline || self.started.elapsed() > self.wall
+        runner.spent() + own_cpu() > self.deadline
     }
 }
 
 impl Search<'_> {
     /// None if the input cannot be had as a text that fails in the same way.
     pub fn reproduce(&self, job: &Job) -> Result<Option<Reproduction>> {
-        let Some((route, whole, search)) = self.first_route(job)? else { return Ok(None) };
+        let mut routes = job.family().routes(job, &self.failure.stack, self.runner).into_iter();
+        let Some(found) = self.reproduce_by(job, &mut routes)? else { return Ok(None) };
+        // Where the time explodes, a few lines less of IR end at once. The source that it came from may be shorter.
+        let lines = size_of(found.best.text());
+        let is_stuck = !found.measures.is_empty() && (TINY_INPUT..=MODEST_INPUT).contains(&lines);
+        let mut sources =
+            routes.filter(|it| is_stuck && it.conversion.is_none() && it.input == found.route.input).take(1);
+        match self.reproduce_by(job, &mut sources)? {
+            Some(source) if source.run.is_some() && source.lines().is_some_and(|own| own < lines) => {
+                Ok(Some(Reproduction { failure: found.failure, whole: found.whole, ..source }))
+            }
+            _ => (self.keep)(&found.best).map(|()| Some(found)),
+        }
+    }
+
+    /// Takes the first of the routes on which the failure shows.
+    fn reproduce_by(&self, job: &Job, routes: &mut dyn Iterator<Item = Route>) -> Result<Option<Reproduction>> {
+        let Some((route, whole, search)) = self.first_route(job, routes)? else { return Ok(None) };
         (self.keep)(&whole)?;
         let (start, search, is_alone) = search.start_of(&route, &whole)?;
         let mut first = Reduction::new(&search, start.clone());
@@ -88,8 +114,8 @@ impl Search<'_> {
             (self.keep)(&best)?;
             let failure = run.as_ref().and_then(Failure::of).unwrap_or_else(|| search.failure.clone());
             let (route, whole, start, reduced) = (route.clone(), whole.clone(), start.clone(), first.best().clone());
-            let (is_complete, measures) = (last.is_complete(), last.measures.clone());
-            Ok(Some(Reproduction { route, whole, start, reduced, best, run, failure, is_complete, measures }))
+            let (is_complete, is_slow, measures) = (last.is_complete(), last.is_slow(), last.measures.clone());
+            Ok(Some(Reproduction { route, whole, start, reduced, best, run, failure, is_complete, measures, is_slow }))
         };
         // Each confirmation of a stall takes its whole time, so the shortest case is tried first.
         if first.is_complete() || !is_alone && !search.failure.going_round.is_empty() {
@@ -108,7 +134,8 @@ impl Search<'_> {
 
     /// Times a pass that is slow on smaller and smaller inputs, within the budget.
     pub fn measure(&self, job: &Job) -> Result<Vec<Measure>> {
-        let Some((route, whole, search)) = self.first_route(job)? else { return Ok(Vec::new()) };
+        let mut routes = job.family().routes(job, &self.failure.stack, self.runner).into_iter();
+        let Some((route, whole, search)) = self.first_route(job, &mut routes)? else { return Ok(Vec::new()) };
         let (start, search, _) = search.start_of(&route, &whole)?;
         let mut reduction = Reduction::new(&search, start);
         reduction.reduce()?;

@@ -10,6 +10,8 @@ mod server;
 pub mod settings;
 mod show;
 mod shown_files;
+mod tablegen;
+mod tablegen_view;
 mod view;
 
 pub use client::ClientSupport;
@@ -18,4 +20,6 @@ pub use pipelines::{Input, RecordedLog};
 pub use positions::{Encoding, Positions};
 pub use searches::Search;
 pub use server::Server;
+pub use tablegen::TablegenDocument;
+pub use tablegen_view::TablegenView;
 pub use view::{View, cancelled, failure, in_background};

@@ -15,7 +15,7 @@ pub static BISECT: Procedure = Procedure {
     run,
 };
 
-fn run(Setting { command, test, folder, cancel, progress, .. }: Setting) -> Result<Findings> {
+fn run(Setting { command, test, folder, cancel, progress, link, .. }: Setting) -> Result<Findings> {
     let test = match test.as_deref() {
         Some([script]) => script.into(),
         _ => return Err(Error::Command("the test must be one program, with no arguments".into())),
@@ -29,7 +29,7 @@ fn run(Setting { command, test, folder, cancel, progress, .. }: Setting) -> Resu
     Ok(Findings {
         verdict: report.verdict.name(),
         summary: bisect_report::title(&report, &str::to_owned),
-        markdown: bisect_report::markdown(&report, &|_| None),
+        markdown: bisect_report::markdown(&report, link),
         reproducer: report.reproducer.map(|reproducer| reproducer.path),
         sides: report.modules.map(|modules| modules.map(|(path, _)| path)),
         ..Findings::default()
