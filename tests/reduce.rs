@@ -120,6 +120,7 @@ fn a_run_lines_lens_opens_the_result_and_marks_its_lines() {
     client.request("workspace/executeCommand", lens["command"].clone());
     let shown = read_uri(&client.wait_for_method("window/showDocument")["uri"]);
     assert!(shown.contains("arith.extsi") && !shown.contains("arith.truncf"), "{shown}");
+    client.wait_for(|message| message["params"]["diagnostics"][0]["code"] == "reduce");
     let marks: Vec<Value> = client.diagnostics(&uri).into_iter().filter(|mark| mark["code"] == "reduce").collect();
     assert_eq!(client.text_in(&uri, &marks[1]["range"]), "%c = arith.extsi %b : i32 to i8");
 }

@@ -28,7 +28,7 @@ const SELECT: Test = ("A select after `--canonicalize`", "mlir-opt", "--canonica
 const FUSED: Test = ("A `math.fma` that a pass makes", "mlir-opt", "--math-uplift-to-fma \"$1\" | grep -c math.fma");
 
 /// A peer is stopped after so many seconds.
-const PATIENCE: &str = "120";
+const PATIENCE: &str = "600";
 
 pub fn run() {
     if ["llvm-reduce", "mlir-reduce", "clang"].iter().any(|tool| peer(tool).is_none()) {
