@@ -65,7 +65,8 @@ export class GraphPanel implements vscode.Disposable {
   }
 
   private follow(editor: vscode.TextEditor | undefined): void {
-    if (!this.panel.isOpen || !editor || editor !== vscode.window.activeTextEditor || !isServed(editor.document)) return;
+    if (!this.panel.isOpen || !editor || editor !== vscode.window.activeTextEditor || !isServed(editor.document))
+      return;
     this.moveTo(editor.document.uri, cursorOf(editor));
   }
 

@@ -53,7 +53,9 @@ function describe(graph: Graph): void {
   summary.textContent = showsPatterns(graph) ? count(graph.cycles.length, "ring") : `${blocks}, ${cycles}`;
   steps.hidden = !graph.dump;
   dump.textContent = dump.title = graph.dump ?? "";
-  notice.textContent = graph.sound ? "" : `This ${showsPatterns(graph) ? "file" : "function"} has errors, so its graph may be wrong.`;
+  notice.textContent = graph.sound
+    ? ""
+    : `This ${showsPatterns(graph) ? "file" : "function"} has errors, so its graph may be wrong.`;
   legend = legendOf(graph);
   footer.replaceChildren(
     ...legend.map(({ sample, text }) => html("span", {}, svg("svg", SAMPLE, sample), text)),

@@ -150,4 +150,5 @@ fn a_build_file_says_which_cpp_includes_the_patterns() {
     let neighbours = neighbours.map(|(name, text)| (name.to_owned(), Arc::from(text)));
     assert_eq!(Usage::find("rules.td", &neighbours).driver, Driver::Bounded);
     assert_eq!(Usage::find("rules.td", &neighbours[1..]).driver, Driver::Greedy);
+    assert_eq!(Usage::find("unlike.td", &neighbours).driver, Driver::Unclear);
 }

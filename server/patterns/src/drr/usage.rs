@@ -50,9 +50,16 @@ impl Usage {
             generated_includes(text).map(score).max().unwrap_or(0)
         };
         let scored = neighbours.iter().map(|file| (closeness(&file.0, &file.1), file)).filter(|it| it.0 > 0);
-        let Some((_, (name, text))) = scored.max_by_key(|it| it.0) else { return Usage::default() };
+        let Some((_, (name, text))) = scored.max_by_key(|it| it.0) else { return Usage::among_strangers(neighbours) };
         let by_name = (!text.contains(ALL_AT_ONCE)).then(|| text.clone());
         Usage { driver: driver(text), file: Some(name.clone()), by_name }
+    }
+
+    /// No name tells which file runs the patterns, so any that adds generated ones to a conversion may be the one.
+    fn among_strangers(neighbours: &[(String, Arc<str>)]) -> Usage {
+        let converts = |text: &str| text.contains(ALL_AT_ONCE) && driver(text) != Driver::Greedy;
+        let file = neighbours.iter().find(|(_, text)| converts(text)).map(|(name, _)| name.clone());
+        Usage { driver: if file.is_some() { Driver::Unclear } else { Driver::Greedy }, file, by_name: None }
     }
 
     /// False if the C++ adds patterns by name, and not this one.

@@ -13,7 +13,7 @@ impl Records {
         match bang {
             Bang::GetDagOp => return is_operator(parts[0]).then_some(parts[0]),
             Bang::GetDagOpName => return Some(parts[1]),
-            Bang::SetDagOp => parts[0] = is_operator(operands[1]).then_some(operands[1])?,
+            Bang::SetDagOp => (parts[0], parts[1]) = (is_operator(operands[1]).then_some(operands[1])?, UNSET),
             Bang::SetDagOpName => parts[1] = self.values.str(operands[1]).map(|_| operands[1])?,
             Bang::Con => {
                 let other = self.values.parts_of(Tag::Dag, operands[1])?;
