@@ -123,18 +123,22 @@ impl Values {
         values
     }
 
+    #[inline]
     pub fn node(&self, value: Value) -> &Node {
         &self.nodes[value.0 as usize]
     }
 
+    #[inline]
     pub fn tag(&self, value: Value) -> Tag {
         self.node(value).tag
     }
 
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.node(value).ty
     }
 
+    #[inline]
     pub fn parts(&self, value: Value) -> &[Value] {
         match self.node(value) {
             Node { tag: Tag::String | Tag::Code, .. } => &[],
@@ -147,6 +151,7 @@ impl Values {
         (self.tag(value) == tag).then(|| Parts::from_slice(self.parts(value)))
     }
 
+    #[inline]
     pub fn str(&self, value: Value) -> Option<&str> {
         let node = self.node(value);
         matches!(node.tag, Tag::String | Tag::Code).then(|| &self.text[node.start as usize..][..node.length as usize])

@@ -43,12 +43,14 @@ impl<'a> Dag<'a> {
         (1..self.parts.len() / 2).map(move |index| self.at(index))
     }
 
+    #[inline]
     fn at(self, index: usize) -> Argument<'a> {
         Argument { value: self.parts[2 * index], name: self.records.values.str(self.parts[2 * index + 1]) }
     }
 }
 
 impl Records {
+    #[inline]
     pub fn view(&self, value: Value) -> View<'_> {
         let parts = self.values.parts(value);
         match self.values.tag(value) {
@@ -73,14 +75,17 @@ impl Records {
         self.values.as_int(value)
     }
 
+    #[inline]
     pub fn as_list(&self, value: Value) -> Option<&[Value]> {
         (self.values.tag(value) == Tag::List).then(|| self.values.parts(value))
     }
 
+    #[inline]
     pub fn as_dag(&self, value: Value) -> Option<Dag<'_>> {
         (self.values.tag(value) == Tag::Dag).then(|| Dag { records: self, parts: self.values.parts(value) })
     }
 
+    #[inline]
     pub fn as_def(&self, value: Value) -> Option<RecordId> {
         if let Tag::Def(id) = self.values.tag(value) { Some(RecordId(id)) } else { None }
     }

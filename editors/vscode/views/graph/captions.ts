@@ -49,12 +49,11 @@ export class Captions {
     const entry = this.entries.get(index);
     const isHeader = node.kind !== "pattern" && node.cycle !== null && this.graph.cycles[node.cycle].header === index;
     const place = node.source && placeName(node.source);
+    const detail = shorten(node.detail, node.kind === "pattern" ? 2 * MAX_LABEL : MAX_LABEL);
     const roles = [entry, isHeader && "header", !node.reachable && "unreachable", node.divergent && "divergent branch"];
     return {
       title: shorten(node.label, MAX_LABEL),
-      detail: node.reachable
-        ? joined(" · ", entry ?? (!place && shorten(node.detail, MAX_LABEL)), place)
-        : "unreachable",
+      detail: node.reachable ? joined(" · ", entry ?? (!place && detail), place) : "unreachable",
       tooltip: joined("\n", node.label, ...roles, node.detail, place),
       diverges: node.divergent,
       classes: ["block", entry ? "entry" : isHeader ? "header" : "", node.reachable ? "" : "unreachable"],

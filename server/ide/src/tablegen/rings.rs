@@ -65,7 +65,8 @@ fn verdict(ring: &Ring) -> String {
 pub fn example(file: &DrrFile, offset: usize) -> Option<Example> {
     let rings = file.rings.iter().filter(|ring| marked_places(file, ring).into_iter().any(|at| touches(at, offset)));
     let ring = rings.min_by_key(|ring| ring.verdict)?;
-    let comment = |text: String| format!("// {}\n", text.replace(['\n', '\r'], " "));
+    // Editors flag an arrow in code as a suspicious character.
+    let comment = |text: String| format!("// {}\n", text.replace(['\n', '\r'], " ").replace('→', "->"));
     let text =
         comment(format!("An input for {}.", ring_name(file, ring))) + &comment(outcome(file, ring)) + &ring.example;
     let name = file.set.patterns[ring.links[0].pattern].name.as_deref().unwrap_or("ring");

@@ -174,7 +174,7 @@ impl<'a> Driver<'a> {
             }
             if fit > Fit::Opaque && suggests && !is_dead_end && self.run.suggestions.len() < MOST_SUGGESTIONS {
                 let miss = NearMiss { pattern, choices, bound: &self.attempt.bound, wishes: &self.attempt.wishes };
-                self.graph.work += 4 * (input.nodes.len() + rule.terms.len());
+                self.graph.work += 8 * (input.nodes.len() + rule.terms.len());
                 self.run.suggestions.extend(input.refined(self.set, &miss).map(|refined| (pattern, refined)));
             }
         }

@@ -17,9 +17,9 @@ use crate::ring::{Doubt, Ring, Verdict};
 /// An input has at most this many ops more than its first pattern matches.
 const MOST_ADDED_OPS: usize = 10;
 /// The work that one search may do, in nodes looked at. A fixed amount keeps all of them linear in the patterns.
-const MOST_WORK: usize = 60_000;
-/// Less goes to a pattern that has constraints in C++, to one that leaves fewer ops, since a ring mostly has others
-/// too, and to inputs that can only show a guarded ring.
+const MOST_WORK: usize = 100_000;
+/// Less goes to a pattern that rests on C++, to one that leaves fewer ops, since a ring mostly has others too, and to
+/// inputs that can only show a guarded ring.
 const LITTLE_WORK: usize = 2_000;
 const MOST_WAIVED: usize = 3;
 
@@ -46,7 +46,10 @@ impl<'a> Search<'a> {
         let mut outcome = Outcome::default();
         let Some(first) = Input::matching(self.set, start) else { return outcome };
         let most_ops = first.op_count() + MOST_ADDED_OPS;
-        let is_unpromising = !first.facts.is_empty() || self.set.patterns[start].rule.as_ref().is_some_and(shrinks);
+        let rule = self.set.patterns[start].rule.as_ref();
+        let is_unpromising = !first.facts.is_empty()
+            || rule.is_some_and(|rule| rule.passes_through.is_some() || shrinks(rule))
+            || self.set.root(start).is_some_and(|op| op.has_folder);
         let most_work = if is_unpromising { LITTLE_WORK } else { MOST_WORK };
         let (mut inputs, mut seen) = (vec![first], HashSet::default());
         let mut queue = BinaryHeap::from([Reverse((false, 0, 0))]);
