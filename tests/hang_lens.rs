@@ -2,12 +2,11 @@
 
 mod support;
 
-use std::fs::File;
 use std::path::Path;
 
 use serde_json::{Value, json};
 use support::lsp::{Client, capabilities};
-use support::process::Process;
+use support::process::{Process, is_running, wait_until};
 use support::{Scratch, tools};
 
 /// A tool that crashes on any text with `@guilty` in it. A crash is found as a hang is, with no wait.
@@ -84,7 +83,8 @@ fn a_cancelled_search_leaves_no_marks_of_an_earlier_one() {
 #[test]
 fn nothing_runs_without_the_click_or_after_a_no() {
     let (scratch, mut client) = (Scratch::new(), asking_client());
-    let tool = script(&scratch, &format!("touch {}/ran", scratch.path().display()));
+    // The sandbox would hide a file that it wrote.
+    let tool = script(&scratch, "sleep 600; exit");
     let uri = client.open("a.ll", &format!("; RUN: {tool} %s\n{MODULE}"));
     client.notify("textDocument/didSave", json!({"textDocument": {"uri": uri}}));
     client.choice = json!({"title": "Cancel"});
@@ -96,7 +96,7 @@ fn nothing_runs_without_the_click_or_after_a_no() {
     let outcome = client.request("cyclens/hang", json!({"textDocument": {"uri": other}, "command": command}));
     assert_eq!((&outcome["verdict"], &outcome["reproducerUri"]), (&json!("finished"), &Value::Null));
     assert!(Path::new(&outcome["reportUri"].as_str().unwrap()["file://".len()..]).is_file());
-    assert!(!scratch.path().join("ran").exists());
+    assert!(!is_running(&scratch.name()));
 }
 
 #[test]
@@ -121,18 +121,16 @@ fn every_way_to_stop_leaves_no_process() {
         |client, _, _| _ = Process::new("sh").arg("-c").arg(format!("kill {}", client.process_id())).run(),
     ];
     for stop in ways {
-        // Opening the pipe waits for the tool's child to start, and reading it waits for that to end.
         let (scratch, mut client) = (Scratch::new(), Client::start());
-        let pipe = scratch.path().join("pipe");
-        Process::new("mkfifo").arg(&pipe).run().expect_success();
-        let child = format!("(exec 3>{}; sleep 20; echo survived >&3) & wait", pipe.display());
+        let worker = format!("worker{}", scratch.name());
+        let child = format!("sh -c 'sleep 600; exit' {worker} & wait");
         let command =
             format!("{} %s", script(&scratch, &format!("case $* in *help*|*version*|*#*) exit;; esac\n{child}")));
         let uri = client.open("a.ll", &format!("; RUN: {command}\n{MODULE}"));
         let params = json!({"textDocument": {"uri": uri}, "command": command, "workDoneToken": 7});
         let id = client.send_request("cyclens/hang", params);
-        let running = File::open(&pipe).unwrap();
+        wait_until(|| is_running(&worker));
         stop(&mut client, &uri, id);
-        assert_eq!(std::io::read_to_string(running).unwrap(), "");
+        wait_until(|| !is_running(&worker));
     }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use support::Scratch;
 use support::binary::{CYCLENS, cyclens};
-use support::process::{Outcome, Process, Run};
+use support::process::{Outcome, Process, Run, is_running};
 use support::tools;
 
 /// `correlated-propagation` follows `%pair` to its source for ever.
@@ -161,7 +161,11 @@ fn a_crash_of_clangs_back_end_is_reduced_as_ir_and_traced_to_its_source_line() {
     assert_eq!(culprit(&report), json!(["crashed", "X86 DAG->DAG Instruction Selection", "broken"]));
     assert_eq!(report["lines"], json!([3, 5]));
     assert!(!scratch.read("out/reduced.ll").contains("sound"));
+    assert!(report["frames"].to_string().contains("SelectionDAGISel"), "{report}");
     assert_eq!(files_in(&scratch, ""), ["a.c", "out"]);
+
+    let front_end = [&tool("clang", 22), "-cc1", "-triple", "x86_64", "-emit-obj", "a.c"];
+    assert_eq!(culprit(&hang(&scratch, &front_end).expect_exit(1).json()), culprit(&report));
 }
 
 #[test]
@@ -317,8 +321,7 @@ fn a_signal_leaves_the_best_reproducer_so_far_and_no_process() {
         }
         Process::new("sh").args(["-c", &format!("kill {name} {}", child.id())]).run().expect_success();
         assert_eq!(child.wait().unwrap().signal(), Some(number));
-        let running = Process::new("ps").args(["-ww", "-eo", "args"]).run().expect_success().stdout;
-        assert!(!running.contains(scratch.path().to_str().unwrap()), "{running}");
+        assert!(!is_running(&scratch.name()));
         assert_eq!(files_in(&scratch, "out"), ["reduced.ll", "report.md"]);
         assert!(is_reduced() && scratch.read("out/report.md").contains("interrupted"));
     }

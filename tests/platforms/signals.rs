@@ -6,11 +6,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use crate::support::Scratch;
 use crate::support::binary::CYCLENS;
-use crate::support::process::Process;
+use crate::support::process::{Process, wait_until};
 
 /// It spoils the user's files, and leaves a worker in its group, one in another, and a daemon.
 const TOOL: &str = r#"#!/bin/sh
@@ -32,15 +31,6 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     paths.map(|path| (path.clone(), fs::read(path).unwrap_or_default())).collect()
 }
 
-#[track_caller]
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !condition() {
-        assert!(Instant::now() < deadline);
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
 impl Running {
     /// Returns once all three workers run.
     fn start(way: &str) -> Running {
@@ -56,7 +46,7 @@ impl Running {
         let cyclens = Command::new(CYCLENS)
             .args(["hang", "--timeout", "100", "-o", "../out", "--", "./tool", "a.ll", "-o", "a.o"])
             .envs([("TMPDIR", temporary.as_os_str()), ("CYCLENS_SANDBOX", way.as_ref())])
-            .env("CONTROL_TEST", scratch.path().file_name().unwrap())
+            .env("CONTROL_TEST", scratch.name())
             .current_dir(project)
             .stdout(Stdio::null())
             .stderr(Stdio::null())
@@ -69,7 +59,7 @@ impl Running {
 
     /// The name and state of Cyclens and of each living process that it started, such as `sleep) S`.
     fn states(&self) -> Vec<String> {
-        let mark = format!("CONTROL_TEST={}", self.scratch.path().file_name().unwrap().display());
+        let mark = format!("CONTROL_TEST={}", self.scratch.name());
         let state = |process: PathBuf| {
             let environment = fs::read(process.join("environ")).ok()?;
             environment.split(|&byte| byte == 0).find(|entry| *entry == mark.as_bytes())?;

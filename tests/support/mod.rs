@@ -48,6 +48,11 @@ impl Scratch {
         self.0.path()
     }
 
+    /// No other folder has it.
+    pub fn name(&self) -> String {
+        self.path().file_name().unwrap().display().to_string()
+    }
+
     /// Writes a file, and the folders that lead to it.
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path().join(name);

@@ -141,6 +141,20 @@ impl Process {
     }
 }
 
+/// Whether the command line of any process holds this text.
+pub fn is_running(text: &str) -> bool {
+    Process::new("ps").args(["-ww", "-eo", "args"]).run().expect_success().stdout.contains(text)
+}
+
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() {
+        assert!(Instant::now() < deadline);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 #[cfg(unix)]
 fn was_killed(status: ExitStatus) -> bool {
     std::os::unix::process::ExitStatusExt::signal(&status) == Some(9)

@@ -14,7 +14,7 @@ use crate::replay::{Behaviour, Replay, turn_by_counter};
 use crate::reproduce::{
     Budget, Failure, MODEST_INPUT, Measure, Reproduction, SMALL_INPUT, Search, TINY_INPUT, only_function,
 };
-use crate::runner::{Allowance, Case, FirstRuns, Runner};
+use crate::runner::{Allowance, Case, FirstRuns, Run, Runner};
 
 const MOST_FRAMES: usize = 12;
 /// When further samples of the stack are taken, in milliseconds of the stall.
@@ -82,9 +82,11 @@ impl Explanation<'_> {
         }
         self.report.notes.extend((!reproduction.is_complete).then_some(Note::PartlyReduced));
         let original = Failure::of(&runs.run).filter(|it| it.pass.is_some() || search.failure.pass.is_none());
-        self.locate(original.as_ref().unwrap_or(&search.failure), &reproduction);
-        self.sample_frames(&search, &reproduction)?;
+        let original = original.as_ref().unwrap_or(&search.failure);
+        self.locate(original, &reproduction);
+        self.report.frames = original.frames(MOST_FRAMES);
         if search.failure.is_stall() {
+            self.sample_frames(&search, &reproduction)?;
             self.explain_loop(&search, &reproduction, ring)?;
             self.look_beyond(runs, &search, &reproduction)?;
         }
@@ -137,11 +139,11 @@ impl Explanation<'_> {
         self.blame(&Failure { function, ..failure.clone() });
     }
 
-    /// A stack that crashed has said all, and a tool with no handler prints none.
+    /// A tool with no handler prints none.
     fn sample_frames(&mut self, search: &Search, reproduction: &Reproduction) -> Result<()> {
         let mut failure = search.failure.clone();
         let has_handler = failure.stack.program.is_some() || !failure.stack.frames.is_empty();
-        for stall in SAMPLES.into_iter().filter(|_| search.failure.is_stall() && has_handler) {
+        for stall in SAMPLES.into_iter().filter(|_| has_handler) {
             let before = self.runner.spent();
             if let Some(run) = search.sample(&reproduction.best, Duration::from_millis(stall))? {
                 failure.narrow(&run.stack);
@@ -183,8 +185,7 @@ impl Explanation<'_> {
             self.report.notes.extend(turn.as_ref().is_none_or(|it| it.rewrites.is_empty()).then_some(Note::NoTurn));
         }
         let (turn, users_lines) = (turn.unwrap_or_default(), reproduction.users_lines());
-        self.report.behaviour =
-            turn.behaviour.or(run.and_then(|run| run.timeline.memory_trend()).map(Behaviour::Memory));
+        self.report.behaviour = turn.behaviour.or(run.and_then(Run::memory_trend).map(Behaviour::Memory));
         self.report.rewrites = turn.rewrites;
         for rewrite in &mut self.report.rewrites {
             rewrite.line = rewrite.line.and_then(|line| users_lines.get(&line).copied());

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use cyclens_process::{Ending, Event, Process, Sandbox, Stream};
 use cyclens_toolchain::output::stack::{self, Stack};
-use cyclens_toolchain::output::timeline::{Step, Timeline};
+use cyclens_toolchain::output::timeline::{MemoryTrend, Step, Timeline};
 use cyclens_toolchain::output::{is_crash_report, is_error, is_out_of_memory};
 use cyclens_toolchain::{Family, Trace};
 
@@ -72,6 +72,10 @@ impl Outcome {
 }
 
 impl Run {
+    pub fn memory_trend(&self) -> Option<MemoryTrend> {
+        if self.outcome == Outcome::OutOfMemory { self.timeline.memory_rise() } else { self.timeline.memory_trend() }
+    }
+
     /// The tool's own words on what went wrong.
     pub fn complaint(&self) -> Option<&str> {
         let first = || self.stderr.lines().next().filter(|_| matches!(self.outcome, Outcome::Exited(_)));

@@ -58,8 +58,8 @@ fn an_edit_of_llvm_ir_reads_only_what_it_bears_on() {
         |from: usize| (from..from + 300).map(|i| format!("  %{i} = add i32 %{}, %n\n", i - 1)).collect::<String>();
     let text = format!(
         "define i32 @f(i32 %0, i32 %n) {{\nentry:\n{}  br label %loop\nloop:\n  %i = phi i32 [ 0, %entry ], [ %j, %loop ]\n{}  \
-         %j = add i32 %i, 1\n  %c = icmp eq i32 %j, 9\n  br i1 %c, label %loop, label %mid\nmid:\n  %m = add i32 1, 1\n  \
-         br label %end\nend:\n{}  ret i32 %900\n}}\n",
+         %j = add i32 %i, 1\n  %c = icmp eq i32 %j, 9\n  br i1 %c, label %loop, label %mid\nmid:\n  br label %side\n\
+         side:\n  %m = add i32 1, 1\n  br label %end\nend:\n{}  ret i32 %900\n}}\n",
         run(1),
         run(301),
         run(601)
@@ -74,7 +74,7 @@ fn an_edit_of_llvm_ir_reads_only_what_it_bears_on() {
         ("%450 =", "%453 =", &["misnumbered", "undefined-name", "misnumbered", "duplicate-name"]),
         ("  %450 = add i32 %449, %n\n", "", &["undefined-name"]),
         ("label %mid", "label %mix", &["undefined-name"]),
-        ("label %mid", "label %end", &["unreachable-block"]),
+        ("label %side", "label %end", &["unreachable-block"]),
     ];
     reads_little(text, Language::Llvm, edits);
 }

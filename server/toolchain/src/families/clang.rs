@@ -39,6 +39,11 @@ impl Family for Clang {
         Some(options.iter().flat_map(|&option| ["-mllvm", option]).map(String::from).collect())
     }
 
+    /// That of a fatal error in LLVM, for which only the driver prints a stack.
+    fn is_crash_code(&self, code: i32) -> bool {
+        code == 70
+    }
+
     fn routes(&self, job: &Job, _: &Stack, host: &dyn Host) -> Vec<Route> {
         let front_ends = if self.is_driver { front_end_jobs(&job.command, host) } else { vec![job.command.clone()] };
         let Some(first) = front_ends.first() else { return vec![source_route(&job.command, host)] };

@@ -11,6 +11,8 @@ const MOST_RUNS_ON_A_UNIT: u32 = 200;
 const MOST_LOOP_RUNS_AN_INSTRUCTION: u32 = 4;
 /// For a trace that gives no sizes.
 const PRESUMED_INSTRUCTIONS: u32 = 2000;
+/// More bytes than a pass takes at one go for its analyses.
+const TELLING_LEAP: u64 = 256 << 20;
 
 /// One run of one pass.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,7 +56,7 @@ pub struct Timeline {
     going_round: Vec<String>,
     /// The pass that began the last row of runs on loops.
     first_on_loops: Option<Step>,
-    /// Resident bytes at each tick since the last progress.
+    /// At each tick since the last progress, the most resident bytes so far: a process that ends gives its memory back.
     memory: Vec<u64>,
 }
 
@@ -123,7 +125,7 @@ impl Timeline {
             spent.longest_run = spent.longest_run.max(now.saturating_sub(step.began));
         }
         self.now = now;
-        self.memory.push(memory);
+        self.memory.push(self.memory.last().map_or(memory, |&most| most.max(memory)));
     }
 
     fn begin(&mut self, pass: &str, flag: Option<&str>) {
@@ -213,14 +215,21 @@ impl Timeline {
         self.memory.last().zip(self.memory.first()).map_or(0, |(last, first)| last.saturating_sub(*first))
     }
 
+    /// From the stall's start to its peak.
+    pub fn memory_rise(&self) -> Option<MemoryTrend> {
+        Some(MemoryTrend::Rises(*self.memory.first()?, *self.memory.last()?))
+    }
+
     /// What the second half of the stall says.
     pub fn memory_trend(&self) -> Option<MemoryTrend> {
         let last = self.memory.len().checked_sub(1).filter(|&last| last >= 8)?;
-        let [half, late, end] = [last / 2, last * 3 / 4, last].map(|tick| self.memory[tick]);
-        if end <= half + (64 << 10) {
-            return Some(MemoryTrend::Level(end));
+        let [early, half, late, end] = [last / 8, last / 2, last * 3 / 4, last].map(|tick| self.memory[tick]);
+        // A table that doubles takes ever longer to fill, so one pause is no plateau.
+        let grows_by_leaps = end >= early * 2 && end - early >= TELLING_LEAP;
+        if grows_by_leaps || half < late && late < end && end - half >= 512 << 10 {
+            return self.memory_rise();
         }
-        (half < late && late < end && end - half >= 512 << 10).then(|| MemoryTrend::Rises(self.memory[0], end))
+        (end <= half + (64 << 10)).then_some(MemoryTrend::Level(end))
     }
 
     /// The costliest first.
@@ -311,13 +320,23 @@ mod tests {
         assert_eq!(times.take(2).collect::<Vec<_>>(), [("A".into(), "f".into(), 40), ("A".into(), "g".into(), 20)]);
     }
 
+    fn trend(mebibytes: [u64; 9]) -> Option<MemoryTrend> {
+        let mut timeline = Timeline::default();
+        mebibytes.iter().for_each(|size| timeline.tick(Duration::ZERO, size << 20));
+        timeline.memory_trend()
+    }
+
+    #[test]
+    fn memory_that_rises_by_leaps_or_is_freed_at_the_end_is_not_level() {
+        assert_eq!(
+            trend([90, 200, 800, 1900, 1900, 1900, 1900, 1900, 1900]),
+            Some(MemoryTrend::Rises(90 << 20, 1900 << 20))
+        );
+        assert_eq!(trend([1, 2, 3, 4, 5, 6, 7, 8, 0]), Some(MemoryTrend::Rises(1 << 20, 8 << 20)));
+    }
+
     #[test]
     fn memory_that_rose_once_shows_nothing() {
-        let trend = |mebibytes: [u64; 9]| {
-            let mut timeline = Timeline::default();
-            mebibytes.iter().for_each(|size| timeline.tick(Duration::ZERO, size << 20));
-            timeline.memory_trend()
-        };
         assert_eq!(trend([1, 5, 5, 5, 5, 5, 5, 5, 5]), Some(MemoryTrend::Level(5 << 20)));
         assert_eq!(trend([1, 2, 3, 4, 5, 6, 7, 8, 9]), Some(MemoryTrend::Rises(1 << 20, 9 << 20)));
         assert_eq!(trend([5, 5, 5, 5, 5, 5, 5, 5, 9]), None);
