@@ -125,7 +125,8 @@ function offers({ workaround, reportUri, reproducerUri }: Outcome): Offer[] {
 function askForTest(earlier: string | undefined): Thenable<string | undefined> {
   return vscode.window.showInputBox({
     title: "The script that tests the result",
-    prompt: "It gets the path of the output, and exits with 0 if that is good or 125 if it cannot tell. %S is the file's folder.",
+    prompt:
+      "It gets the path of the output, and exits with 0 if that is good or 125 if it cannot tell. %S is the file's folder.",
     value: earlier ?? "%S/test.sh",
     ignoreFocusOut: true,
     validateInput: (text) => (text.trim() === "" ? "Type the path of the script." : undefined),

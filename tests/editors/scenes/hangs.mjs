@@ -34,7 +34,8 @@ export default {
   },
 
   async "the lens beside it reduces the file, and opens the result"(code) {
-    const wrong = "func.func @f(%a: i32) {\n  %b = arith.muli %a, %a : i32\n  %c = arith.extsi %b : i32 to i8\n  return\n}\n";
+    const wrong =
+      "func.func @f(%a: i32) {\n  %b = arith.muli %a, %a : i32\n  %c = arith.extsi %b : i32 to i8\n  return\n}\n";
     await code.open("fails.mlir", `// RUN: not ${llvmTool("mlir-opt", 22)} %s 2>&1 | FileCheck %s\n${wrong}`);
     await code.lens("Reduce").click();
     await shows(code.quickInput, /with no shell/);
