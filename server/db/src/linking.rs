@@ -176,7 +176,8 @@ impl Linker<'_> {
         };
         let check_names = || match to_check.len() {
             ..FEWEST_IN_PARALLEL => name_findings.extend(to_check.iter().filter_map(check)),
-            _ => name_findings.par_extend(to_check.par_iter().filter_map(check)),
+            // The few costly items lie together, as the globals do.
+            _ => name_findings.par_extend(to_check.par_iter().with_max_len(4).filter_map(check)),
         };
         let check_module = |(index, check): (usize, &ModuleCheck)| {
             control.check()?;

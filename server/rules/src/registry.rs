@@ -18,7 +18,7 @@ use crate::validity::*;
 pub static CHECKS: Checks = Checks {
     item: check_item,
     excerpts: ExcerptChecks {
-        smallest_item: 32 << 10,
+        smallest_item: 16 << 10,
         local: check_locally,
         is_local: |rule| LOCAL_CHECKS.iter().chain(ENTITY_CHECKS).any(|(local, _)| *local == rule),
         flows: check_flows,

@@ -275,6 +275,7 @@ impl<'a> Tokens<'a> {
 impl Iterator for Tokens<'_> {
     type Item = Token;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Token> {
         let token = match self.phrase.language {
             Language::Llvm => self.lexer.llvm_token(),

@@ -88,8 +88,8 @@ impl Kept {
     /// The first two stay whatever their size, and the others as far as there is room.
     fn insert_original(&mut self, place: usize, original: Arc<Original>) {
         const ALWAYS_KEPT: usize = 2;
-        const ROOM: usize = 4 << 20;
-        const MOST: usize = 128;
+        const ROOM: usize = 10 << 20;
+        const MOST: usize = 512;
         self.originals.insert(place, original);
         let mut bytes = 0;
         let fitting = self.originals.iter().take_while(|original| {

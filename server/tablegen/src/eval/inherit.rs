@@ -176,7 +176,8 @@ impl Records {
         (record.kind, record.checks) = (Kind::Def, Vec::new());
         let (mut name, def) = (record.name, self.def_value(id));
         if self.values.tag(name) == Tag::Code {
-            name = self.values.string(&self.name(id).to_owned());
+            let text = self.name(id).to_owned();
+            name = self.values.string(&text);
         }
         if self.values.tag(name) == Tag::String {
             self.bind(Namespace::Def, name, def);
