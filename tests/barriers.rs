@@ -1,11 +1,9 @@
 //! `divergent-barrier` on whole kernels, as clang builds them. docs/divergence.md has these figures.
 
-mod support;
-
 use std::collections::BTreeMap;
 
-use support::binary::cyclens;
-use support::tools::llvm;
+use crate::support::binary::cyclens;
+use crate::support::tools::llvm;
 
 const TARGETS: [&str; 4] = [
     "-x cuda --cuda-device-only -nogpuinc --cuda-gpu-arch=sm_80 --cuda-feature=+ptx70",

@@ -1,13 +1,12 @@
 //! What a build leaves behind, made by the real tools: two versions of a module, remarks, and bitcode.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::binary::{CYCLENS, cyclens};
-use support::lsp::Client;
-use support::process::{Process, Run};
-use support::tools::{find, llvm, mlir_opt};
-use support::{Scratch, example};
+
+use crate::support::binary::{CYCLENS, cyclens};
+use crate::support::lsp::Client;
+use crate::support::process::{Process, Run};
+use crate::support::tools::{find, llvm, mlir_opt};
+use crate::support::{Scratch, example};
 
 const SOURCE: &str = "\
 static float sum(const float *cells, int count) {

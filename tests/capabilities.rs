@@ -1,10 +1,9 @@
 //! The server takes any client's `initialize`, and sends only what that client advertised.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::example;
-use support::lsp::Client;
+
+use crate::support::example;
+use crate::support::lsp::Client;
 
 const DEAD_BLOCK: &str =
     "define void @f(i1 %flag) {\n  br i1 %flog, label %a, label %a\na:\n  ret void\ndead:\n  ret void\n}\n";

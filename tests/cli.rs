@@ -1,14 +1,13 @@
 //! The command line: `check`, `cycles`, `explain` and `completions`, and what they refuse.
 
-mod support;
-
 use std::io::Read;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
-use support::binary::{CYCLENS, codes, cyclens};
-use support::process::Run;
-use support::{Scratch, example, project_root};
+
+use crate::support::binary::{CYCLENS, codes, cyclens};
+use crate::support::process::Run;
+use crate::support::{Scratch, example, project_root};
 
 const IRREDUCIBLE: &str = "\
 define void @f(i1 %c) {
@@ -342,7 +341,7 @@ fn bash_completes_options_and_rule_codes() {
             "{script}\nCOMP_WORDS=(cyclens {words}); COMP_CWORD={last}\n\
              _cyclens cyclens \"${{COMP_WORDS[{last}]}}\" \"${{COMP_WORDS[{last} - 1]}}\"; echo \"${{COMPREPLY[*]}}\""
         );
-        support::process::Process::new("bash").stdin(call).run().expect_success().stdout
+        crate::support::process::Process::new("bash").stdin(call).run().expect_success().stdout
     };
     assert_eq!(complete("check --fail"), "--fail-on\n");
     assert_eq!(complete("explain irred"), "irreducible-cycle\n");

@@ -1,11 +1,10 @@
 //! Divergence as a user meets it: on the command line, in graphs, and in an editor that edits.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::binary::cyclens;
-use support::example;
-use support::lsp::Client;
+
+use crate::support::binary::cyclens;
+use crate::support::example;
+use crate::support::lsp::Client;
 
 fn run(arguments: &[&str]) -> String {
     cyclens(&[&arguments[..1], &["examples/barrier.ll"], &arguments[1..]].concat()).run().expect_success().stdout

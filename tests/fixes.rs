@@ -1,14 +1,13 @@
 //! Code actions through the server: how each kind of client gets them, and what LLVM and MLIR make of the results.
 
-mod support;
-
 use fastrand::Rng;
 use serde_json::{Value, json};
-use support::cfg::Cfg;
-use support::loops::{function_of_branches, guarded_loop};
-use support::lsp::{self, Client};
-use support::programs::{LLVM_DECLARATIONS, MLIR_DECLARATIONS, Program, outputs};
-use support::tools::{llvm, mlir_opt};
+
+use crate::support::cfg::Cfg;
+use crate::support::loops::{function_of_branches, guarded_loop};
+use crate::support::lsp::{self, Client};
+use crate::support::programs::{LLVM_DECLARATIONS, MLIR_DECLARATIONS, Program, outputs};
+use crate::support::tools::{llvm, mlir_opt};
 
 const DELETIONS: &[&str] = &["unreachable-block", "dead-value-cycle"];
 

@@ -1,12 +1,11 @@
 //! `cyclens graph`, and the requests that feed an editor's pictures.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::binary::cyclens;
-use support::cfg::Cfg;
-use support::lsp::Client;
-use support::{example, examples};
+
+use crate::support::binary::cyclens;
+use crate::support::cfg::Cfg;
+use crate::support::lsp::Client;
+use crate::support::{example, examples};
 
 fn graph(text: &str, arguments: &[&str]) -> String {
     cyclens(&["graph", "-"]).args(arguments).stdin(text).run().expect_success().stdout
@@ -19,7 +18,7 @@ fn first_graph(text: &str, arguments: &[&str]) -> Value {
 
 /// What Graphviz draws, having found nothing to warn of.
 fn drawn(dot: &str) -> Value {
-    let run = support::tools::dot().arg("-Tjson").stdin(dot).run().expect_success();
+    let run = crate::support::tools::dot().arg("-Tjson").stdin(dot).run().expect_success();
     assert_eq!(run.stderr, "", "{dot}");
     run.json()
 }
@@ -261,5 +260,5 @@ fn the_lens_shows_dot_in_any_client() {
     let command = client.lenses(&uri)[0]["command"].clone();
     client.request("workspace/executeCommand", command);
     let shown = client.wait_for_method("window/showDocument");
-    assert_eq!(support::lsp::read_uri(&shown["uri"]), graph(&example("irreducible.ll"), &[]));
+    assert_eq!(crate::support::lsp::read_uri(&shown["uri"]), graph(&example("irreducible.ll"), &[]));
 }

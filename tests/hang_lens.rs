@@ -1,13 +1,12 @@
 //! Finding out why a `RUN:` line's command hangs, from an editor.
 
-mod support;
-
 use std::path::Path;
 
 use serde_json::{Value, json};
-use support::lsp::{Client, capabilities};
-use support::process::{Process, is_running, wait_until};
-use support::{Scratch, tools};
+
+use crate::support::lsp::{Client, capabilities};
+use crate::support::process::{Process, is_running, wait_until};
+use crate::support::{Scratch, tools};
 
 /// A tool that crashes on any text with `@guilty` in it. A crash is found as a hang is, with no wait.
 const CRASHING: &str =

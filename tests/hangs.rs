@@ -1,7 +1,5 @@
 //! `cyclens hang`, on real tools.
 
-mod support;
-
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
@@ -9,10 +7,11 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use support::Scratch;
-use support::binary::{CYCLENS, cyclens};
-use support::process::{Outcome, Process, Run, is_running};
-use support::tools;
+
+use crate::support::Scratch;
+use crate::support::binary::{CYCLENS, cyclens};
+use crate::support::process::{Outcome, Process, Run, is_running};
+use crate::support::tools;
 
 /// `correlated-propagation` follows `%pair` to its source for ever.
 const SELF_INSERT: &str = "define i32 @sound(i32 %x) {

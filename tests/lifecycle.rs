@@ -1,11 +1,10 @@
 //! The server's life: it outlives every bad message, and ends when it is told to.
 
-mod support;
-
 use std::process::Command;
 
 use serde_json::{Value, json};
-use support::lsp::Client;
+
+use crate::support::lsp::Client;
 
 const PARSE_ERROR: i64 = -32700;
 const INVALID_REQUEST: i64 = -32600;
@@ -35,7 +34,8 @@ fn exit_without_shutdown_fails() {
 fn the_server_ends_with_its_clients_process() {
     let editor = Client::start();
     let option = format!("--clientProcessId={}", editor.process_id());
-    let mut client = Client::spawn_server(Command::new(support::binary::CYCLENS).args(["lsp", "--stdio", &option]));
+    let mut client =
+        Client::spawn_server(Command::new(crate::support::binary::CYCLENS).args(["lsp", "--stdio", &option]));
     assert!(client.request("initialize", json!({"capabilities": {}}))["capabilities"].is_object());
     shut_down(editor);
     assert_eq!(client.exit_code(), Some(1));

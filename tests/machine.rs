@@ -1,12 +1,11 @@
 //! Machine IR, as llc writes and reads it.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::binary::{codes, cyclens};
-use support::lsp::Client;
-use support::tools::llvm;
-use support::{Scratch, example};
+
+use crate::support::binary::{codes, cyclens};
+use crate::support::lsp::Client;
+use crate::support::tools::llvm;
+use crate::support::{Scratch, example};
 
 fn ask(command: &str, text: &str) -> Value {
     cyclens(&[command, "-", "--format", "json"]).stdin(text).run().json()

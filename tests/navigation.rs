@@ -1,9 +1,8 @@
 //! Navigation and editing, as an editor asks for them.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::lsp::{Client, capabilities};
+
+use crate::support::lsp::{Client, capabilities};
 
 const LLVM: &str = include_str!("inputs/names.ll");
 const MLIR: &str = include_str!("inputs/names.mlir");

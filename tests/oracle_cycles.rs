@@ -1,13 +1,12 @@
 //! Cycles on generated functions, against `opt -passes='print<cycles>'`.
 
-mod support;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
-use support::binary::cyclens;
-use support::cfg::Cfg;
-use support::tools;
+
+use crate::support::binary::cyclens;
+use crate::support::cfg::Cfg;
+use crate::support::tools;
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Cycle {

@@ -1,14 +1,13 @@
 //! Divergence against `opt -passes='print<uniformity>'`.
 
-mod support;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use serde_json::Value;
-use support::binary::cyclens;
-use support::cfg::Cfg;
-use support::tools;
+
+use crate::support::binary::cyclens;
+use crate::support::cfg::Cfg;
+use crate::support::tools;
 
 #[derive(Debug, Default, PartialEq)]
 struct Divergent {

@@ -1,18 +1,17 @@
 //! After random renames, LLVM's and MLIR's own tools still accept the text, and it still means the same.
 
-mod support;
-
 use fastrand::Rng;
 use serde_json::json;
-use support::cfg::Cfg;
-use support::lsp::Client;
-use support::tools::{llvm, mlir_opt};
+
+use crate::support::cfg::Cfg;
+use crate::support::lsp::Client;
+use crate::support::tools::{llvm, mlir_opt};
 
 const RENAMES_PER_FILE: usize = 30;
 
 /// The examples, the files of every kind of name, and generated functions, named and numbered.
 fn inputs(rng: &mut Rng) -> Vec<(String, String)> {
-    let mut inputs = support::examples();
+    let mut inputs = crate::support::examples();
     for round in 0..2 {
         let graphs = [Cfg::random(rng, 10), Cfg::random(rng, 10)];
         let named = graphs[0].to_llvm("f") + &graphs[1].to_llvm("g");

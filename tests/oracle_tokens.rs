@@ -1,13 +1,12 @@
 //! `convergence-token` on generated functions, against `llvm-as`.
 
-mod support;
-
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use support::binary::findings;
-use support::cfg::Cfg;
-use support::tools;
+
+use crate::support::binary::findings;
+use crate::support::cfg::Cfg;
+use crate::support::tools;
 
 const DECLARATIONS: &str = "declare i32 @together() #0\ndeclare i32 @apart()\nattributes #0 = { convergent }\n";
 const MAKER: &str = "call token @llvm.experimental.convergence";

@@ -1,10 +1,9 @@
 //! Trip counts of generated loops, against `opt -passes='print<scalar-evolution>'`.
 
-mod support;
-
 use fastrand::Rng;
-use support::binary::cyclens;
-use support::tools;
+
+use crate::support::binary::cyclens;
+use crate::support::tools;
 
 /// A counter of a few bits, tested in the header or the latch, before or after its step, and maybe another way out.
 fn function(rng: &mut Rng, index: usize) -> String {

@@ -1,13 +1,12 @@
 //! Pass logs, as the real tools print them.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::binary::{codes, cyclens};
-use support::lsp::Client;
-use support::process::Process;
-use support::tools::{llvm, mlir_opt};
-use support::{Scratch, example};
+
+use crate::support::binary::{codes, cyclens};
+use crate::support::lsp::Client;
+use crate::support::process::Process;
+use crate::support::tools::{llvm, mlir_opt};
+use crate::support::{Scratch, example};
 
 /// `examples/reconnect.c` through clang and its code generator, with warnings before and between the snapshots.
 fn clang_log(options: &[&str]) -> String {
@@ -205,7 +204,7 @@ fn a_log_of_differences_tells_what_one_of_whole_functions_does() {
         changes.map(|row| json!([row["function"], row["blocks"], row["cycles"], row["irreducible"]])).collect()
     };
     let example = llvm("opt").args(["-disable-output", "-passes=function(lower-switch,fix-irreducible,simplifycfg)"]);
-    let log = |form: &str| example.clone().arg(form).stdin(support::example("irreducible.ll")).run().stderr;
+    let log = |form: &str| example.clone().arg(form).stdin(crate::support::example("irreducible.ll")).run().stderr;
     let expected = story(&passes(log("-print-changed")));
     assert!(!expected.is_empty());
     for form in ["diff", "diff-quiet", "cdiff"] {
@@ -241,7 +240,7 @@ fn an_editor_gets_a_lens_its_difference_and_steps_between_changes() {
     assert_eq!([&graph["name"], &graph["dump"]], ["reconnect", "after SimplifyCFGPass"]);
 
     let shown = client.request("workspace/executeCommand", lens["command"].clone());
-    let unified = support::lsp::read_uri(&shown);
+    let unified = crate::support::lsp::read_uri(&shown);
     assert!(unified.starts_with(&format!("{title}\n--- before\n+++ after\n@@")), "{unified}");
 
     let (first, last) =

@@ -1,12 +1,11 @@
 //! The language server: sync, diagnostics, hover, lenses, settings, cancellation and progress.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::binary::codes;
-use support::cfg::Cfg;
-use support::lsp::{self, Client};
-use support::{example, examples};
+
+use crate::support::binary::codes;
+use crate::support::cfg::Cfg;
+use crate::support::lsp::{self, Client};
+use crate::support::{example, examples};
 
 const INVALID_PARAMS: i64 = -32602;
 const REQUEST_CANCELLED: i64 = -32800;
@@ -64,7 +63,7 @@ fn every_lens_runs_a_command_that_the_server_has() {
             client.received.clear();
             client.request("workspace/executeCommand", lens["command"].clone());
             let shown = client.wait_for_method("window/showDocument");
-            assert!(!support::lsp::read_uri(&shown["uri"]).is_empty());
+            assert!(!crate::support::lsp::read_uri(&shown["uri"]).is_empty());
         }
     }
     for command in [json!({"command": "cyclens.dance"}), json!({"command": "cyclens.showGraph", "arguments": [1]})] {

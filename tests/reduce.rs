@@ -1,17 +1,14 @@
 //! `cyclens reduce`, with a test and with a command.
 
-#![cfg(unix)]
-
-mod support;
-
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
-use support::binary::cyclens;
-use support::lsp::{Client, read_uri};
-use support::process::Run;
-use support::{Scratch, tools};
+
+use crate::support::binary::cyclens;
+use crate::support::lsp::{Client, read_uri};
+use crate::support::process::Run;
+use crate::support::{Scratch, tools};
 
 const MODULE: &str = "\
 define i32 @innocent(i32 %x) {

@@ -1,9 +1,8 @@
 //! `cyclens check --format sarif`.
 
-mod support;
-
 use serde_json::json;
-use support::binary::cyclens;
+
+use crate::support::binary::cyclens;
 
 #[test]
 fn every_rule_has_a_full_description_that_github_takes() {

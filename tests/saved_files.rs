@@ -1,11 +1,10 @@
 //! Files as people save them give the clean file's result, on the command line and in an editor.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::binary::{codes, cyclens};
-use support::lsp::{self, Client};
-use support::{Scratch, examples};
+
+use crate::support::binary::{codes, cyclens};
+use crate::support::lsp::{self, Client};
+use crate::support::{Scratch, examples};
 
 fn text_variants(text: &str) -> [(&'static str, String); 6] {
     [
@@ -82,7 +81,7 @@ const WIDE: &str = "; naïve \u{2028}\u{c}\ndefine void @\"größe😀\"() { br 
 
 #[test]
 fn the_command_line_counts_columns_in_characters() {
-    let finding = &support::binary::findings("llvm", WIDE)[0];
+    let finding = &crate::support::binary::findings("llvm", WIDE)[0];
     assert_eq!(
         [&finding["start"], &finding["end"]],
         [&json!({"line": 2, "column": 36}), &json!({"line": 2, "column": 42})]
@@ -108,7 +107,7 @@ fn the_server_counts_columns_in_the_encoding_agreed() {
 
 #[test]
 fn a_file_that_does_not_decode_is_still_checked() {
-    let bytes = [b"; caf\xe9\n", support::example("irreducible.ll").as_bytes()].concat();
+    let bytes = [b"; caf\xe9\n", crate::support::example("irreducible.ll").as_bytes()].concat();
     let run = cyclens(&["check", "-", "--format", "json"]).stdin(bytes).run().expect_success();
     assert_eq!(codes(run.json().as_array().unwrap()), ["irreducible-cycle"]);
     assert!(run.stderr.contains("do not decode"), "{run:?}");

@@ -1,15 +1,14 @@
 //! `cyclens bisect` and `cyclens probe`, on real tools. A test that forbids a sound change stands in for a wrong result.
 
-mod support;
-
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
-use support::binary::{CYCLENS, cyclens};
-use support::lsp::Client;
-use support::process::{Process, Run};
-use support::{Scratch, tools};
+
+use crate::support::binary::{CYCLENS, cyclens};
+use crate::support::lsp::Client;
+use crate::support::process::{Process, Run};
+use crate::support::{Scratch, tools};
 
 /// InstCombine turns the `mul` into a `shl`.
 const SCALE: &str = "define i32 @bystander(i32 %x) {

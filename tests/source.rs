@@ -1,17 +1,16 @@
 //! Cycles and findings in the user's own terms, on what clang makes of small programs.
 
-mod support;
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use support::binary::cyclens;
-use support::lsp::Client;
-use support::process::Process;
-use support::tools;
 use tempfile::TempDir;
+
+use crate::support::binary::cyclens;
+use crate::support::lsp::Client;
+use crate::support::process::Process;
+use crate::support::tools;
 
 const WALK: &str = "int step(int);
 static inline void scale(float *x, int n) {

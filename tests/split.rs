@@ -1,15 +1,14 @@
 //! Splitting, on the command line and in the server, with llvm-split and llvm-as as oracles.
 
-mod support;
-
 use std::fs;
 
 use serde_json::{Value, json};
-use support::binary::cyclens;
-use support::kernels::{self, NO_ID};
-use support::lsp::Client;
-use support::tools::llvm;
-use support::{Scratch, example};
+
+use crate::support::binary::cyclens;
+use crate::support::kernels::{self, NO_ID};
+use crate::support::lsp::Client;
+use crate::support::tools::llvm;
+use crate::support::{Scratch, example};
 
 /// The functions that a module defines, and the globals that it has, sorted.
 fn symbols(text: &str) -> [Vec<String>; 2] {
@@ -223,7 +222,7 @@ fn a_lens_shows_its_part_in_any_client_by_the_category_set() {
     assert_eq!(lens["command"]["title"], "part 1: 4 functions, 3 globals, 2 shared with other parts");
     client.request("workspace/executeCommand", lens["command"].clone());
     let shown = client.wait_for_method("window/showDocument");
-    let text = support::lsp::read_uri(&shown["uri"]);
+    let text = crate::support::lsp::read_uri(&shown["uri"]);
     assert_eq!(symbols(&text)[0], ["clamp", "fade", "own_pixel", "tone_map"]);
     assert_eq!(ask(&mut client, "split", &uri, json!({}))["attributes"], json!(["module-id"]));
     assert_eq!(ask(&mut client, "part", &uri, json!({"category": "fade"})), Value::Null);

@@ -1,12 +1,11 @@
 //! The user's own verifier: the setting `verifier`, and `check --verifier`.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::binary::cyclens;
-use support::lsp::Client;
-use support::process::Process;
-use support::{Scratch, tools};
+
+use crate::support::binary::cyclens;
+use crate::support::lsp::Client;
+use crate::support::process::Process;
+use crate::support::{Scratch, tools};
 
 fn client_with(command: &str) -> Client {
     Client::with_settings(json!({"verifier": command}))

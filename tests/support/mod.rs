@@ -1,4 +1,4 @@
-//! What the integration tests share. Each test file says `mod support;` and uses a part of it.
+//! What the integration tests share. The benchmarks and some platforms use only a part of it.
 #![allow(dead_code)]
 
 pub mod arithmetic;

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::{GO_DOWN, GO_UP, OPS};
 use crate::support::binary::cyclens;
 use crate::support::process::Run;
 use crate::support::{Scratch, tools};
-use crate::{GO_DOWN, GO_UP, OPS};
 
 fn run(scratch: &Scratch, words: &str) -> Run {
     cyclens(&words.split(' ').collect::<Vec<_>>()).folder(scratch.path()).run()

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::{GO_DOWN, GO_UP, OPS};
 use crate::support::lsp::{Client, read_uri};
 use crate::support::{Scratch, example};
-use crate::{GO_DOWN, GO_UP, OPS};
 
 fn open(client: &mut Client, scratch: &Scratch, name: &str, text: &str) -> String {
     let uri = format!("file://{}", scratch.write(name, text).display());

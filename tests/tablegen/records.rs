@@ -8,7 +8,7 @@ use cyclens_tablegen::{Disk, Reader, Records, Value, View};
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
 
-use crate::programs;
+use super::programs;
 use crate::support::{Scratch, tools};
 
 fn ours(records: &Records, value: Value) -> Json {

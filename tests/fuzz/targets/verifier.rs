@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use cyclens_db::{Control, Snapshot};
+use cyclens_debug::verifier;
 use cyclens_rules::{CHECKS, Report};
 use cyclens_syntax::Language;
-use cyclens_debug::verifier;
 
 // A text, a `~~`, and what a verifier prints about it.
 libfuzzer_sys::fuzz_target!(|input: &str| {

@@ -52,7 +52,7 @@ if the tool is still running after 0.3 s of CPU time, about ten times what it ne
 given 10 s. To repeat them:
 
 ```sh
-CYCLENS_HAZARD_INPUTS=300 CYCLENS_HAZARD_SEED=5000 cargo test --test hazards -- --nocapture
+CYCLENS_HAZARD_INPUTS=300 CYCLENS_HAZARD_SEED=5000 cargo test --test main hazards:: -- --nocapture
 ```
 ";
 
