@@ -198,7 +198,7 @@ impl Generator<'_> {
                 let name = if self.suffix.is_empty() && self.rng.bool() { "" } else { &name };
                 format!("defm {name} : {};\n", self.instance(self.multiclasses.clone()))
             }
-            0..6 => {
+            1..6 => {
                 let name = if self.rng.u8(..3) == 0 { "" } else { &name };
                 format!("def {name} : {}{}", self.instance(self.classes.clone()), self.body(String::new()))
             }

@@ -122,7 +122,9 @@ impl Binary {
             if text.len() as u64 + part.metadata()?.len() > most_bytes {
                 return Err(Failure::TooLarge(most_bytes));
             }
-            text.extend((parts.len() > 1).then(|| format!(";--- module-{index}.ll\n")).unwrap_or_default().bytes());
+            if parts.len() > 1 {
+                text.extend(format!(";--- module-{index}.ll\n").bytes());
+            }
             io::copy(&mut fs::File::open(part)?, &mut text)?;
         }
         if parts.is_empty() || Binary::of(&text).is_some() { Err(refused("it wrote no text".into())) } else { Ok(text) }

@@ -81,6 +81,6 @@ fn a_file_is_cut_where_the_tool_would_cut_it() {
     let joined = join(["a", "b"]);
     assert_eq!(joined.lines().filter_map(announced).collect::<Vec<_>>(), [0, 1]);
     let mut position = Position::default();
-    let inputs: Vec<_> = joined.lines().filter_map(|line| position.read(line).then(|| position.input())).collect();
+    let inputs: Vec<_> = joined.lines().filter_map(|line| position.read(line).then_some(position.input())).collect();
     assert_eq!(inputs, [0, 0, 1, 1]);
 }

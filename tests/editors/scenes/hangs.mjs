@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { llvmTool } from "../support/programs.mjs";
-import { lacks, numbers, PATIENCE, shows } from "../support/waiting.mjs";
+import { eventually, lacks, numbers, PATIENCE, shows } from "../support/waiting.mjs";
 
 const RING = "func.func @f() {\n  cf.br ^a\n^a:\n  cf.br ^b\n^b:\n  cf.br ^a\n}\n";
 
@@ -31,6 +31,25 @@ export default {
     await code.goToLine(1);
     await code.page.keyboard.press("Enter");
     await lacks(code.problems, /needs this line/);
+  },
+
+  async "a pattern that loops is linked and marked in its source, and its workaround can be copied"(code) {
+    code.write("Patterns.cpp", "namespace {\n// Not the real one.\nstruct TransposeFolder : RewritePattern {};\n}\n");
+    const feedback = "%0 = vector.transpose %0, [1, 2, 0] : vector<2x2x2xi8> to vector<2x2x2xi8>";
+    await code.open("loops-for-ever.mlir", `// RUN: ${llvmTool("mlir-opt", 22)} --canonicalize %s\n${feedback}\n`);
+    await code.lens("Find out why it hangs").click();
+    await shows(code.quickInput, /with no shell/);
+    await input(code).press("Enter");
+    await code.toasts.getByRole("button", { name: "Copy Workaround" }).click({ timeout: 10 * PATIENCE });
+    await eventually(async () => {
+      assert.match(
+        await code.page.evaluate(() => navigator.clipboard.readText()),
+        /disable-patterns=.*TransposeFolder/,
+      );
+    });
+    await code.view.getByRole("link", { name: "Patterns.cpp:3" }).first().waitFor();
+    await code.showProblems("Patterns.cpp");
+    await shows(code.problems, /TransposeFolder keeps a loop going.*Ln 3/s);
   },
 
   async "the lens beside it reduces the file, and opens the result"(code) {

@@ -45,7 +45,8 @@ impl Log {
                 None => return ControlFlow::Continue(()),
             }
             let count = log.attempts.len();
-            let is_endless = count >= most || count > 0 && count % LEAST_ATTEMPTS == 0 && log.stays_in_place(replay);
+            let is_endless =
+                count >= most || count > 0 && count.is_multiple_of(LEAST_ATTEMPTS) && log.stays_in_place(replay);
             if is_endless { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         log.is_late = matches!(ending, Some(Ending::CpuLimit(_))) && log.attempts.len() >= FEWEST_ATTEMPTS;
