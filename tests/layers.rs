@@ -1,4 +1,5 @@
-//! Cargo keeps the crates from importing each other in a circle. This does the same for the modules of each.
+//! Cargo keeps the crates from importing each other in a circle. This does the same for the modules of each, and keeps
+//! what differs between platforms in one crate.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -64,13 +65,29 @@ fn circles(mut imports: Imports) -> Vec<String> {
     }
 }
 
+fn crates() -> impl Iterator<Item = PathBuf> {
+    entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("server")).into_iter().filter(|path| path.is_dir())
+}
+
 #[test]
 fn no_crate_has_a_circle_of_modules() {
-    let crates = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("server"));
-    for source in crates.iter().filter(|path| path.is_dir()).map(|path| path.join("src")) {
-        let imports = imports(&source);
-        assert_eq!(circles(imports), [""; 0], "in {source:?}");
+    for source in crates().map(|path| path.join("src")) {
+        assert_eq!(circles(imports(&source)), [""; 0], "in {source:?}");
     }
+}
+
+/// So to check that crate for a platform is to check the program.
+#[test]
+fn only_one_crate_is_compiled_otherwise_on_another_platform() {
+    let is_particular = |line: &str| {
+        let names_platform = ["unix", "windows", "target_"].iter().any(|word| line.contains(word));
+        line.contains("os::")
+            || names_platform && (line.contains("cfg(") || line.contains("cfg_attr(")) && !line.contains("(test")
+    };
+    let differs =
+        |path: &PathBuf| (code(&path.join("src")) + &code(&path.join("Cargo.toml"))).lines().any(is_particular);
+    let differing: Vec<_> = crates().filter(differs).map(|path| path.file_name().unwrap().to_owned()).collect();
+    assert_eq!(differing, ["process"]);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 //!
 //! [`Program::output`] runs one to its end; [`Program::start`] gives its output line by line. Both block, and another
 //! thread stops them through a [`Cancel`]. In a [`Sandbox`], it cannot change the user's files.
+//!
+//! All code that is compiled for only some platforms is in this crate.
 
 mod cancel;
 pub mod command_line;
@@ -9,6 +11,7 @@ mod crash;
 mod family;
 mod limits;
 mod own_cpu;
+pub mod own_memory;
 mod pipes;
 mod process;
 mod program;
@@ -19,6 +22,7 @@ mod stopwatch;
 mod tests;
 #[cfg(unix)]
 mod watchdog;
+mod wrapper;
 
 pub use cancel::{Cancel, end_all};
 pub use crash::Crash;
@@ -30,3 +34,4 @@ pub use program::Program;
 pub use sandbox::Sandbox;
 pub use signals::{Interruption, end_all_on_signal};
 pub use stopwatch::Stopwatch;
+pub use wrapper::write_wrapper;

@@ -38,5 +38,5 @@ let server;
 export function cyclens() {
   if (process.env.CYCLENS) return resolve(process.env.CYCLENS);
   // With a test among the targets, Cargo reuses what `cargo test` built.
-  return (server ??= buildServer(["--test", "cli"]));
+  return (server ??= buildServer(["--test", "main"]));
 }

@@ -77,7 +77,7 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    crate::memory::configure();
+    cyclens_process::own_memory::configure();
     let result = match Cli::parse().command {
         Command::Check(args) => args.run(),
         Command::Hang(args) => args.run(),

@@ -12,7 +12,7 @@ use cyclens_passes::{Piece, Splitter};
 use cyclens_syntax::Language;
 use encoding_rs::UTF_8;
 
-use crate::memory::SIZE_LIMIT;
+use crate::size_limit::SIZE_LIMIT;
 
 const BUFFER: usize = 1 << 18;
 /// A batch is what one read completes, so it holds at most one large dump.

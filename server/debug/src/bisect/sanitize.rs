@@ -40,23 +40,11 @@ pub fn run(trials: &Trials, job: &Job, sanitizer: &Sanitizer) -> Result<Finding>
 
 /// A program that runs the product and keeps its stderr, which a test often throws away. Not every sanitizer can be
 /// told to write to a file. None if the product is no program.
-#[cfg(unix)]
 fn stand_in(trials: &Trials, log: &Path) -> Option<PathBuf> {
-    use std::os::unix::fs::PermissionsExt;
-
-    let permissions = fs::metadata(trials.made()?).ok()?.permissions();
-    let name = trials.product.file_name().filter(|_| permissions.mode() & 0o100 != 0)?;
     let (folder, program) = (trials.scratch().join("stand-in"), trials.scratch().join("sanitized"));
-    let quoted = |path: &Path| cyclens_process::command_line::join(&[path.to_string_lossy()]);
-    let script = format!("#!/bin/sh\nexec {} \"$@\" 2>>{}\n", quoted(&program), quoted(log));
+    let path = folder.join(trials.product.file_name()?);
     fs::copy(trials.made()?, &program).and_then(|_| fs::create_dir_all(&folder)).ok()?;
-    let path = folder.join(name);
-    fs::write(&path, script).and_then(|()| fs::set_permissions(&path, permissions)).ok().map(|()| path)
-}
-
-#[cfg(not(unix))]
-fn stand_in(_: &Trials, _: &Path) -> Option<PathBuf> {
-    None
+    cyclens_process::write_wrapper(&path, &program, log).map(|()| path)
 }
 
 /// The innermost that lies beside the user's source or below their directory, and else the innermost that exists.

@@ -4,6 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use cyclens_db::Cancelled;
+use cyclens_process::own_memory;
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, MessageType, PublishDiagnosticsParams, Range};
 
@@ -12,7 +13,6 @@ use super::progress::Loading;
 use super::tablegen;
 use crate::lsp::state::{OpenDocument, Positions, Server, Version};
 use crate::lsp::transport;
-use crate::memory;
 
 /// An edited item leaves a hole among those that other threads read, which this thread's allocations never fill.
 const VERSIONS_PER_RELEASE: u32 = 200;
@@ -35,7 +35,7 @@ fn run(server: &Server, document: &OpenDocument, mut loading: Option<Loading>) {
         loading.take();
         published = (published + 1) % VERSIONS_PER_RELEASE;
         if published == 0 {
-            memory::release();
+            own_memory::release();
         }
     }
     // If the document is open again, its diagnostics are the new worker's.

@@ -5,12 +5,12 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use cyclens_db::{Control, Document, Revision, Settings};
 use cyclens_debug::verifier::Message;
 use cyclens_process::Cancel;
+use cyclens_process::own_memory::ReleaseOnDrop;
 use dashmap::DashMap;
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
 use super::records::RecordCache;
 use super::tablegen::TablegenDocument;
-use crate::memory::ReleaseOnDrop;
 
 /// No guard on the map ever leaves this type, so none can be held across an `.await`.
 #[derive(Default)]

@@ -74,7 +74,7 @@ impl Input {
             Contents::Open(revision) => Ok(String::from(&revision.rope)),
             Contents::OnDisk(path) => {
                 anyhow::ensure!(
-                    self.metadata(path)?.len() <= crate::memory::SIZE_LIMIT,
+                    self.metadata(path)?.len() <= crate::size_limit::SIZE_LIMIT,
                     "{} is larger than 1 GiB",
                     self.name
                 );

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
 
-use crate::memory::SIZE_LIMIT;
+use crate::size_limit::SIZE_LIMIT;
 
 const LENGTH_HEADER: &str = "content-length:";
 

@@ -1,7 +1,4 @@
-//! Large blocks of memory: their limit, and hints to Linux and glibc, which do nothing elsewhere.
-
-/// The most bytes that a file or a protocol message may have.
-pub const SIZE_LIMIT: u64 = 1 << 30;
+//! Hints to Linux and glibc on our own large blocks of memory. They do nothing elsewhere.
 
 /// Left alone, glibc raises both thresholds to the largest block that was ever freed: a whole document. And it grows
 /// a thread's heap a page at a time, each time with a system call that stops the other threads.
