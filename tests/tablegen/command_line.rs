@@ -55,6 +55,16 @@ fn check_points_into_the_included_file_in_every_format() {
 }
 
 #[test]
+fn every_kind_of_line_break_ends_a_line_and_a_directive() {
+    let (scratch, text) = (Scratch::new(), format!("#ifdef NEVER\n{GO_DOWN}#endif\n{OPS}{GO_UP}"));
+    for line_break in ["\n", "\r\n", "\r"] {
+        scratch.write("a.td", text.replace('\n', line_break));
+        let patterns = run(&scratch, "patterns a.td --format json").json()["patterns"].take();
+        assert_eq!((&patterns[0]["name"], &patterns[0]["source"]["line"]), (&json!("GoUp"), &json!(9)));
+    }
+}
+
+#[test]
 fn a_compile_commands_file_names_the_include_folders() {
     let scratch = project();
     assert_eq!(run(&scratch, "check lib --format json").json(), json!([]));

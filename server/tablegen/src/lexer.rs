@@ -1,6 +1,6 @@
 //! Text to tokens. Preprocessor directives are tokens too: the parser knows which macros are defined.
 
-use memchr::{memchr, memchr2, memchr3, memmem};
+use memchr::{memchr2, memchr3, memmem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
@@ -60,7 +60,7 @@ pub(crate) fn token(source: &str, from: usize) -> Token {
 /// The next directive, in text that a false test leaves out and that need not be made of tokens.
 pub(crate) fn next_directive(source: &str, mut from: usize) -> Token {
     let text = source.as_bytes();
-    while let Some(length) = memchr(b'\n', &text[from..]) {
+    while let Some(length) = memchr2(b'\n', b'\r', &text[from..]) {
         from = skip_trivia(text, from + length + 1);
         if let Some((kind, end)) = (text.get(from) == Some(&b'#')).then(|| directive(text, from)).flatten() {
             return Token { kind, start: from, end };

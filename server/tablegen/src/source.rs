@@ -139,7 +139,8 @@ impl Sources {
             let Location { file, start, .. } = places[index];
             let (from, line) = if file == last.0 { (last.1, last.2) } else { (0, 1) };
             let passed = &self.file(file).text.as_bytes()[from as usize..start as usize];
-            lines[index] = line + memchr::memchr_iter(b'\n', passed).count();
+            let breaks = memchr::memchr2_iter(b'\n', b'\r', passed).filter(|&at| !passed[at..].starts_with(b"\r\n"));
+            lines[index] = line + breaks.count();
             last = (file, start, lines[index]);
         }
         lines
