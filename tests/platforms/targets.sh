@@ -53,7 +53,8 @@ compile_std() (
   rm -r "$work"
 )
 
-# Sets `emulator` to the words that run a platform's program on Linux x64.
+# Sets `emulator` to the words that run a platform's program on Linux x64. For Windows it also brings MinGW, which any
+# build needs.
 install_emulator() {
   case $1 in
     linux-arm64)
