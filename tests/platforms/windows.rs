@@ -27,7 +27,8 @@ fn stand_in() {
 /// A project in a folder with a space, with the tool behind `tool.cmd`.
 fn project(after: &str) -> Scratch {
     let (scratch, program) = (Scratch::new(), env::current_exe().unwrap());
-    let call = format!("@\"{}\" --ignored --exact windows::stand_in -- %* >NUL\r\n{after}\r\n", program.display());
+    let call =
+        format!("@\"{}\" --ignored --exact platforms::windows::stand_in -- %* >NUL\r\n{after}\r\n", program.display());
     scratch.write("my work/tool.cmd", call);
     scratch.write("my work/src/a.ll", TWO_FUNCTIONS);
     scratch.write("my work/a.obj", "the user's own");

@@ -1,6 +1,7 @@
 //! Commands as text: one that the user wrote as a line, one that we print, and response files.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// Splits it at spaces outside quotes. No shell sees it, so nothing is expanded.
@@ -111,9 +112,14 @@ pub fn with_response_files(command: &[String], directory: &Path) -> Vec<String> 
     expanded
 }
 
-/// MSBuild writes its response files in UTF-16.
+/// MSBuild writes its response files in UTF-16. None for a program, which follows an `@` in a batch file.
 pub(crate) fn read_text(path: &Path) -> Option<String> {
-    let bytes = path.is_file().then(|| fs::read(path))?.ok()?;
+    let (mut file, mut bytes) = (path.is_file().then(|| fs::File::open(path))?.ok()?, Vec::new());
+    file.by_ref().take(512).read_to_end(&mut bytes).ok()?;
+    if encoding_rs::UTF_8.decode(&bytes).0.contains('\0') {
+        return None;
+    }
+    file.read_to_end(&mut bytes).ok()?;
     Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
@@ -148,6 +154,11 @@ mod tests {
         fs::write(folder.path().join("inner"), b"\xff\xfe-\0g\0").unwrap();
         let words = with_response_files(&["cc".into(), "@outer".into()], folder.path());
         assert_eq!(words, ["cc", "-g", "-c", "@outer", "@missing"]);
+    }
+
+    #[test]
+    fn a_program_is_no_response_file() {
+        assert_eq!(read_text(&std::env::current_exe().unwrap()), None);
     }
 
     #[test]
