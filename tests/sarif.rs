@@ -20,7 +20,13 @@ fn past_the_limit_the_most_severe_results_stay_in_order_and_the_rest_are_counted
     let hints: String =
         (0..25_002).map(|n| format!("define void @f{n}() {{\n  ret void\nb:\n  ret void\n}}\n")).collect();
     let text = hints + "define void @last() {\n  br label %nowhere\n}\n";
-    let run = cyclens(&["check", "-", "--format", "sarif"]).stdin(text).run().expect_exit(1);
+    // An emulator takes minutes.
+    let run = cyclens(&["check", "-", "--format", "sarif"])
+        .stdin(text)
+        .cpu_seconds(600)
+        .wall_seconds(900)
+        .run()
+        .expect_exit(1);
     let log = run.json();
     let results = log["runs"][0]["results"].as_array().unwrap();
     assert_eq!((results.len(), &results[24_999]["ruleId"]), (25_000, &json!("undefined-name")));
