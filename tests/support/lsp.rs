@@ -163,7 +163,12 @@ impl Client {
     /// Opens a buffer that has no file, and returns its URI.
     pub fn open(&mut self, name: &str, text: &str) -> String {
         let uri = format!("file:///buffers/{name}");
-        self.open_uri(&uri, if name.ends_with(".mlir") { "mlir" } else { "llvm" }, text);
+        let language = match name.rsplit('.').next() {
+            Some("mlir") => "mlir",
+            Some("mir") => "llvm-mir",
+            _ => "llvm",
+        };
+        self.open_uri(&uri, language, text);
         uri
     }
 

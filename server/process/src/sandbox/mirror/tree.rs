@@ -170,10 +170,22 @@ impl Tree {
     }
 }
 
-/// A file or a link, and on Windows a junction.
+#[cfg(unix)]
 fn remove(place: &Path) -> io::Result<()> {
-    // Windows keeps the links of a file that is in use, but lets nobody write to it either.
-    fs::remove_file(place).or_else(|_| fs::remove_dir(place)).or_else(|error| cfg!(windows).then_some(()).ok_or(error))
+    fs::remove_file(place)
+}
+
+/// A file, a link or a junction. Removal frees a name only once its file is closed, and a hard link's file may be open
+/// in another sandbox, so it is renamed first.
+#[cfg(windows)]
+fn remove(place: &Path) -> io::Result<()> {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    static REMOVED: AtomicU64 = AtomicU64::new(0);
+    let aside = place.with_file_name(format!("~removed-{}", REMOVED.fetch_add(1, Ordering::Relaxed)));
+    // Windows keeps the links of a program that runs, but lets nobody write to it either.
+    _ = fs::rename(place, &aside).and_then(|()| fs::remove_file(&aside).or_else(|_| fs::remove_dir(&aside)));
+    Ok(())
 }
 
 fn is_tool(file: &Path, facts: &Metadata) -> bool {
