@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use cyclens_graph::{CycleForest, CycleId, Dominators, Graph, Node, Search};
-use cyclens_syntax::{BlockId, Name, NameId, Opcode, RegionId, Role, Tree};
+use cyclens_syntax::{BlockId, Name, NameId, Opcode, RegionId, Role, Tree, sieve};
 
 /// By region: None for a root, and for a region with one block and no edge.
 pub type Flows = Vec<Option<Arc<Flow>>>;
@@ -42,7 +42,7 @@ impl Flow {
         }
         let mut edges: Vec<Vec<Edge>> = vec![Vec::new(); tree.regions.len()];
         let mut faulty = Vec::new();
-        for (index, name) in tree.names.iter().enumerate().filter(|(_, name)| name.role == Role::Successor) {
+        for (index, name) in sieve(&tree.names, |name| name.role == Role::Successor) {
             let from = &tree[tree[name.op].block];
             match name.block() {
                 Some(to) => edges[from.region.index()].push(Edge {

@@ -29,15 +29,3 @@ impl Drop for ReleaseOnDrop {
         release();
     }
 }
-
-/// For a buffer that is about to be filled. Page faults are otherwise most of the time that reading a file takes.
-pub fn prefer_huge_pages<Byte>(_buffer: &mut [Byte]) {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        if let Some(aligned) = _buffer.get_mut(_buffer.as_ptr().align_offset(HUGE_PAGE)..) {
-            // SAFETY: the range lies within the buffer, and this advice changes none of its bytes.
-            unsafe { libc::madvise(aligned.as_mut_ptr().cast(), size_of_val(aligned), libc::MADV_HUGEPAGE) };
-        }
-    }
-}

@@ -4,6 +4,7 @@ mod closing;
 
 use crate::builder::reuse::Earlier;
 use crate::language::Language;
+use crate::lexer::ByteSet;
 use crate::llvm;
 use crate::mir;
 use crate::mlir;
@@ -48,8 +49,12 @@ pub fn reread_item(text: &Text, language: Language, earlier: Option<Earlier>) ->
 pub fn guess_item_start(text: &str, from: usize, language: Language) -> usize {
     let mut line = next_line(text, from);
     while line < text.len() {
-        let head = line_head(text, line).trim_start();
+        // Most lines are indented, and name a result.
+        let indent = ByteSet::SPACE.run_end(text.as_bytes(), line) - line;
+        let is_code = indent > 0 && text.as_bytes().get(line + indent) == Some(&b'%');
+        let head = if is_code { "" } else { line_head(text, line).trim_start() };
         let likely = match language {
+            _ if is_code => false,
             Language::Llvm => llvm::begins_item(head) || head.starts_with("# *** IR Dump "),
             Language::Mir => mir::begins_item(head),
             Language::Mlir => mlir::begins_item(head),

@@ -22,6 +22,7 @@ pub mod names;
 mod phrase;
 mod predecessors;
 pub mod prints;
+mod sieve;
 mod text;
 mod tree;
 
@@ -37,5 +38,6 @@ pub use lexer::{Token, TokenKind};
 pub use model::*;
 pub use phrase::{Phrase, Piece, Pieces};
 pub use predecessors::PredecessorList;
+pub use sieve::sieve;
 pub use text::{Span, Text, line_end, line_start, next_line};
 pub use tree::Tree;

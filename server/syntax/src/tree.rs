@@ -8,11 +8,12 @@ use crate::directives::Directive;
 use crate::language::Language;
 use crate::lexer::{Token, TokenKind};
 use crate::model::{
-    Block, BlockId, Clash, LowNumber, ModuleBrace, Name, NameId, NameKind, Op, OpId, Origin, Region, RegionId, Role,
-    Symbol, SymbolId, SyntaxError, Value, ValueId,
+    Block, BlockId, Clash, LowNumber, ModuleBrace, Name, NameId, NameKind, Op, OpId, Opcode, Origin, Region, RegionId,
+    Role, Symbol, SymbolId, SyntaxError, Value, ValueId,
 };
 use crate::names;
 use crate::phrase::Phrase;
+use crate::sieve::sieve;
 use crate::text::{Span, Text};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,6 +102,23 @@ impl Tree {
         }
     }
 
+    /// The ops with some opcodes, at any depth.
+    #[inline]
+    pub fn ops_with(&self, is_wanted: impl Fn(Opcode) -> bool) -> impl Iterator<Item = OpId> {
+        sieve(&self.ops, move |op| is_wanted(op.opcode)).map(|(index, _)| OpId::new(index))
+    }
+
+    /// The names that use a value which has a definition, each with that value.
+    #[inline(always)]
+    pub fn uses(&self) -> impl Iterator<Item = (NameId, &Name, ValueId)> {
+        let is_use = |name: &Name| {
+            (name.kind == NameKind::Value)
+                & matches!(name.role, Role::Use | Role::Callee)
+                & (name.target != Name::UNRESOLVED)
+        };
+        sieve(&self.names, is_use).map(|(index, name)| (NameId::new(index), name, ValueId::new(name.target as usize)))
+    }
+
     /// A region's own blocks, the entry first.
     #[inline]
     pub fn blocks_of(&self, region: RegionId) -> &[BlockId] {
@@ -116,6 +134,7 @@ impl Tree {
     }
 
     /// The last op of a block, if it has any.
+    #[inline]
     pub fn last_op(&self, block: BlockId) -> Option<OpId> {
         let last = self[block].ops.iter().next_back()?;
         self.ancestors(last).find(|&op| self[op].block == block)
@@ -179,6 +198,7 @@ impl Tree {
     }
 
     /// The name of the function or pointer that an op calls.
+    #[inline]
     pub fn callee(&self, op: OpId) -> Option<&Name> {
         self.names_of(op).iter().find(|name| name.role == Role::Callee)
     }

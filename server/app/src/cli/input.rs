@@ -9,14 +9,13 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use cyclens_debug::disassembler::{Binary, Failure};
 use cyclens_process::Cancel;
-use cyclens_process::own_memory;
 use encoding_rs::{Encoding, UTF_8};
 use rayon::prelude::*;
 
 use crate::size_limit::SIZE_LIMIT;
 
 const TOO_LARGE: &str = "it is larger than the limit of 1 GiB";
-const PIECE: usize = 4 << 20;
+const PIECE: usize = 1 << 20;
 
 pub struct Input {
     pub text: String,
@@ -132,7 +131,6 @@ fn looks_binary(head: &[u8]) -> bool {
 fn read_all(stream: impl Read, expected_size: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected_size as usize)?;
-    own_memory::prefer_huge_pages(bytes.spare_capacity_mut());
     let mut limited = stream.take(SIZE_LIMIT);
     limited.read_to_end(&mut bytes)?;
     ensure!(limited.limit() > 0 || limited.into_inner().read(&mut [0])? == 0, TOO_LARGE);
@@ -142,7 +140,6 @@ fn read_all(stream: impl Read, expected_size: u64) -> Result<Vec<u8>> {
 /// Copying a large file and faulting its pages in takes as long as a fifth of the rest, so every thread does a share.
 fn read_in_pieces(path: &Path, size: u64) -> Result<Vec<u8>> {
     let mut bytes = vec![0; size as usize];
-    own_memory::prefer_huge_pages(&mut bytes);
     bytes.par_chunks_mut(PIECE).enumerate().try_for_each(|(index, piece)| {
         let mut file = File::open(path)?;
         file.seek(SeekFrom::Start((index * PIECE) as u64))?;

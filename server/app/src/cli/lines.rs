@@ -1,6 +1,8 @@
 //! Byte offsets as the lines and columns that the command line prints.
 
 use cyclens_syntax::line_start;
+use memchr::memchr_iter;
+use rayon::prelude::*;
 use serde::Serialize;
 
 /// Both start at 1, and a column counts characters unless the user asks otherwise.
@@ -42,7 +44,7 @@ impl Places {
         let (mut passed, mut place) = (0, LineColumn { line: 1, column: 1 });
         let advance = |offset: usize| {
             let (rest, length) = (&text[passed..], offset - passed);
-            let line_breaks = ropey::str_utils::byte_to_line_idx(rest, length);
+            let line_breaks = line_breaks(rest, length);
             let start = if line_breaks > 0 { line_start(rest, length) } else { 0 };
             let column = unit.length(&rest[start..length]) + if line_breaks > 0 { 1 } else { place.column };
             (passed, place) = (offset, LineColumn { line: place.line + line_breaks, column });
@@ -57,6 +59,17 @@ impl Places {
     }
 }
 
+/// How many lines end in the first `length` bytes.
+fn line_breaks(text: &str, length: usize) -> usize {
+    const PIECE: usize = 1 << 18;
+    let count = |(index, piece): (usize, &[u8])| {
+        let is_alone = |at: &usize| text.as_bytes().get(index * PIECE + at + 1) != Some(&b'\n');
+        memchr_iter(b'\n', piece).count() + memchr_iter(b'\r', piece).filter(is_alone).count()
+    };
+    let bytes = &text.as_bytes()[..length];
+    if length <= PIECE { count((0, bytes)) } else { bytes.par_chunks(PIECE).enumerate().map(count).sum() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -68,5 +81,13 @@ mod tests {
         let places = Places::new(text, offsets);
         let found = offsets.map(|offset| (places.get(offset).line, places.get(offset).column));
         assert_eq!(found, [(4, 2), (2, 5), (1, 1), (3, 1), (2, 3)]);
+    }
+
+    #[test]
+    fn a_line_break_counts_once_wherever_a_long_text_is_cut() {
+        for indent in 0..3 {
+            let text = format!("{}{}!", " ".repeat(indent), "x\r\n".repeat(200_000));
+            assert_eq!(Places::new(&text, [text.len()]).get(text.len()), LineColumn { line: 200_001, column: 2 });
+        }
     }
 }

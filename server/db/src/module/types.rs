@@ -1,6 +1,6 @@
 //! The mismatches of types that only the rest of a module can show.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -64,7 +64,7 @@ impl Module<'_> {
     fn recheck(self, item: ItemRef) -> Recheck {
         let (code, recorder) = (item.code_in_passing(), Recorder { module: self, consulted: RefCell::default() });
         let mut mismatches = Typing::new(&code.tree, Some(&recorder)).mismatches;
-        let reported: HashSet<_> = code.typing().mismatches.iter().map(|mismatch| mismatch.op).collect();
+        let reported = LazyCell::new(|| code.typing().mismatches.iter().map(|it| it.op).collect::<HashSet<_>>());
         mismatches.retain(|mismatch| !reported.contains(&mismatch.op));
         Recheck { consulted: recorder.consulted.into_inner(), mismatches: mismatches.into() }
     }

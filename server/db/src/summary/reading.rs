@@ -4,7 +4,7 @@ use cyclens_ir::code::Code;
 use cyclens_ir::gpu::signs::Signs;
 use cyclens_syntax::llvm::WrittenType;
 use cyclens_syntax::names::key;
-use cyclens_syntax::{Linkage, Name, NameKind, Origin, Role, Symbol, SymbolId, SymbolKind, Tree};
+use cyclens_syntax::{Linkage, Name, NameKind, Origin, Role, Symbol, SymbolId, SymbolKind, Tree, sieve};
 
 use super::{BySignature, Definition, NodeName, Nodes, Reference, Summary};
 
@@ -21,9 +21,15 @@ impl Summary {
         let (mut references, mut indirect_calls) = (Vec::new(), Vec::new());
         let node_count = tree.symbols.len() - index_of_symbol.iter().flatten().count();
         let (mut defined, mut scope_edges) = (Vec::with_capacity(node_count), Vec::with_capacity(2 * node_count));
-        let mut used = Vec::with_capacity(tree.names.len() - node_count);
+        let (mut used, mut highest_used) = (Vec::with_capacity(tree.names.len() - node_count), 0);
         let is_all_top_level = !tree.has_code();
-        for name in &tree.names {
+        // Most names are linked within their function.
+        let is_local = |name: &Name| {
+            matches!(name.kind, NameKind::Value | NameKind::Block)
+                & !name.is_unlinked()
+                & !matches!(name.role, Role::Callee | Role::Address)
+        };
+        for (_, name) in sieve(&tree.names, |name| !is_local(name)) {
             match (name.kind, name.node_number()) {
                 (_, Some(number)) => {
                     let node = NodeName { number, start: name.span.start };
@@ -32,7 +38,12 @@ impl Summary {
                     {
                         scope_edges.extend(defined.last().map(|from: &NodeName| (from.number, number)));
                     }
-                    if name.is_definition() { defined.push(node) } else { used.push(node) }
+                    if name.is_definition() {
+                        defined.push(node);
+                    } else {
+                        used.push(node);
+                        highest_used = highest_used.max(number);
+                    }
                 }
                 (NameKind::Value, _) if name.role == Role::Callee && name.value().is_some() => {
                     let owner = owner(tree, name).and_then(|symbol| index_of_symbol[symbol.index()]);
@@ -44,7 +55,6 @@ impl Summary {
                 _ => {}
             }
         }
-        let highest_used = used.iter().map(|node| node.number).max().unwrap_or(0);
         Summary {
             definitions: definitions.into(),
             references: references.into(),
@@ -91,7 +101,8 @@ fn definitions(code: &Code) -> (Vec<Definition>, Vec<Option<u32>>) {
         }
     }
     // A value at the top level of an MLIR module may be used in a later item, or an earlier one.
-    let top_level = tree.values.iter().filter(|value| match value.origin {
+    let values = if tree.language.has_top_level_code() { &tree.values[..] } else { &[] };
+    let top_level = values.iter().filter(|value| match value.origin {
         Origin::Result(op) => tree.parent_op(op).is_none(),
         Origin::Argument(block) => tree[tree[block].region].parent.is_none(),
         Origin::Parameter(_) => false,

@@ -24,7 +24,9 @@ impl Signs {
     pub fn of(tree: &Tree) -> Signs {
         let mut signs = Signs::default();
         match tree.language {
-            Language::Llvm => tree.op_ids().for_each(|op| signs.note_llvm(tree, op)),
+            Language::Llvm => {
+                tree.ops_with(|it| (it == Opcode::Entity) | it.is_call()).for_each(|op| signs.note_llvm(tree, op))
+            }
             Language::Mlir => tree.op_ids().for_each(|op| signs.note_mlir(tree, op)),
             Language::Mir => {}
         }
@@ -59,7 +61,7 @@ impl Signs {
                 let header = tree.symbol_of(op).filter(|&it| tree[it].is_kernel).and_then(|_| llvm::header(tree, op));
                 self.imply(header.and_then(|header| Target::of_name(header.calling_convention(&tree.text)?)));
             }
-            Opcode::Entity if tree.op_name(op) == "target" => {
+            Opcode::Entity if tree.text.as_bytes()[tree[op].name.range()] == *b"target" => {
                 let mut words = tree.phrase(tree[op].span).words().skip(1);
                 let triple = (words.next() == Some("triple")).then(|| words.nth(1)).flatten();
                 let triple = triple.map(|quoted| quoted.trim_matches('"')).filter(|triple| !triple.is_empty());

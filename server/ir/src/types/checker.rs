@@ -74,11 +74,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The type with no name that stands for another. Unknown where that cannot be told.
-    #[inline]
+    #[inline(always)]
     pub fn resolved(&self, ty: WrittenType) -> Type {
         if ty.id.kind() == TypeKind::Named { self.resolved_part(self.part(ty)).id } else { ty.id }
     }
 
+    #[cold]
     fn resolved_part(&self, part: SpelledType<'a>) -> SpelledType<'a> {
         self.definitions().map_or(SpelledType::implied(Type::UNKNOWN), |environment| part.resolved(environment))
     }

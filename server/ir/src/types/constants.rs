@@ -12,7 +12,7 @@ use super::parts::SpelledType;
 use crate::wording;
 
 impl<'a> Checker<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&self, value: ValueId) -> SpelledType<'a> {
         let unknown = SpelledType::implied(Type::UNKNOWN);
         match self.tree[value].origin {
@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn local(&self, operand: &Operand) -> Checked {
         let Some(name) = operand.name.map(|name| &self.tree[name]) else { return Ok(()) };
         match name.value() {
@@ -47,6 +47,7 @@ impl<'a> Checker<'a> {
         }
     }
 
+    #[cold]
     fn misused(&self, operand: &Operand, value: ValueId) -> Checked {
         let (defined, used) = (self.value_type(value), self.part(operand.ty));
         // A call's named type may be that of its callee.

@@ -140,13 +140,16 @@ impl Checker<'_> {
     fn fast_math(&self, instruction: Instruction) -> Checked {
         let result = instruction.result_type();
         let is_other = matches!(result.id.kind(), TypeKind::Integer | TypeKind::Pointer | TypeKind::Void);
-        let has_flags = is_other && !instruction.flags_span().is_empty();
         // Such flags come first.
-        let flag =
-            has_flags.then(|| instruction.flags().next()).flatten().filter(|it| llvm::is_fast_math_flag(it.name));
-        let Some(flag) = flag else { return Ok(()) };
-        let message = format!("`{}` needs a floating-point result, not {}.", flag.name, self.part(result).shown());
-        Err(self.mismatch(flag.span, message).into())
+        let flags = instruction.flags_span();
+        let length = self.tree[flags].bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+        let flag = Span { end: flags.start + length as u32, ..flags };
+        if !is_other || flag.is_empty() || !llvm::is_fast_math_flag(&self.tree[flag]) {
+            return Ok(());
+        }
+        let message =
+            format!("`{}` needs a floating-point result, not {}.", &self.tree[flag], self.part(result).shown());
+        Err(self.mismatch(flag, message).into())
     }
 
     fn access(&self, instruction: Instruction, pointer: &Operand, value: llvm::WrittenType) -> Checked {
@@ -203,8 +206,10 @@ impl Checker<'_> {
         if written.id.kind() == TypeKind::Function {
             self.arguments(call, self.part(written))?;
         }
-        let may_be_aligned =
-            |it: &&Operand| self.tree[Span { start: it.ty.span.end, end: it.span.start }].contains("align");
+        let may_be_aligned = |it: &&Operand| {
+            let attributes = &self.tree[Span { start: it.ty.span.end, end: it.span.start }];
+            attributes.as_bytes().array_windows().any(|word| word == b"align")
+        };
         for attribute in call.arguments.iter().filter(may_be_aligned).flat_map(|it| it.attributes(&self.tree.text)) {
             if let ("align", Some(value)) = (attribute.name, attribute.value_span) {
                 self.alignment(value)?;

@@ -1,7 +1,7 @@
 //! HLSL's resource handles, and the `NonUniformResourceIndex` markers that reach their indices.
 
 use cyclens_syntax::llvm::{Operand, Type};
-use cyclens_syntax::{OpId, Span, Tree, ValueId};
+use cyclens_syntax::{OpId, Opcode, Span, Tree, ValueId};
 
 use super::{Dependence, ValueGraph, edges_of};
 
@@ -55,7 +55,9 @@ impl Resources {
             return None;
         }
         let (mut handles, mut markers) = (Vec::new(), Vec::new());
-        for (op, (target, intrinsic)) in tree.op_ids().filter_map(|op| Some((op, intrinsic(tree, op)?))) {
+        for (op, (target, intrinsic)) in
+            tree.ops_with(Opcode::is_call).filter_map(|op| Some((op, intrinsic(tree, op)?)))
+        {
             if intrinsic == "nonuniformindex" {
                 markers.extend(tree.results(op).map(|marker| (marker, target)));
             } else if let Some(call) = tree.instruction(op).and_then(|instruction| instruction.call()) {

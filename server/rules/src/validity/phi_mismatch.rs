@@ -35,7 +35,7 @@ const MOST_COMPARED: usize = 64;
 pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
     let mut incoming = Vec::new();
-    for op in tree.op_ids().filter(|&op| tree[op].opcode == Opcode::Phi && !tree[op].damaged) {
+    for op in tree.ops_with(|opcode| opcode == Opcode::Phi).filter(|&op| !tree[op].damaged) {
         let block = tree[op].block;
         let before = tree.ops[tree[block].ops.start.index()..op.index()].last();
         if before.is_some_and(|before| !matches!(before.opcode, Opcode::Phi | Opcode::Unknown | Opcode::DebugRecord)) {

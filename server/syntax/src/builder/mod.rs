@@ -7,6 +7,8 @@ pub mod reuse;
 
 use std::hash::BuildHasher;
 
+use memchr::memmem;
+
 use self::checkpoints::checkpoint;
 use crate::banner::{Contents, end_of_snapshot};
 use crate::boundary::{Boundary, BoundaryKind, boundary_kind};
@@ -21,13 +23,15 @@ use crate::text::{Span, Text, line_end, line_head, line_start, next_line};
 use crate::tree::Tree;
 
 const OPS_PER_CHECKPOINT: usize = 1024;
+/// A function's end is looked for this many times as far as has been read. A wrong guess then costs little.
+const MOST_GROWTH: usize = 32;
 
 pub(crate) struct Builder {
     pub tree: Tree,
     /// The blocks of the regions that are open, outermost first.
     open_blocks: Vec<BlockId>,
-    /// How many ops the text would hold if it were all one item.
-    likely_ops: usize,
+    /// The item's, and all after it.
+    text: Text,
 }
 
 /// A region that is being read.
@@ -63,16 +67,34 @@ impl Builder {
             held_until: 0,
             parsed_values: 0,
         };
-        Builder { tree, open_blocks: Vec::new(), likely_ops: 0 }
+        Builder { tree, open_blocks: Vec::new(), text: Text::default() }
     }
 
-    /// Makes room for more ops in few, large steps, since growing the tables costs a tenth of the reading.
-    fn reserve(&mut self, most: usize) {
+    /// Makes room for the rest of a large function at once, since growing the tables costs a tenth of the reading.
+    #[cold]
+    fn reserve_rest(&mut self, read: usize) {
         let tree = &mut self.tree;
-        if tree.ops.capacity() >= tree.ops.len() + OPS_PER_CHECKPOINT {
-            return;
+        let Some(function) = tree.regions.last().and_then(|it| tree.ancestors(it.parent?).last()) else { return };
+        let start = tree[function].span.start as usize;
+        let closing = format!("\n{}}}", &self.text[line_start(&self.text, start)..start]);
+        let near = self.text.as_bytes().get(read..self.text.len().min(MOST_GROWTH * read)).unwrap_or_default();
+        let rest = memmem::find(near, closing.as_bytes()).unwrap_or(near.len());
+        fn grow<Row>(table: &mut Vec<Row>, factor: f64) {
+            table.reserve_exact((table.len() as f64 * factor) as usize);
         }
-        let ops = self.likely_ops.saturating_sub(tree.ops.len()).min(most);
+        let factor = 1.15 * rest as f64 / read as f64;
+        grow(&mut tree.ops, factor);
+        grow(&mut tree.values, factor);
+        grow(&mut tree.names, factor);
+        grow(&mut tree.blocks, factor);
+        grow(&mut tree.llvm.details, factor);
+        grow(&mut tree.llvm.operands, factor);
+    }
+
+    /// Takes the boundary that the text starts with, if any, and gives a lexer for what follows it.
+    pub fn start<'a>(&mut self, text: &'a Text) -> Lexer<'a> {
+        const BYTES_PER_OP: usize = 40;
+        let (tree, ops) = (&mut self.tree, OPS_PER_CHECKPOINT.min(text.len() / BYTES_PER_OP));
         tree.ops.reserve(ops);
         tree.values.reserve(ops);
         tree.names.reserve(5 * ops);
@@ -81,13 +103,7 @@ impl Builder {
             tree.llvm.details.reserve(ops);
             tree.llvm.operands.reserve(2 * ops);
         }
-    }
-
-    /// Takes the boundary that the text starts with, if any, and gives a lexer for what follows it.
-    pub fn start<'a>(&mut self, text: &'a str) -> Lexer<'a> {
-        const BYTES_PER_OP: usize = 40;
-        self.likely_ops = text.len() / BYTES_PER_OP;
-        self.reserve(OPS_PER_CHECKPOINT);
+        self.text = text.clone();
         let mut lexer = Lexer::new(text);
         lexer.skip_space();
         let start = lexer.position;
@@ -149,12 +165,15 @@ impl Builder {
         id
     }
 
+    #[inline(always)]
     pub fn open_op(&mut self, region: &mut OpenRegion, start: u32, opcode: Opcode) -> OpId {
         let span = Span { start, end: start };
         let block = region.block.unwrap_or_else(|| self.open_block(region, span, None));
         let id = OpId::new(self.tree.ops.len());
         if (id.index() + 1).is_multiple_of(OPS_PER_CHECKPOINT) {
-            self.reserve(32 * id.index());
+            if id.index() < OPS_PER_CHECKPOINT {
+                self.reserve_rest(start as usize);
+            }
             checkpoint();
         }
         let names = IdRange::<NameId>::empty_at(self.tree.names.len());
@@ -163,6 +182,7 @@ impl Builder {
         id
     }
 
+    #[inline(always)]
     pub fn close_op(&mut self, id: OpId, end: u32) {
         let tree = &mut self.tree;
         let after = OpId::new(tree.ops.len());
@@ -179,8 +199,7 @@ impl Builder {
 
     #[inline]
     pub fn name(&mut self, span: Span, op: OpId, kind: NameKind, role: Role) -> NameId {
-        let name = Name { span, op, kind, role, uncertain: false, qualified: false, target: Name::UNRESOLVED };
-        self.tree.names.push(name);
+        self.tree.names.push(Name::unresolved(span, op, kind, role));
         NameId::new(self.tree.names.len() - 1)
     }
 

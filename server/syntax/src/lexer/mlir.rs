@@ -157,7 +157,7 @@ impl Lexer<'_> {
         self.mlir_name_end(self.position).map_or((TokenKind::Invalid, self.position + 1), |end| (kind, end))
     }
 
-    fn quoted(&self, quote: usize, kind: TokenKind) -> (TokenKind, usize) {
+    pub(crate) fn quoted(&self, quote: usize, kind: TokenKind) -> (TokenKind, usize) {
         let bytes = self.text.as_bytes();
         let mut from = quote + 1;
         loop {

@@ -1,13 +1,15 @@
 //! Text to tokens, in each language.
 
 mod byte_set;
+mod digits;
 mod llvm;
 mod mir;
 mod mlir;
 mod scanner;
 mod token;
 
-pub(crate) use byte_set::{ByteSet, leading_number};
+pub(crate) use byte_set::{ByteSet, chunk_at};
+pub(crate) use digits::{leading_number, whole_number};
 pub(crate) use llvm::word_after_number;
 pub(crate) use mlir::{compares, is_unbalanced};
 pub(crate) use scanner::Lexer;

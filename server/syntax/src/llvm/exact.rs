@@ -2,7 +2,7 @@
 
 use std::mem::swap;
 
-use super::grammar::{GrammarCursor, GrammarFault, Missing, Read};
+use super::grammar::{GrammarCursor, GrammarFault, Head, Missing, Read};
 use super::parser::Parser;
 use super::resolve::Numbering;
 use crate::builder::OpenRegion;
@@ -10,7 +10,7 @@ use crate::language::Language;
 use crate::lexer::{Token, TokenKind, tokens};
 use crate::model::typed::Details;
 use crate::model::types::{Type, TypeKind};
-use crate::model::{NameId, NameKind, OpId, Opcode, Origin, Role};
+use crate::model::{Name, NameId, NameKind, OpId, Opcode, Origin, Role};
 use crate::text::Span;
 use crate::tree::Tree;
 
@@ -24,15 +24,22 @@ struct Exact {
     has_unclear_result: bool,
 }
 
+/// What comes after some code that has been read.
+#[derive(Clone, Copy)]
+struct Next {
+    /// The end of that code.
+    read_to: usize,
+    start: usize,
+    head: Option<Head>,
+}
+
 /// The lengths of the tables that the grammar adds to.
 #[derive(Clone, Copy)]
 struct Lengths([usize; 4]);
 
 impl GrammarCursor<'_> {
-    /// Borrows the tree's tables, or gives them back.
-    #[inline(always)]
+    /// Borrows the tree's tables that only the grammar adds to, or gives them back.
     fn swap_tables(&mut self, tree: &mut Tree) {
-        swap(&mut self.names, &mut tree.names);
         swap(&mut self.operands, &mut tree.llvm.operands);
         swap(&mut self.mentions, &mut tree.llvm.mentions);
         swap(&mut self.unknown_words, &mut tree.llvm.unknown_words);
@@ -43,6 +50,11 @@ impl GrammarCursor<'_> {
         Lengths([self.names.len(), self.operands.len(), self.mentions.len(), self.unknown_words.len()])
     }
 
+    #[inline(always)]
+    fn next(&mut self) -> Next {
+        Next { read_to: self.end, start: self.at, head: self.head() }
+    }
+
     fn rewind(&mut self, Lengths([names, operands, mentions, unknown_words]): Lengths) {
         self.names.truncate(names);
         self.operands.truncate(operands);
@@ -50,13 +62,17 @@ impl GrammarCursor<'_> {
         self.unknown_words.truncate(unknown_words);
     }
 
-    #[inline(always)]
     fn statement(&mut self, row: &mut Details) -> Read<Exact> {
         let mut result = None;
         if self.byte() == b'%' {
             result = self.name(NameKind::Value, Role::Definition)?;
             self.expect(b'=')?;
         }
+        self.statement_after(result, row)
+    }
+
+    #[inline(always)]
+    fn statement_after(&mut self, result: Option<NameId>, row: &mut Details) -> Read<Exact> {
         let (opcode, name) = self.opcode()?;
         self.instruction(opcode, row)?;
         // Before LLVM 3.7, `void (i32)*` was the callee's type.
@@ -80,44 +96,67 @@ impl Parser<'_> {
         if matches!(self.token.kind, TokenKind::End | TokenKind::CloseBrace) {
             return;
         }
-        self.grammar.restart(self.token.span.start as usize);
-        let mut read_to = None;
-        loop {
-            if let Some(span) = self.grammar.label() {
+        let first = self.token.span.start as usize;
+        self.grammar.restart(first);
+        self.grammar.op = Some(function);
+        self.grammar.swap_tables(&mut self.out.tree);
+        let mut next = self.grammar.next();
+        while let Next { start, head: Some(head), .. } = next {
+            next = if let Head::Label(span) = head {
                 let label =
                     self.out.name(Span { end: span.end - 1, ..span }, function, NameKind::Block, Role::Definition);
                 self.out.open_block(region, span, Some(label));
-            } else if let Some(next) = self.reuse.take_over(&mut self.out, region, self.grammar.at as u32) {
-                self.grammar.restart(next as usize);
-            } else if self.exact_instruction(region, numbering).is_none() {
-                break;
-            }
-            read_to = Some(self.grammar.end);
+                self.grammar.next()
+            } else if start >= self.reuse.due as usize && self.take_over(region, start) {
+                self.grammar.next()
+            } else {
+                let Some(next) = self.exact_instruction(start, head, region, numbering) else { break };
+                next
+            };
         }
-        if let Some(end) = read_to {
-            self.resume_after(end);
+        self.grammar.swap_tables(&mut self.out.tree);
+        if next.read_to > first {
+            self.resume_after(next.read_to);
         }
+    }
+
+    /// Skips the instructions from `start` that the function had before an edit, if there are any.
+    fn take_over(&mut self, region: &mut OpenRegion, start: usize) -> bool {
+        self.grammar.swap_tables(&mut self.out.tree);
+        let next = self.reuse.take_over(&mut self.out, region, start as u32);
+        self.grammar.swap_tables(&mut self.out.tree);
+        next.map(|next| self.grammar.restart(next as usize)).is_some()
     }
 
     /// Something else must clearly begin after it.
     #[inline(always)]
-    fn exact_instruction(&mut self, region: &mut OpenRegion, numbering: &mut Numbering) -> Option<()> {
+    fn exact_instruction(
+        &mut self,
+        start: usize,
+        head: Head,
+        region: &mut OpenRegion,
+        numbering: &mut Numbering,
+    ) -> Option<Next> {
         let (cursor, mut row) = (&mut self.grammar, Details::default());
-        let (start, first_name) = (cursor.at, NameId::new(self.out.tree.names.len()));
-        cursor.op = Some(OpId::new(self.out.tree.ops.len()));
-        cursor.swap_tables(&mut self.out.tree);
-        let mark = cursor.mark();
-        let exact = cursor.statement(&mut row).ok();
-        let exact = exact.filter(|it| (it.gives_value || it.result.is_none()) && cursor.at_next_instruction());
-        if exact.is_none() {
+        let (op, first_name) = (OpId::new(self.out.tree.ops.len()), NameId::new(self.out.tree.names.len()));
+        cursor.op = Some(op);
+        swap(&mut cursor.names, &mut self.out.tree.names);
+        let (mark, mut result) = (cursor.mark(), None);
+        if let Head::Result(span) = head {
+            cursor.names.push(Name::unresolved(span, op, NameKind::Value, Role::Definition));
+            result = Some(first_name);
+        }
+        let exact = cursor.statement_after(result, &mut row).ok().filter(|it| it.gives_value || it.result.is_none());
+        let read = exact.map(|exact| (exact, cursor.next())).filter(|(_, next)| next.head.is_some());
+        if read.is_none() {
             cursor.rewind(mark);
         }
-        cursor.swap_tables(&mut self.out.tree);
-        let (end, exact) = (cursor.end, exact?);
+        swap(&mut cursor.names, &mut self.out.tree.names);
+        let (exact, next) = read?;
         self.op = self.out.open_op(region, start as u32, exact.opcode);
         let op = self.out.op_mut(self.op);
         (op.name, op.names.start) = (exact.name, first_name);
-        self.out.close_op(self.op, end as u32);
+        self.out.close_op(self.op, next.read_to as u32);
         self.keep(row);
         if exact.gives_value {
             self.out.value(exact.result, Origin::Result(self.op));
@@ -129,7 +168,7 @@ impl Parser<'_> {
         if exact.opcode.is_terminator() {
             region.block = None;
         }
-        Some(())
+        Some(next)
     }
 
     /// Runs the grammar on an instruction whose end was found by its shape, for its operands or its fault.

@@ -73,7 +73,7 @@ impl Parser<'_> {
 
 #[inline(always)]
 fn node(span: Span, op: OpId, role: Role, number: u32) -> Name {
-    Name { span, op, kind: NameKind::Node, role, uncertain: false, qualified: false, target: number }
+    Name { target: number, ..Name::unresolved(span, op, NameKind::Node, role) }
 }
 
 /// The name and the number of `!7 =`.

@@ -1,13 +1,15 @@
 //! Numbers a function's unnamed values and blocks, and links each local name to its definition.
 
+use std::cell::Cell;
 use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashMapExt};
 
 use crate::language::Language;
-use crate::lexer::leading_number;
+use crate::lexer::whole_number;
 use crate::model::{BlockId, Clash, LowNumber, Name, NameId, NameKind, OpId, Origin, RegionId, Role, ValueId};
 use crate::names::{Key, key, number_key};
+use crate::sieve::sieve;
 use crate::text::Span;
 use crate::tree::Tree;
 
@@ -62,10 +64,16 @@ pub(super) fn function(
     values.for_each(|value| locals.define(tree, Local::Value(value)));
     let by_key = locals.index_others(tree);
     locals.others = Vec::new();
-    let names = &mut tree.names[tree.ops[op.index()].names.start.index()..];
-    let mut keyed: Vec<(&mut Name, Key)> = Vec::with_capacity(2 * by_key.len());
-    for name in names {
-        keyed.extend(locals.resolve_in_order(name));
+    let first = tree[op].names.start.index();
+    let is_use = |name: &Name| {
+        let may_be_value = (name.kind == NameKind::Type) & name.uncertain;
+        (matches!(name.kind, NameKind::Value | NameKind::Block) | may_be_value)
+            & !matches!(name.role, Role::Definition | Role::Address)
+    };
+    let names = Cell::from_mut(&mut tree.names[first..]).as_slice_of_cells();
+    let mut keyed: Vec<(&Cell<Name>, Key)> = Vec::with_capacity(2 * by_key.len());
+    for (_, name) in sieve(names, |name| is_use(&name.get())) {
+        keyed.extend(locals.resolve_in_order(name).map(|key| (name, key)));
     }
     for (name, key) in keyed {
         if let Some(local) = by_key.get(&key) {
@@ -75,6 +83,7 @@ pub(super) fn function(
 }
 
 impl Locals<'_> {
+    #[inline(always)]
     fn define(&mut self, tree: &mut Tree, local: Local) {
         let name = local.name(tree);
         if let (Some(name), Local::Block(block)) = (name, local) {
@@ -115,10 +124,7 @@ impl Locals<'_> {
     /// The N of `%N` or of the label `N:`.
     #[inline(always)]
     fn number(&self, name: Span) -> Option<u32> {
-        let digits =
-            Some(self.after_sigil(name)).filter(|&at| self.text.as_bytes().get(at).is_some_and(u8::is_ascii_digit))?;
-        let (number, end) = leading_number(self.text.as_bytes(), digits);
-        u32::try_from(number).ok().filter(|_| end == name.end as usize)
+        whole_number(self.text.as_bytes(), self.after_sigil(name)..name.end as usize)
     }
 
     /// Of a name that is no number.
@@ -141,22 +147,16 @@ impl Locals<'_> {
         by_key
     }
 
-    /// A local name that is none of `in_order` comes back with its key.
-    #[inline]
-    fn resolve_in_order<'n>(&self, name: &'n mut Name) -> Option<(&'n mut Name, Key)> {
-        let may_be_value = name.kind == NameKind::Type && name.uncertain;
-        let is_local = matches!(name.kind, NameKind::Value | NameKind::Block) || may_be_value;
-        if !is_local || matches!(name.role, Role::Definition | Role::Address) {
-            return None;
+    /// Gives the key of a name that is none of `in_order`.
+    #[inline(always)]
+    fn resolve_in_order(&self, name: &Cell<Name>) -> Option<Key> {
+        let span = name.get().span;
+        let Some(number) = self.number(span) else { return Some(self.word_key(span)) };
+        if self.numbering == Numbering::Guessed {
+            name.update(|name| Name { uncertain: true, ..name });
         }
-        let (span, number) = (name.span, self.number(name.span));
-        name.uncertain |= number.is_some() && self.numbering == Numbering::Guessed;
-        match number.and_then(|number| self.in_order.get(number as usize)) {
-            Some(local) => local.link(name),
-            None => {
-                return Some((name, number.map_or_else(|| self.word_key(span), |it| number_key(it, NameKind::Value))));
-            }
-        }
+        let Some(local) = self.in_order.get(number as usize) else { return Some(number_key(number, NameKind::Value)) };
+        local.link(name);
         None
     }
 }
@@ -173,14 +173,14 @@ impl Local {
         tree.clashes.extend(first.name(tree).zip(self.name(tree)).map(|(first, second)| Clash { first, second }));
     }
 
-    #[inline]
-    fn link(self, name: &mut Name) {
-        match (self, name.kind) {
-            (Local::Value(value), NameKind::Value | NameKind::Type) => {
-                (name.kind, name.target) = (NameKind::Value, value.index() as u32);
-            }
-            (Local::Block(block), NameKind::Block) => name.target = block.index() as u32,
-            _ => {}
+    #[inline(always)]
+    fn link(self, name: &Cell<Name>) {
+        let (kind, index) = match self {
+            Local::Value(value) => (NameKind::Value, value.index()),
+            Local::Block(block) => (NameKind::Block, block.index()),
+        };
+        if (kind == NameKind::Block) == (name.get().kind == NameKind::Block) {
+            name.update(|name| Name { kind, target: index as u32, ..name });
         }
     }
 }

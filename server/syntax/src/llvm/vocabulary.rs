@@ -118,11 +118,17 @@ fn flags(opcode: Opcode) -> &'static [&'static str] {
 /// Whether a word is a predicate of `icmp`, or for any other opcode of `fcmp`.
 pub fn is_predicate(opcode: Opcode, word: &str) -> bool {
     let predicates = if opcode == Opcode::ICmp { INTEGER_PREDICATES } else { FLOAT_PREDICATES };
-    predicates.as_bytes().split(|&byte| byte == b' ').any(|known| known.iter().eq(word.as_bytes()))
+    has_word(predicates, word)
 }
 
 pub fn is_fast_math_flag(word: &str) -> bool {
-    FAST_MATH_FLAGS.split(' ').any(|known| known == word)
+    has_word(FAST_MATH_FLAGS, word)
+}
+
+fn has_word(list: &str, word: &str) -> bool {
+    list.as_bytes()
+        .split(|&byte| byte == b' ')
+        .any(|known| known.len() == word.len() && known.iter().eq(word.as_bytes()))
 }
 
 /// Whether an attribute's argument is a type.

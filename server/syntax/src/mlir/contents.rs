@@ -132,7 +132,7 @@ impl Parser<'_> {
         }
     }
 
-    fn symbol_name(&mut self, follows_keywords: bool) {
+    pub fn symbol_name(&mut self, follows_keywords: bool) {
         let Some(op) = &mut self.op else { return };
         let (before, after) = self.lexer.text.split_at(self.token.span.start as usize);
         let is_qualifier = after[self.token.span.range().len()..].starts_with("::");

@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
         if self.outer.is_empty() && self.at_function_or_module() {
             return true;
         }
-        if self.token.indent > outermost.indent {
+        if self.token.indent > outermost.indent || self.token.kind == TokenKind::Caret {
             return false;
         }
         let name = |op: &OpenOp| self.op_name(*op);

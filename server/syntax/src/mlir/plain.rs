@@ -4,7 +4,7 @@
 //! the rest of the parser would give them. Whatever is not plain is left to that.
 
 use super::parser::{Bracket, OpenOp, Parser};
-use super::shapes::{may_name_an_op, wants_more};
+use super::shapes::{may_name_an_op, names_a_terminator, wants_more};
 use crate::builder::closer_of;
 use crate::lexer::TokenKind::{self, *};
 use crate::lexer::{Lexer, Token};
@@ -65,6 +65,15 @@ impl Parser<'_> {
                     };
                     self.out.name(Span::new(at, end), id, NameKind::Value, Role::Use);
                     token(Percent, end)
+                }
+                b'"' => match lexer.quoted(at, String) {
+                    (String, end) if goes_on || lexer.byte_after_space(end) == b'%' => token(String, end),
+                    _ => break,
+                },
+                b'@' if lexer.byte(at + 1).is_ascii_alphabetic() => {
+                    self.token = token(At, lexer.mlir_word_end(at));
+                    self.symbol_name(false);
+                    self.token
                 }
                 b'^' if goes_on => {
                     let Some(end) = lexer.mlir_name_end(at) else { break };
@@ -169,16 +178,21 @@ fn is_operand(lexer: &Lexer, mut end: usize, goes_on: bool) -> bool {
     }
 }
 
-/// `key = `, which begins no op.
+/// `key = `, `key,` or `key}`, which begin no op.
 #[inline(always)]
 fn begins_dictionary(lexer: &Lexer, at: usize) -> bool {
-    lexer.byte(at).is_ascii_lowercase() && lexer.byte_after_space(lexer.mlir_word_end(at)) == b'='
+    let end = lexer.mlir_word_end(at);
+    lexer.byte(at).is_ascii_lowercase()
+        && match lexer.byte_after_space(end) {
+            b'}' => !names_a_terminator(&lexer.text[at..end]),
+            next => matches!(next, b'=' | b','),
+        }
 }
 
 #[cfg(test)]
 #[test]
 fn the_short_path_reads_what_the_long_one_does() {
-    let pieces = "%a|%1|%|^bb1|@f|!t|!x.y|#m|#1|#x.y<|x.op|to|return|call|sym_name|7|\"s\"|,|:|=|->|(|)|[|]|{|{key =|}|<|>|//|\
+    let pieces = "%a|%1|%|^bb1|@f|!t|!x.y|#m|#1|#x.y<|x.op|to|return|call|sym_name|7|\"s\"|,|:|=|->|(|)|[|]|{|{key =|{key|{x.yield|}|<|>|//|\
         \n|\n  %r = x.op|\n  x.op|\n    x.op|\n    %q =|\n%t = x.op|\n  x.call|\n  \"x.op\"(|\n^bb1:|\r";
     let (pieces, mut random) = (pieces.split('|').collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
     for _ in 0..20_000 {

@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::language::Language;
-use crate::lexer::leading_number;
+use crate::lexer::whole_number;
 use crate::model::{BlockId, Clash, Name, NameId, NameKind, OpId, Origin, RegionId, Role, Value, ValueId};
 use crate::names::{self, Key};
 use crate::tree::Tree;
@@ -22,6 +22,8 @@ struct Resolver<'a> {
     /// Slots to give their earlier meaning back when a scope ends.
     shadowed: Vec<(u32, u32)>,
     scopes: Vec<Scope>,
+    /// The end of the last region of a top-level op that was entered.
+    nested_until: u32,
     /// The slots of names that may be results of an op whose start we missed.
     maybe_defined: HashSet<u32>,
     /// The names that headers define. A dialect may define more after them, as TFG does `%arg.ctl`.
@@ -46,8 +48,8 @@ pub(super) fn item(tree: &mut Tree) {
     definitions.sort();
     let mut definitions = definitions.into_iter().peekable();
     let bindings = vec![UNBOUND; slot_count];
-    let (shadowed, scopes, maybe_defined, parameters) = Default::default();
-    let mut resolver = Resolver { tree, slots, bindings, shadowed, scopes, maybe_defined, parameters };
+    let (shadowed, scopes, nested_until, maybe_defined, parameters) = Default::default();
+    let mut resolver = Resolver { tree, slots, bindings, shadowed, scopes, nested_until, maybe_defined, parameters };
     let mut regions = resolver.tree.region_ids().peekable();
     for id in resolver.tree.name_ids() {
         let Name { span, kind, role, .. } = resolver.tree[id];
@@ -96,9 +98,9 @@ fn assign_slots(tree: &Tree) -> (Vec<u32>, usize) {
             [b'^', b'b', b'b', b'1'..=b'9', ..] => (3, values..numbered),
             _ => (0, 0..0),
         };
-        let (number, end) = leading_number(bytes, name.span.start as usize + prefix);
-        if end == name.span.end as usize && number < slots.len() as u64 {
-            return slots.start as u32 + number as u32;
+        let number = whole_number(bytes, name.span.start as usize + prefix..name.span.end as usize);
+        if let Some(number) = number.filter(|&number| (number as usize) < slots.len()) {
+            return slots.start as u32 + number;
         }
         let next = (numbered + others.len()) as u32;
         *others.entry(&bytes[name.span.range()]).or_insert(next)
@@ -111,6 +113,9 @@ impl Resolver<'_> {
     fn enter(&mut self, region: RegionId, values: impl Iterator<Item = NameId>) {
         let span = self.tree[region].span;
         self.leave_scopes_before(span.start);
+        if self.tree[region].parent.is_some() {
+            self.nested_until = self.nested_until.max(span.end);
+        }
         self.scopes.push(Scope { end: span.end, shadowed: self.shadowed.len(), region: Some(region) });
         for name in values {
             let earlier = self.bound_value(name).map(|value| &self.tree[value]);
@@ -173,7 +178,7 @@ impl Resolver<'_> {
         let op = self.tree[id].op;
         let bound = self.bound_value(id);
         let is_behind = bound.is_some_and(|value| self.is_defined_before(value, id));
-        let is_top_level = self.tree.parent_op(op).is_none() && self.tree.symbol_of(op).is_some();
+        let is_top_level = self.tree[id].span.start >= self.nested_until && self.tree.symbol_of(op).is_some();
         if let Some(end) = (!is_behind || is_top_level).then(|| self.header_scope_end(op)).flatten() {
             match bound {
                 Some(value) if !is_top_level && !self.looks_defined(id) => {

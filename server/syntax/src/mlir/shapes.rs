@@ -46,6 +46,10 @@ pub(super) fn may_name_an_op(word: &str) -> bool {
     word.bytes().any(|byte| byte == b'.') || matches!(word, "return" | "module" | "call")
 }
 
+pub(super) fn names_a_terminator(word: &str) -> bool {
+    word.ends_with("return") || word.ends_with("yield") || word.ends_with("nreachable")
+}
+
 pub(super) fn wants_more(previous: TokenKind) -> bool {
     matches!(previous, Comma | Equals | Colon | Arrow | Less | Operator | OpenParen | OpenSquare)
 }
@@ -266,9 +270,7 @@ impl Parser<'_> {
                         op.angles == 0
                             && (first.starts_line()
                                 || is_spaced && name.contains('.') && self.brackets.len() == op.brackets
-                                || name.ends_with("return")
-                                || name.ends_with("yield")
-                                || name.ends_with("nreachable"))
+                                || names_a_terminator(name))
                     }
                     Some(Colon) => name.contains('.'),
                     _ => op.angles == 0,

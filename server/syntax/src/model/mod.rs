@@ -106,6 +106,11 @@ pub struct Name {
 impl Name {
     pub(crate) const UNRESOLVED: u32 = u32::MAX;
 
+    #[inline(always)]
+    pub(crate) fn unresolved(span: Span, op: OpId, kind: NameKind, role: Role) -> Name {
+        Name { span, op, kind, role, uncertain: false, qualified: false, target: Name::UNRESOLVED }
+    }
+
     /// The value that it defines or refers to.
     #[inline]
     pub fn value(&self) -> Option<ValueId> {

@@ -27,8 +27,15 @@ macro_rules! opcodes {
 
             #[inline]
             pub fn from_word(word: &str) -> Option<Opcode> {
+                Opcode::from_bytes(word.as_bytes())
+            }
+
+            #[inline]
+            #[allow(non_upper_case_globals)]
+            pub(crate) fn from_bytes(word: &[u8]) -> Option<Opcode> {
+                $(const $variant: &[u8] = $word.as_bytes();)*
                 match word {
-                    $($word => Some(Opcode::$variant),)*
+                    $($variant => Some(Opcode::$variant),)*
                     _ => None,
                 }
             }

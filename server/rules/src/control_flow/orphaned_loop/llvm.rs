@@ -34,7 +34,8 @@ pub(super) fn carries_aggregate(code: &Code, op: OpId) -> bool {
 
 pub(super) fn orphaned_loops(code: &Code, flow: &Flow) -> Vec<OrphanedLoop> {
     let tree = &code.tree;
-    if flow.cycles.is_empty() || !tree[flow.region].ops.iter().any(|op| carries_aggregate(code, op)) {
+    let mut at_headers = flow.cycles.ids().flat_map(|cycle| tree.ops_of(flow.block(tree, flow.cycles.header(cycle))));
+    if !at_headers.any(|op| carries_aggregate(code, op)) {
         return Vec::new();
     }
     let Some(threaded) = Threaded::new(tree, flow) else { return Vec::new() };

@@ -1,13 +1,15 @@
 //! Which values an effect or a branch depends on, and through what.
 
-use cyclens_ir::values::{self, branches};
-use cyclens_syntax::{Language, OpId, Opcode, Origin, Role, Tree, ValueId};
+use cyclens_ir::values;
+use cyclens_syntax::{OpId, Origin, Tree, ValueId};
+
+use super::demands::{Demand, Demands};
 
 pub(super) struct Liveness<'a> {
     pub tree: &'a Tree,
     /// By op.
-    is_pure: Vec<bool>,
-    /// Each argument of a block, with a value that is passed to it and the branch that does. Ascending.
+    demands: Vec<Demand>,
+    /// [`Demands::inputs`], ascending.
     inputs: Vec<(ValueId, ValueId, OpId)>,
     /// By value. They lead to an effect by a shortest way.
     reasons: Vec<Option<Reason>>,
@@ -22,9 +24,9 @@ pub(super) struct Reason {
 }
 
 impl<'a> Liveness<'a> {
-    pub fn new(tree: &'a Tree) -> Liveness<'a> {
-        let is_pure = tree.op_ids().map(|op| is_pure(tree, op)).collect();
-        let mut liveness = Liveness { tree, is_pure, inputs: Vec::new(), reasons: Vec::new() };
+    pub fn new(Demands { tree, by_op, conditions, mut inputs }: Demands<'a>) -> Liveness<'a> {
+        inputs.sort_unstable();
+        let liveness = Liveness { tree, demands: by_op, inputs, reasons: Vec::new() };
         let (mut reasons, mut live) = (vec![None; tree.values.len()], Vec::with_capacity(tree.values.len()));
         let mut keep = |live: &mut Vec<ValueId>, value: ValueId, reason: Reason| {
             if reasons[value.index()].is_none() {
@@ -32,20 +34,10 @@ impl<'a> Liveness<'a> {
                 live.push(value);
             }
         };
-        // A name after an op's region is in no op's head, so this goes by names.
-        for names in tree.names.chunk_by(|a, b| a.op == b.op).filter(|names| !liveness.is_pure[names[0].op.index()]) {
-            let op = names[0].op;
-            let is_known = tree.language.has_dialects() && !tree[op].damaged;
-            let conditions = is_known.then(|| branches::condition_count(tree, op)).flatten();
-            let operands = names.iter().filter(|name| matches!(name.role, Role::Use | Role::Callee));
-            for value in operands.filter_map(|name| name.value()).take(conditions.unwrap_or(usize::MAX)) {
-                keep(&mut live, value, Reason { op, feeds: None });
-            }
-            if conditions.is_some() {
-                liveness.inputs.extend(branches::passed(tree, op).map(|it| (it.argument, it.value, op)));
-            }
+        let has_effect = |&(_, op): &(ValueId, OpId)| liveness.demands[op.index()] == Demand::Effect;
+        for (value, op) in tree.uses().map(|(_, name, value)| (value, name.op)).filter(has_effect).chain(conditions) {
+            keep(&mut live, value, Reason { op, feeds: None });
         }
-        liveness.inputs.sort_unstable();
         let mut next = 0;
         while let Some(&value) = live.get(next) {
             if liveness.is_removable(value) {
@@ -80,28 +72,9 @@ impl<'a> Liveness<'a> {
     #[inline]
     fn is_removable(&self, value: ValueId) -> bool {
         match self.tree[value].origin {
-            Origin::Result(op) => self.is_pure[op.index()],
+            Origin::Result(op) => self.demands[op.index()] == Demand::Pure,
             Origin::Argument(_) => true,
             Origin::Parameter(_) => false,
         }
     }
-}
-
-#[inline]
-fn is_pure(tree: &Tree, op: OpId) -> bool {
-    use Opcode::*;
-    let computes = |opcode: Opcode| {
-        opcode.is_binary()
-            || opcode.is_cast()
-            || matches!(opcode, Phi | Select | Freeze | FNeg | GetElementPtr | ExtractValue | InsertValue)
-            || matches!(opcode, ExtractElement | InsertElement | ShuffleVector)
-    };
-    let is_pure = match tree.language {
-        Language::Llvm | Language::Mir => computes(tree[op].opcode),
-        Language::Mlir => match tree.op_name(op).strip_prefix("llvm.") {
-            Some(name) => Opcode::from_word(name).is_some_and(computes),
-            None => ["arith.", "math.", "index.", "complex."].iter().any(|it| tree.op_name(op).starts_with(it)),
-        },
-    };
-    is_pure && !tree[op].damaged && !tree[op].has_regions
 }

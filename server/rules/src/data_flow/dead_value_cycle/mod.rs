@@ -1,3 +1,4 @@
+mod demands;
 pub(crate) mod fix;
 mod liveness;
 
@@ -11,6 +12,7 @@ use cyclens_ir::wording;
 use cyclens_syntax::{BlockId, OpId, Opcode, Role, ValueId};
 use foldhash::HashSet;
 
+use self::demands::Demands;
 use self::liveness::Liveness;
 use crate::data_flow::related::relate_cycle;
 
@@ -59,8 +61,9 @@ pub struct DeadCycle {
 impl DeadValues {
     /// None if no phi or block argument on a cycle of blocks is dead.
     pub fn of(code: &Code) -> Option<DeadValues> {
-        let carried = carried_values(code);
-        (!carried.is_empty()).then(|| DeadValues::among(&Liveness::new(&code.tree), carried))?
+        let carried = Some(carried_values(code)).filter(|carried| !carried.is_empty())?;
+        let demands = Some(Demands::new(&code.tree)).filter(|demands| !demands.soon_reach(&carried))?;
+        DeadValues::among(&Liveness::new(demands), carried)
     }
 
     fn among(liveness: &Liveness, mut carried: Vec<ValueId>) -> Option<DeadValues> {
@@ -124,7 +127,7 @@ fn carried_by(code: &Code, op: OpId) -> impl Iterator<Item = ValueId> {
 
 /// One way to an effect for each carried value that is live, and all that the others feed.
 fn support(code: &Code, starts: &[OpId]) -> Option<Support> {
-    let (tree, liveness) = (&code.tree, Liveness::new(&code.tree));
+    let (tree, liveness) = (&code.tree, Liveness::new(Demands::new(&code.tree)));
     let carried: Vec<ValueId> = starts.iter().flat_map(|&op| carried_by(code, op)).collect();
     let (mut ops, mut seen) = (Vec::new(), HashSet::default());
     for &value in &carried {

@@ -5,7 +5,7 @@ use crate::lexer::{ByteSet, word_after_number};
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{Operand, OperandKind, WordPlace, WrittenType};
 use crate::model::types::{Type, TypeKind};
-use crate::model::{NameKind, Opcode, Role};
+use crate::model::{NameId, NameKind, Opcode, Role};
 use crate::text::Span;
 
 const NUMBER: ByteSet = ByteSet::alphanumeric_and(b"-+._");
@@ -22,21 +22,40 @@ impl GrammarCursor<'_> {
     #[inline(always)]
     pub fn value(&mut self, ty: WrittenType, role: Role) -> Read<Operand> {
         let start = self.at;
-        let role = if self.in_metadata { Role::Mention } else { role };
         let (kind, name) = match self.byte() {
             _ if ty.id == Type::METADATA => (self.metadata().map(|()| OperandKind::Metadata)?, None),
-            b'%' if ty.id == Type::LABEL => (OperandKind::Local, self.name(NameKind::Block, role)?),
-            b'%' => (OperandKind::Local, self.name(NameKind::Value, role)?),
-            b'@' => (OperandKind::Global, self.name(NameKind::Global, role)?),
+            b'%' => (OperandKind::Local, self.local(ty, role)?),
+            b'@' => (OperandKind::Global, self.name(NameKind::Global, self.role_here(role))?),
             b'0'..=b'9' | b'-' | b'+' => (self.number()?, None),
             _ => (self.constant(ty, &mut |_| {})?.0, None),
         };
         Ok(Operand { ty, span: self.since(start), kind, name })
     }
 
+    /// Takes the name of a value or a block.
+    #[inline(always)]
+    pub fn local(&mut self, ty: WrittenType, role: Role) -> Read<Option<NameId>> {
+        self.name(if ty.id == Type::LABEL { NameKind::Block } else { NameKind::Value }, self.role_here(role))
+    }
+
+    #[inline(always)]
+    fn role_here(&self, role: Role) -> Role {
+        if self.in_metadata { Role::Mention } else { role }
+    }
+
+    #[inline(always)]
     fn number(&mut self) -> Read<OperandKind> {
         let first = self.at + usize::from(!self.byte().is_ascii_digit());
         let digits_end = ByteSet::DIGITS.run_end(self.text.as_bytes(), first);
+        if digits_end == first || !matches!(self.byte_at(digits_end), b',' | b'\n' | b')' | b' ') {
+            return self.other_number(first, digits_end);
+        }
+        self.take_to(digits_end);
+        Ok(OperandKind::Integer)
+    }
+
+    /// Its first run of digits is from `first` to `digits_end`.
+    fn other_number(&mut self, first: usize, digits_end: usize) -> Read<OperandKind> {
         let word = || word_after_number(self.text.as_bytes(), self.at);
         let (kind, end) = match self.byte_at(digits_end) {
             _ if digits_end == first => return Err(GrammarFault::Unclear),

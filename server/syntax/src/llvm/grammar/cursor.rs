@@ -4,14 +4,20 @@ use memchr::{memchr, memmem};
 
 use crate::boundary::boundary_kind;
 use crate::language::Language;
-use crate::lexer::{ByteSet, leading_number, word_after_number};
+use crate::lexer::{ByteSet, chunk_at, leading_number, word_after_number};
 use crate::llvm::vocabulary::{Keyword, keyword};
 use crate::model::typed::{Operand, UnknownWord, WordPlace};
 use crate::model::types::Type;
 use crate::model::{Name, NameId, NameKind, OpId, Role};
-use crate::text::{Span, line_end, line_head};
+use crate::text::{Span, line_head};
 
 const NAME: ByteSet = ByteSet::alphanumeric_and(b"-$._");
+
+/// Whether a word that comes before this byte is only the start of a name, or is a label.
+#[inline(always)]
+fn ends_no_word(byte: u8) -> bool {
+    !matches!(byte, b' ' | b',' | b'\n') && (NAME.contains(byte) || byte == b':')
+}
 
 /// Types and constants are read by recursion, to this depth. Deeper ones are left to the parser, and unchecked.
 const DEEPEST: u32 = 48;
@@ -54,6 +60,8 @@ pub(in crate::llvm) struct GrammarCursor<'a> {
     pub at: usize,
     /// The end of the last one.
     pub end: usize,
+    /// The byte at `at`.
+    next: u8,
     depth: u32,
     /// The op whose names are recorded. A view records none.
     pub op: Option<OpId>,
@@ -75,6 +83,7 @@ impl<'a> GrammarCursor<'a> {
             text,
             at: 0,
             end: 0,
+            next: 0,
             depth: 0,
             op: None,
             in_metadata: false,
@@ -90,7 +99,14 @@ impl<'a> GrammarCursor<'a> {
 
     /// Begins again, at a token.
     pub fn restart(&mut self, at: usize) {
-        (self.at, self.end, self.depth, self.in_metadata) = (at, at, 0, false);
+        (self.depth, self.in_metadata) = (0, false);
+        self.move_to(at, at);
+    }
+
+    /// `end` is that of the token before the one at `at`.
+    #[inline(always)]
+    pub fn move_to(&mut self, end: usize, at: usize) {
+        (self.end, self.at, self.next) = (end, at, self.byte_at(at));
     }
 
     #[inline(always)]
@@ -101,7 +117,7 @@ impl<'a> GrammarCursor<'a> {
     /// The first byte of the next token, or 0 at the end.
     #[inline(always)]
     pub fn byte(&self) -> u8 {
-        self.byte_at(self.at)
+        self.next
     }
 
     pub fn at_end(&self) -> bool {
@@ -117,55 +133,31 @@ impl<'a> GrammarCursor<'a> {
     /// Takes the next token, which ends at `end`.
     #[inline(always)]
     pub fn take_to(&mut self, end: usize) {
-        self.end = end;
-        self.at = end + usize::from(self.byte_at(end) == b' ');
-        if matches!(self.byte(), 0..=b' ' | b';' | b'/') {
-            self.skip_trivia();
+        static MAY_BE_TRIVIA: [bool; 256] = {
+            let (mut table, mut byte) = ([false; 256], 0);
+            while byte <= b';' {
+                table[byte as usize] = matches!(byte, 0..=b' ' | b';' | b'/');
+                byte += 1;
+            }
+            table
+        };
+        if let Some(pair) = chunk_at::<2>(self.text.as_bytes(), end) {
+            let spaces = usize::from(pair[0] == b' ');
+            if !MAY_BE_TRIVIA[usize::from(pair[spaces])] {
+                (self.end, self.at, self.next) = (end, end + spaces, pair[spaces]);
+                return;
+            }
         }
-    }
-
-    /// The first byte of the token after the next one, which ends at `end`.
-    #[inline(always)]
-    pub fn byte_after(&mut self, end: usize) -> u8 {
-        let place = (self.at, self.end);
-        self.take_to(end);
-        let byte = self.byte();
-        (self.at, self.end) = place;
-        byte
-    }
-
-    /// Stops at a banner, which nothing can take.
-    fn skip_trivia(&mut self) {
-        // As LLVM prints it, the next instruction or debug record is here.
-        match self.text.as_bytes().get(self.at..) {
-            Some([b'\n', b' ', b' ', b'%' | b'a'..=b'z', ..]) => self.at += 3,
-            Some([b'\n', b' ', b' ', b' ', b' ', b'#', ..]) => self.at += 5,
-            _ => self.skip_any_trivia(),
-        }
+        self.take_with_trivia(end);
     }
 
     #[inline(never)]
-    fn skip_any_trivia(&mut self) {
-        const SPACES: &[u8] = b"        ";
-        let bytes = self.text.as_bytes();
-        while let Some(&byte) = bytes.get(self.at) {
-            match byte {
-                // A label's comment stands far to its right.
-                b' ' if bytes[self.at..].starts_with(SPACES) => self.at += SPACES.len(),
-                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
-                b';' if !self.starts_line()
-                    || boundary_kind(line_head(self.text, self.at), Language::Llvm).is_none() =>
-                {
-                    self.at = line_end(self.text, self.at)
-                }
-                b'/' if self.byte_at(self.at + 1) == b'*' => {
-                    const LONGEST: usize = 256;
-                    let rest = &bytes[self.at + 2..bytes.len().min(self.at + LONGEST)];
-                    let Some(length) = memmem::find(rest, b"*/") else { return };
-                    self.at += length + 4;
-                }
-                _ => return,
-            }
+    fn take_with_trivia(&mut self, end: usize) {
+        // As LLVM prints it, the next instruction or debug record is here.
+        match chunk_at(self.text.as_bytes(), end) {
+            Some([b'\n', b' ', b' ', b'%' | b'a'..=b'z', _, _]) => self.move_to(end, end + 3),
+            Some([b'\n', b' ', b' ', b' ', b' ', b'#']) => self.move_to(end, end + 5),
+            _ => self.move_to(end, trivia_end(self.text, end)),
         }
     }
 
@@ -205,9 +197,9 @@ impl<'a> GrammarCursor<'a> {
 
     #[inline(always)]
     pub fn at_word(&self, word: &str) -> bool {
-        let after = self.byte_at(self.at + word.len());
-        self.text.as_bytes().get(self.at..self.at + word.len()) == Some(word.as_bytes())
-            && (after == b' ' || !NAME.contains(after) && after != b':')
+        self.byte() == word.as_bytes()[0]
+            && self.text.as_bytes().get(self.at..self.at + word.len()) == Some(word.as_bytes())
+            && !ends_no_word(self.byte_at(self.at + word.len()))
     }
 
     #[inline(always)]
@@ -223,25 +215,13 @@ impl<'a> GrammarCursor<'a> {
         if self.eat_word(word) { Ok(()) } else { Err(self.unclear(WordPlace::Keyword(word))) }
     }
 
-    /// Takes a block's label, unless it is quoted. The span has its colon.
-    #[inline(always)]
-    pub fn label(&mut self) -> Option<Span> {
-        let start = self.at;
-        let end = self
-            .byte()
-            .is_ascii_alphanumeric()
-            .then(|| self.name_end(start))
-            .filter(|&end| self.byte_at(end) == b':')?;
-        self.take_to(end + 1);
-        Some(self.since(start))
-    }
-
     /// Takes a whole number with no sign, in decimal or as `u0x1F`.
-    #[inline]
+    #[inline(always)]
     pub fn unsigned(&mut self) -> Read<u64> {
         let (number, end) = self.digits(self.at);
-        let goes_on = NAME.contains(self.byte_at(end)) && word_after_number(self.text.as_bytes(), self.at) != Some(end);
-        if end == self.at || goes_on || self.byte_at(end) == b':' {
+        let is_before_word =
+            || self.byte_at(end) != b':' && word_after_number(self.text.as_bytes(), self.at) == Some(end);
+        if end == self.at || ends_no_word(self.byte_at(end)) && !is_before_word() {
             return self.hexadecimal();
         }
         self.take_to(end);
@@ -300,7 +280,7 @@ impl<'a> GrammarCursor<'a> {
     pub fn name_to(&mut self, end: usize, kind: NameKind, role: Role, target: u32) -> Option<NameId> {
         let span = Span::new(self.at, end);
         self.take_to(end);
-        self.names.push(Name { span, op: self.op?, kind, role, uncertain: false, qualified: false, target });
+        self.names.push(Name { target, ..Name::unresolved(span, self.op?, kind, role) });
         Some(NameId::new(self.names.len() - 1))
     }
 
@@ -378,5 +358,31 @@ impl<'a> GrammarCursor<'a> {
 
     pub fn at_value(&self) -> bool {
         matches!(self.byte(), b'%' | b'@' | b'-' | b'0'..=b'9') || keyword(self.word()) == Keyword::Constant
+    }
+}
+
+/// The end of the space and comments after a token. It stops at a banner, which nothing can take.
+#[inline(never)]
+fn trivia_end(text: &str, mut at: usize) -> usize {
+    let (bytes, mut has_line_break) = (text.as_bytes(), false);
+    loop {
+        at = match bytes.get(at) {
+            Some(b' ') => ByteSet::SPACE.run_end(bytes, at),
+            Some(byte @ (b'\n' | b'\r' | b'\t')) => {
+                has_line_break |= *byte != b'\t';
+                at + 1
+            }
+            Some(b';') if !has_line_break || boundary_kind(line_head(text, at), Language::Llvm).is_none() => {
+                ByteSet::WITHIN_LINE.run_end(bytes, at)
+            }
+            Some(b'/') if bytes.get(at + 1) == Some(&b'*') => {
+                const LONGEST: usize = 256;
+                let rest = &bytes[at + 2..bytes.len().min(at + LONGEST)];
+                let Some(length) = memmem::find(rest, b"*/") else { return at };
+                has_line_break |= rest[..length].iter().any(|byte| matches!(byte, b'\n' | b'\r'));
+                at + length + 4
+            }
+            _ => return at,
+        };
     }
 }

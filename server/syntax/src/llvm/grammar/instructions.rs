@@ -1,7 +1,8 @@
 //! Instructions, from the opcode on.
 
 use super::cursor::{GrammarCursor, GrammarFault, Missing, Read};
-use crate::model::typed::{Details, Operand, WordPlace, WrittenType};
+use crate::lexer::ByteSet;
+use crate::model::typed::{Details, Operand, OperandKind, WordPlace, WrittenType};
 use crate::model::types::{Type, TypeKind};
 use crate::model::{Opcode, Role};
 use crate::text::Span;
@@ -15,10 +16,34 @@ fn is_call_prefix(word: &str) -> bool {
     matches!(word, "tail" | "musttail" | "notail")
 }
 
+/// How something in a function's body begins.
+#[derive(Clone, Copy)]
+pub(in crate::llvm) enum Head {
+    /// Not a quoted one. The span has its colon.
+    Label(Span),
+    /// The name before an `=`.
+    Result(Span),
+    /// An instruction with no name, a quoted label or the end of the body. Nothing of it is taken.
+    Other,
+}
+
 impl GrammarCursor<'_> {
     /// Takes the opcode, and `tail` or the like before it.
-    #[inline]
+    #[inline(always)]
     pub fn opcode(&mut self) -> Read<(Opcode, Span)> {
+        let Some((opcode, span)) = self.opcode_before_space() else { return self.other_opcode() };
+        self.take_to(span.end as usize);
+        Ok((opcode, span))
+    }
+
+    #[inline(always)]
+    fn opcode_before_space(&self) -> Option<(Opcode, Span)> {
+        let end = ByteSet::LETTERS.run_end(self.text.as_bytes(), self.at);
+        let word = self.text.as_bytes().get(self.at..end).filter(|_| self.byte_at(end) == b' ')?;
+        Some((Opcode::from_bytes(word)?, Span::new(self.at, end)))
+    }
+
+    fn other_opcode(&mut self) -> Read<(Opcode, Span)> {
         if self.text.as_bytes()[self.at..].starts_with(b"#dbg_") {
             let start = self.at;
             self.take_to(self.name_end(start + 1));
@@ -36,7 +61,7 @@ impl GrammarCursor<'_> {
     }
 
     /// Reads all after the opcode into `row`, which keeps its operands if a fault comes after them.
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&mut self, opcode: Opcode, row: &mut Details) -> Read<()> {
         let first = self.operands.len();
         row.flags = self.modifiers(WordPlace::Flag(opcode))?;
@@ -46,25 +71,35 @@ impl GrammarCursor<'_> {
         rest
     }
 
-    /// Whether the next token can only begin something else.
-    #[inline]
-    pub fn at_next_instruction(&mut self) -> bool {
-        match self.byte() {
-            b'}' => true,
-            b'#' => self.text[self.at..].starts_with("#dbg_"),
-            b'%' => self.sigil_end().is_ok_and(|end| self.byte_after(end) == b'='),
-            b'"' => self.string_end(self.at).is_ok_and(|end| self.byte_at(end) == b':'),
-            _ => {
-                let word = &self.text[self.at..self.name_end(self.at)];
-                !word.is_empty() && self.byte_at(self.at + word.len()) == b':'
-                    || Opcode::from_word(word).is_some()
-                    || is_call_prefix(word)
+    /// None unless the next token can only begin something new. The cursor is then not to be read on.
+    #[inline(always)]
+    pub fn head(&mut self) -> Option<Head> {
+        let start = self.at;
+        let is_head = match self.byte() {
+            b'%' => {
+                let end = self.sigil_end().ok()?;
+                self.take_to(end);
+                return self.eat(b'=').then_some(Head::Result(Span::new(start, end)));
             }
-        }
+            b'}' => true,
+            b'#' => self.text[start..].starts_with("#dbg_"),
+            b'"' => self.string_end(start).is_ok_and(|end| self.byte_at(end) == b':'),
+            first => {
+                let end = self.name_end(start);
+                let is_label = end > start && self.byte_at(end) == b':';
+                if is_label && first.is_ascii_alphanumeric() {
+                    self.take_to(end + 1);
+                    return Some(Head::Label(Span::new(start, end + 1)));
+                }
+                let word = &self.text[start..end];
+                is_label || Opcode::from_word(word).is_some() || is_call_prefix(word)
+            }
+        };
+        is_head.then_some(Head::Other)
     }
 
     /// Gives the type of the result.
-    #[inline]
+    #[inline(always)]
     fn operands_of(&mut self, opcode: Opcode, row: &mut Details) -> Read<WrittenType> {
         use Opcode::*;
         let void = implied(Type::VOID);
@@ -78,7 +113,7 @@ impl GrammarCursor<'_> {
             }
             Store | AtomicRmw | CmpXchg => {
                 self.operand()?;
-                let stored = self.next_operand()?.ty;
+                let stored = self.next_operand()?;
                 if opcode == CmpXchg {
                     self.next_operand()?;
                 }
@@ -92,9 +127,9 @@ impl GrammarCursor<'_> {
             GetElementPtr => {
                 row.written = self.ty()?;
                 self.comma_after_pointee(row.written)?;
-                let mut result = self.operand()?.ty.id;
+                let mut result = self.operand()?.id;
                 while self.eat_comma_before_operand() {
-                    let index = self.operand()?.ty.id;
+                    let index = self.operand()?.id;
                     result = match index.kind() {
                         // It may stand for a vector.
                         TypeKind::Named | TypeKind::Unknown => Type::UNKNOWN,
@@ -117,10 +152,10 @@ impl GrammarCursor<'_> {
                 }
                 row.written
             }
-            FNeg | Freeze => self.operand()?.ty,
+            FNeg | Freeze => self.operand()?,
             Select => {
                 self.operand()?;
-                let chosen = self.next_operand()?.ty;
+                let chosen = self.next_operand()?;
                 self.next_operand().map(|_| chosen)?
             }
             ExtractElement | InsertElement | ShuffleVector | ExtractValue | InsertValue => {
@@ -157,41 +192,53 @@ impl GrammarCursor<'_> {
         })
     }
 
-    #[inline(always)]
-    fn operand(&mut self) -> Read<Operand> {
+    /// Gives its type.
+    #[inline(never)]
+    fn operand(&mut self) -> Read<WrittenType> {
         let ty = self.ty()?;
-        self.operand_of(ty, Role::Use)
+        self.operand_of(ty, Role::Use).map(|()| ty)
     }
 
-    fn next_operand(&mut self) -> Read<Operand> {
+    fn next_operand(&mut self) -> Read<WrittenType> {
         self.comma()?;
         self.operand()
     }
 
-    #[inline]
-    fn operand_of(&mut self, ty: WrittenType, role: Role) -> Read<Operand> {
+    #[inline(always)]
+    fn operand_of(&mut self, ty: WrittenType, role: Role) -> Read<()> {
+        let start = self.at;
+        if self.byte() != b'%' || ty.id == Type::METADATA {
+            return self.other_operand_of(ty, role);
+        }
+        let name = self.local(ty, role)?;
+        self.operands.push(Operand { ty, span: Span::new(start, self.end), kind: OperandKind::Local, name });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn other_operand_of(&mut self, ty: WrittenType, role: Role) -> Read<()> {
         let operand = self.value(ty, role)?;
         self.operands.push(operand);
-        Ok(operand)
+        Ok(())
     }
 
     /// Takes a comma unless metadata follows it.
-    #[inline]
+    #[inline(always)]
     fn eat_comma_before_operand(&mut self) -> bool {
         let (at, end) = (self.at, self.end);
         let found = self.eat(b',') && self.byte() != b'!';
         if !found {
-            (self.at, self.end) = (at, end);
+            self.move_to(end, at);
         }
         found
     }
 
     /// `label %name`, or any other typed value, which the checker will refuse.
-    fn destination(&mut self) -> Read<Operand> {
+    fn destination(&mut self) -> Read<WrittenType> {
         let start = self.at;
         let ty =
             if self.eat_word("label") { WrittenType { id: Type::LABEL, span: self.since(start) } } else { self.ty()? };
-        self.operand_of(ty, if ty.id == Type::LABEL { Role::Successor } else { Role::Use })
+        self.operand_of(ty, if ty.id == Type::LABEL { Role::Successor } else { Role::Use }).map(|()| ty)
     }
 
     fn destinations(&mut self) -> Read<()> {
@@ -204,7 +251,7 @@ impl GrammarCursor<'_> {
         if compares && row.flags.is_empty() {
             return Err(self.missing_before_operand(Missing::Predicate));
         }
-        let ty = self.operand()?.ty;
+        let ty = self.operand()?;
         self.comma()?;
         self.operand_of(ty, Role::Use)?;
         Ok(match ty.id.kind() {
@@ -215,7 +262,7 @@ impl GrammarCursor<'_> {
     }
 
     fn branch(&mut self, opcode: Opcode) -> Read<()> {
-        if self.destination()?.ty.id == Type::LABEL {
+        if self.destination()?.id == Type::LABEL {
             return if opcode == Opcode::Br { Ok(()) } else { Err(GrammarFault::Unclear) };
         }
         self.comma()?;
@@ -244,7 +291,7 @@ impl GrammarCursor<'_> {
     }
 
     fn element_access(&mut self, opcode: Opcode) -> Read<WrittenType> {
-        let whole = self.operand()?.ty;
+        let whole = self.operand()?;
         if opcode != Opcode::ExtractValue {
             self.next_operand()?;
         }
@@ -253,7 +300,7 @@ impl GrammarCursor<'_> {
             Opcode::ExtractElement => implied(element),
             Opcode::InsertElement => self.next_operand().map(|_| whole)?,
             Opcode::ShuffleVector => {
-                let lanes = self.next_operand()?.ty.id.lanes();
+                let lanes = self.next_operand()?.id.lanes();
                 implied(if lanes.is_some() { element.with_lanes(lanes) } else { Type::UNKNOWN })
             }
             _ => {

@@ -9,3 +9,4 @@ mod modifiers;
 mod types;
 
 pub(super) use cursor::{GrammarCursor, GrammarFault, Missing, Read};
+pub(super) use instructions::Head;

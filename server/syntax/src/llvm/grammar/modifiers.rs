@@ -1,6 +1,7 @@
 //! Flags, attributes and the other words that qualify what follows or precedes them. Unknown ones pass.
 
 use super::cursor::{GrammarCursor, GrammarFault, Missing, Read};
+use crate::lexer::chunk_at;
 use crate::llvm::vocabulary::{Keyword, keyword, takes_type};
 use crate::model::typed::WordPlace;
 use crate::model::{NameKind, Opcode, Role};
@@ -10,16 +11,16 @@ impl GrammarCursor<'_> {
     #[inline(always)]
     pub fn modifiers(&mut self, place: WordPlace) -> Read<Span> {
         let start = self.at;
-        while self.eat_usual_modifier() || self.may_be_modifier() && self.modifier(place)? {}
+        while self.may_be_modifier() && (self.eat_usual_modifier() || self.modifier(place)?) {}
         Ok(self.since(start))
     }
 
     /// Spares the look-up of most that compilers print. None of these has an argument.
     #[inline(always)]
     fn eat_usual_modifier(&mut self) -> bool {
-        let Some(next) = self.text.as_bytes().get(self.at..).and_then(<[u8]>::first_chunk::<10>) else { return false };
+        let Some(next) = chunk_at::<10>(self.text.as_bytes(), self.at) else { return false };
         let length = match next {
-            [b'n', b'u' | b's', b'w', b' ', ..] => 3,
+            [b'n', b'u' | b's', b'w', b' ', ..] | [b'u' | b's', b'l' | b'g', b't' | b'e', b' ', ..] => 3,
             [b'e', b'q', b' ', ..] | [b'n', b'e', b' ', ..] => 2,
             [b'n', ..] if next.starts_with(b"noundef ") || next.starts_with(b"nonnull ") => 7,
             [b'i', b'n', ..] if next.starts_with(b"inbounds ") => 8,
@@ -27,7 +28,7 @@ impl GrammarCursor<'_> {
         };
         let is_plain = matches!(next[length + 1], b'%' | b'0'..=b'9' | b'@'..=b'z');
         if is_plain {
-            (self.end, self.at) = (self.at + length, self.at + length + 1);
+            self.move_to(self.at + length, self.at + length + 1);
         }
         is_plain
     }
@@ -132,13 +133,13 @@ impl GrammarCursor<'_> {
     }
 
     /// Takes `!7`, `!name`, or the `!` before a string or a brace.
-    #[inline]
+    #[inline(always)]
     pub fn node_name(&mut self, role: Role) -> Read<()> {
-        let (number, end) = self.digits(self.at + 1);
-        if end > self.at + 1 {
+        if self.byte_at(self.at + 1).is_ascii_digit() {
+            let (number, end) = self.digits(self.at + 1);
             self.name_to(end, NameKind::Node, role, u32::try_from(number).map_err(|_| GrammarFault::Unclear)?);
         } else {
-            let mut end = self.name_end(end);
+            let mut end = self.name_end(self.at + 1);
             while self.byte_at(end) == b'\\' {
                 end = self.name_end(end + 1);
             }
