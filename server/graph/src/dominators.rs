@@ -1,5 +1,3 @@
-use std::ops::Range;
-
 use crate::graph::{Graph, NONE, Node};
 use crate::search::Search;
 
@@ -9,6 +7,7 @@ pub struct Dominators {
     tree: Vec<TreeNode>,
 }
 
+/// A node dominates the nodes whose `start` lies in its `start..end`.
 #[derive(Clone, Copy, Debug)]
 struct TreeNode {
     immediate: Node,
@@ -62,14 +61,8 @@ impl Dominators {
 
     /// Reflexive; false if either node is unreachable.
     pub fn dominates(&self, dominator: Node, node: Node) -> bool {
-        self.interval(dominator).contains(&self.interval(node).start)
-    }
-
-    /// A node dominates those whose interval starts within its own.
-    #[inline]
-    pub fn interval(&self, node: Node) -> Range<u32> {
-        let TreeNode { start, end, .. } = self.tree[node as usize];
-        start..end
+        let TreeNode { start, end, .. } = self.tree[dominator as usize];
+        (start..end).contains(&self.tree[node as usize].start)
     }
 }
 

@@ -1,12 +1,9 @@
-use std::hint::select_unpredictable;
-use std::ops::Range;
-
 use cyclens_db::{Findings, Rule, Severity};
 use cyclens_graph::Node;
 use cyclens_ir::code::Code;
 use cyclens_ir::flow::Flow;
 use cyclens_ir::wording;
-use cyclens_syntax::{Block, BlockId, Name, OpId, Opcode, Origin, RegionId, Role, Tree, Value};
+use cyclens_syntax::{BlockId, Name, OpId, Opcode, Origin, Role, Tree};
 
 pub static RULE: Rule = Rule {
     code: "use-not-dominated",
@@ -33,77 +30,22 @@ join:
 **Fix:** move the definition up, or merge the paths with a phi or a block argument."#,
 };
 
-/// Where a value comes to be.
-#[derive(Clone, Copy)]
-struct Birth {
-    block: BlockId,
-    usable_from: OpId,
-    /// It exists in all that its block dominates.
-    is_plain: bool,
-}
-
-impl Birth {
-    #[inline]
-    fn of(tree: &Tree, value: &Value) -> Birth {
-        let at_start = |block: BlockId| Birth { block, usable_from: tree[block].ops.start, is_plain: true };
-        match value.origin {
-            Origin::Result(op) => {
-                Birth { block: tree[op].block, usable_from: tree[op].end, is_plain: tree[op].opcode != Opcode::Invoke }
-            }
-            Origin::Argument(block) => at_start(block),
-            // No use of it is a fault, so any block will do.
-            Origin::Parameter(op) => at_start(tree.ops.get(op.index() + 1).unwrap_or(&tree[op]).block),
-        }
-    }
-}
-
-/// A block's place in the dominator tree of its region.
-struct Scope {
-    region: RegionId,
-    dominated: Range<u32>,
-}
-
-impl Scope {
-    fn of(code: &Code, block: &Block) -> Scope {
-        let dominated = match code.flow(block.region) {
-            Some(flow) if flow.is_sound => flow.dominators().interval(block.index),
-            _ => block.index..block.index + 1,
-        };
-        Scope { region: block.region, dominated }
-    }
-
-    #[inline]
-    fn holds(&self, other: &Scope) -> bool {
-        let at = other.dominated.start;
-        (self.region == other.region) & (self.dominated.start <= at) & (at < self.dominated.end)
-    }
-}
-
 pub(crate) fn check(code: &Code, findings: &mut Findings) {
     let tree = &code.tree;
-    let scopes: Vec<Scope> = tree.blocks.iter().map(|block| Scope::of(code, block)).collect();
-    let births: Vec<Birth> = tree.values.iter().map(|value| Birth::of(tree, value)).collect();
     for (id, name, value) in tree.uses() {
-        let (user, next) = (&tree[name.op], tree.names.get(id.index() + 1).unwrap_or(name));
-        let (birth, is_phi) = (births[value.index()], user.opcode == Opcode::Phi);
-        let is_incoming = is_phi & (next.role == Role::Incoming);
-        let at = select_unpredictable(is_incoming, next.block(), None).unwrap_or(user.block);
-        let is_in_order = (at != birth.block) | is_incoming | (birth.usable_from <= name.op);
-        // Nearly every use is cleared by this one branch.
-        if birth.is_plain & is_in_order & scopes[birth.block.index()].holds(&scopes[at.index()]) {
-            continue;
-        }
         let value = &tree[value];
         let (block, definer) = match value.origin {
             Origin::Result(op) => (tree[op].block, Some(op)),
             Origin::Argument(block) => (block, None),
             Origin::Parameter(_) => continue,
         };
+        let user = &tree[name.op];
         let is_plainly_after = user.block == block && definer.is_none_or(|op| tree[op].end <= name.op);
-        if is_plainly_after && !is_phi || user.damaged || name.uncertain || value.ambiguous {
+        if is_plainly_after && user.opcode != Opcode::Phi || user.damaged || name.uncertain || value.ambiguous {
             continue;
         }
-        let incoming = Some(next).filter(|_| is_incoming);
+        let incoming =
+            tree.names.get(id.index() + 1).filter(|next| next.role == Role::Incoming && user.opcode == Opcode::Phi);
         if let Some(fault) = fault(code, name, incoming, block, definer) {
             let name_text = wording::shortened(&tree[name.span]);
             let definition = value.name.map(|name| tree[name].span).or(definer.map(|op| tree.op_anchor(op)));

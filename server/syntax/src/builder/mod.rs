@@ -1,13 +1,12 @@
 //! Fills a tree's tables as a parser walks the text, and closes them up at the end of the item.
 
 mod parts;
+mod room;
 
 pub mod checkpoints;
 pub mod reuse;
 
 use std::hash::BuildHasher;
-
-use memchr::memmem;
 
 use self::checkpoints::checkpoint;
 use crate::banner::{Contents, end_of_snapshot};
@@ -23,8 +22,6 @@ use crate::text::{Span, Text, line_end, line_head, line_start, next_line};
 use crate::tree::Tree;
 
 const OPS_PER_CHECKPOINT: usize = 1024;
-/// A function's end is looked for this many times as far as has been read. A wrong guess then costs little.
-const MOST_GROWTH: usize = 32;
 
 pub(crate) struct Builder {
     pub tree: Tree,
@@ -70,39 +67,9 @@ impl Builder {
         Builder { tree, open_blocks: Vec::new(), text: Text::default() }
     }
 
-    /// Makes room for the rest of a large function at once, since growing the tables costs a tenth of the reading.
-    #[cold]
-    fn reserve_rest(&mut self, read: usize) {
-        let tree = &mut self.tree;
-        let Some(function) = tree.regions.last().and_then(|it| tree.ancestors(it.parent?).last()) else { return };
-        let start = tree[function].span.start as usize;
-        let closing = format!("\n{}}}", &self.text[line_start(&self.text, start)..start]);
-        let near = self.text.as_bytes().get(read..self.text.len().min(MOST_GROWTH * read)).unwrap_or_default();
-        let rest = memmem::find(near, closing.as_bytes()).unwrap_or(near.len());
-        fn grow<Row>(table: &mut Vec<Row>, factor: f64) {
-            table.reserve_exact((table.len() as f64 * factor) as usize);
-        }
-        let factor = 1.15 * rest as f64 / read as f64;
-        grow(&mut tree.ops, factor);
-        grow(&mut tree.values, factor);
-        grow(&mut tree.names, factor);
-        grow(&mut tree.blocks, factor);
-        grow(&mut tree.llvm.details, factor);
-        grow(&mut tree.llvm.operands, factor);
-    }
-
     /// Takes the boundary that the text starts with, if any, and gives a lexer for what follows it.
     pub fn start<'a>(&mut self, text: &'a Text) -> Lexer<'a> {
-        const BYTES_PER_OP: usize = 40;
-        let (tree, ops) = (&mut self.tree, OPS_PER_CHECKPOINT.min(text.len() / BYTES_PER_OP));
-        tree.ops.reserve(ops);
-        tree.values.reserve(ops);
-        tree.names.reserve(5 * ops);
-        tree.blocks.reserve(ops / 4);
-        if tree.language.has_llvm_globals() {
-            tree.llvm.details.reserve(ops);
-            tree.llvm.operands.reserve(2 * ops);
-        }
+        room::for_start(&mut self.tree, OPS_PER_CHECKPOINT, text);
         self.text = text.clone();
         let mut lexer = Lexer::new(text);
         lexer.skip_space();
@@ -172,7 +139,7 @@ impl Builder {
         let id = OpId::new(self.tree.ops.len());
         if (id.index() + 1).is_multiple_of(OPS_PER_CHECKPOINT) {
             if id.index() < OPS_PER_CHECKPOINT {
-                self.reserve_rest(start as usize);
+                room::for_rest(&mut self.tree, &self.text, start as usize);
             }
             checkpoint();
         }

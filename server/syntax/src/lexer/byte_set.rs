@@ -16,10 +16,14 @@ impl ByteSet {
     pub const DIGITS: ByteSet = ByteSet { has_digits: true, ..ByteSet::of(b"") };
     pub const LETTERS: ByteSet = ByteSet { has_letters: true, ..ByteSet::of(b"") };
     pub const SPACE: ByteSet = ByteSet::of(b" ");
-    pub const WITHIN_LINE: ByteSet = ByteSet { is_inverted: true, ..ByteSet::of(b"\n\r") };
+    pub const WITHIN_LINE: ByteSet = ByteSet::all_but(b"\n\r");
 
     const fn of(others: &'static [u8]) -> ByteSet {
         ByteSet { has_digits: false, has_letters: false, others, is_inverted: false }
+    }
+
+    pub const fn all_but(others: &'static [u8]) -> ByteSet {
+        ByteSet { is_inverted: true, ..ByteSet::of(others) }
     }
 
     pub const fn alphanumeric_and(others: &'static [u8]) -> ByteSet {

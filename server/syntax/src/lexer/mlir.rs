@@ -94,6 +94,9 @@ impl Lexer<'_> {
     fn slashes_are_text(&self) -> bool {
         const REACH: usize = 1024;
         let (text, at) = (self.text, self.position);
+        if self.byte(self.run_end(at, ByteSet::all_but(b"\n\r>"))) != b'>' {
+            return false;
+        }
         let rest = &text[at..text.floor_char_boundary(at + REACH)];
         let (rest, before) = (&rest[..line_end(rest, 0)], &text[text.ceil_char_boundary(at.saturating_sub(REACH))..at]);
         rest.contains('>') && is_unbalanced(rest) && ends_in_dialect_body(&before[line_start(before, before.len())..])

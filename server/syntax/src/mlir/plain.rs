@@ -7,7 +7,7 @@ use super::parser::{Bracket, OpenOp, Parser};
 use super::shapes::{may_name_an_op, names_a_terminator, wants_more};
 use crate::builder::closer_of;
 use crate::lexer::TokenKind::{self, *};
-use crate::lexer::{Lexer, Token};
+use crate::lexer::{Lexer, Token, compares};
 use crate::model::{NameKind, Origin, Role};
 use crate::text::Span;
 
@@ -27,8 +27,10 @@ impl Parser<'_> {
     fn plain_code(&mut self) {
         while let Some(op) = &mut self.op {
             // These end its keywords in any case.
-            op.is_at_keywords &= !matches!(self.lexer.byte_after_space(self.lexer.position), b'%' | b'^');
-            if op.opaque_from.is_some() || op.may_define_symbol() {
+            if op.is_at_keywords && matches!(self.lexer.byte_after_space(self.lexer.position), b'%' | b'^') {
+                op.is_at_keywords = false;
+            }
+            if op.may_define_symbol() {
                 return;
             }
             self.plain_tokens();
@@ -41,7 +43,7 @@ impl Parser<'_> {
     /// Leaves the last one that it takes as the current token.
     #[inline(always)]
     fn plain_tokens(&mut self) {
-        let Some(OpenOp { id, brackets: floor, mut angles, .. }) = self.op else { return };
+        let Some(OpenOp { id, brackets: floor, mut angles, mut opaque_from, .. }) = self.op else { return };
         let (mut lexer, mut last) = (self.lexer.clone(), self.token);
         loop {
             let at = lexer.position + usize::from(lexer.byte(lexer.position) == b' ');
@@ -52,14 +54,23 @@ impl Parser<'_> {
                 b',' => token(Comma, at + 1),
                 b':' => token(Colon, at + 1),
                 b'=' => token(Equals, at + 1),
-                b'|' | b'*' => token(Operator, at + 1),
+                b'|' | b'*' | b'?' => token(Operator, at + 1),
                 b'-' if lexer.byte(at + 1) == b'>' => token(Arrow, at + 2),
                 b'0'..=b'9' => token(Number, lexer.mlir_word_end(at)),
+                b'<' => {
+                    angles += u32::from(!compares(lexer.text, Span::new(at, at + 1)));
+                    token(Less, at + 1)
+                }
+                b'>' => {
+                    angles = angles.saturating_sub(1).max(own.last().map_or(0, |bracket| bracket.angles));
+                    opaque_from = opaque_from.filter(|&from| from < angles);
+                    token(Greater, at + 1)
+                }
                 b'a'..=b'z' => match token(Word, lexer.mlir_word_end(at)) {
-                    word if goes_on || !may_name_an_op(&lexer.text[word.span]) => word,
+                    word if goes_on || angles > 0 || !may_name_an_op(&lexer.text[word.span]) => word,
                     _ => break,
                 },
-                b'%' if own.last().is_none_or(|bracket| bracket.opener != b'{') => {
+                b'%' if opaque_from.is_none() && own.last().is_none_or(|bracket| bracket.opener != b'{') => {
                     let Some(end) = lexer.mlir_name_end(at).filter(|&end| is_operand(&lexer, end, goes_on)) else {
                         break;
                     };
@@ -75,17 +86,19 @@ impl Parser<'_> {
                     self.symbol_name(false);
                     self.token
                 }
-                b'^' if goes_on => {
+                b'^' if goes_on && opaque_from.is_none() => {
                     let Some(end) = lexer.mlir_name_end(at) else { break };
                     self.out.name(Span::new(at, end), id, NameKind::Block, Role::Successor);
                     token(Caret, end)
                 }
                 sigil @ (b'!' | b'#') => {
-                    let Some(end) = lexer.mlir_name_end(at).filter(|&end| lexer.byte(end) != b'<') else { break };
+                    let Some(end) = lexer.mlir_name_end(at) else { break };
                     let name = token(if sigil == b'!' { Bang } else { Hash }, end);
-                    if !lexer.has_dialect_at(at + 1) {
+                    if lexer.byte(end) == b'<' {
+                        opaque_from.get_or_insert(angles);
+                    } else if !lexer.has_dialect_at(at + 1) {
                         (self.previous, self.token) = (last, name);
-                        self.alias_use(id, false);
+                        self.alias_use(id, opaque_from.is_some());
                     }
                     name
                 }
@@ -102,6 +115,7 @@ impl Parser<'_> {
                 closer @ (b')' | b']' | b'}') => {
                     let Some(open) = own.last().filter(|open| closer_of(open.opener) == closer as char) else { break };
                     angles = open.angles;
+                    opaque_from = opaque_from.filter(|&from| from < angles);
                     self.brackets.pop();
                     let kind = match closer {
                         b')' => CloseParen,
@@ -115,7 +129,7 @@ impl Parser<'_> {
             (last, lexer.position) = (next, next.span.end as usize);
         }
         (self.token, self.lexer.position) = (last, lexer.position);
-        self.op.iter_mut().for_each(|op| op.angles = angles);
+        self.op.iter_mut().for_each(|op| (op.angles, op.opaque_from) = (angles, opaque_from));
     }
 
     /// Takes `%a = dialect.op`, or `dialect.op` before an operand, from the next line of the function.
@@ -123,7 +137,11 @@ impl Parser<'_> {
     fn plain_start_of_op(&mut self) -> Option<()> {
         let (lexer, open) = (&self.lexer, self.op.as_ref()?);
         let is_due = lexer.position >= self.reuse.due as usize;
-        if lexer.byte(lexer.position) != b'\n' || self.brackets.len() > open.brackets || is_due {
+        if lexer.byte(lexer.position) != b'\n'
+            || self.brackets.len() > open.brackets
+            || open.opaque_from.is_some()
+            || is_due
+        {
             return None;
         }
         let line = lexer.position + 1;
@@ -192,7 +210,7 @@ fn begins_dictionary(lexer: &Lexer, at: usize) -> bool {
 #[cfg(test)]
 #[test]
 fn the_short_path_reads_what_the_long_one_does() {
-    let pieces = "%a|%1|%|^bb1|@f|!t|!x.y|#m|#1|#x.y<|x.op|to|return|call|sym_name|7|\"s\"|,|:|=|->|(|)|[|]|{|{key =|{key|{x.yield|}|<|>|//|\
+    let pieces = "%a|%1|%|^bb1|@f|!t|!x.y|#m|#1|#x.y<|x.op|to|return|call|sym_name|7|\"s\"|,|:|=|->|(|)|[|]|{|{key =|{key|{x.yield|}|<|>|?|//|\
         \n|\n  %r = x.op|\n  x.op|\n    x.op|\n    %q =|\n%t = x.op|\n  x.call|\n  \"x.op\"(|\n^bb1:|\r";
     let (pieces, mut random) = (pieces.split('|').collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
     for _ in 0..20_000 {

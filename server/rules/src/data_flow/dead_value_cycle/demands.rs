@@ -53,10 +53,10 @@ impl<'a> Demands<'a> {
         uses.extend(tree.uses().map(|(_, name, value)| (name.op.index() as u32, flags[value.index()])));
         uses.extend(self.inputs.iter().map(|(argument, value, _)| (flags[argument.index()], flags[value.index()])));
         (0..MOST_PASSES).any(|_| {
-            uses.iter().rev().for_each(|&(user, used)| {
+            for &(user, used) in uses.iter().rev() {
                 let is_needed = is_live[user as usize];
-                is_live[used as usize] |= is_needed
-            });
+                is_live[used as usize] |= is_needed;
+            }
             values.iter().all(|value| is_live[flags[value.index()] as usize])
         })
     }
