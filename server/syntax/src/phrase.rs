@@ -277,14 +277,15 @@ impl Iterator for Tokens<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Token> {
-        let token = match self.phrase.language {
-            Language::Llvm => self.lexer.llvm_token(),
-            Language::Mlir => self.lexer.whole_mlir_token(),
-            Language::Mir => self.lexer.mir_token(),
-        };
         let base = self.phrase.span.start;
-        let span = Span { start: base + token.span.start, end: base + token.span.end };
-        (token.kind != TokenKind::End).then_some(Token { span, ..token })
+        // Field by field in each arm, so that the token stays in registers.
+        let placed = |Token { kind, span, indent }| (kind, base + span.start, base + span.end, indent);
+        let (kind, start, end, indent) = match self.phrase.language {
+            Language::Llvm => placed(self.lexer.llvm_token()),
+            Language::Mlir => placed(self.lexer.whole_mlir_token()),
+            Language::Mir => placed(self.lexer.mir_token()),
+        };
+        (kind != TokenKind::End).then_some(Token { kind, span: Span { start, end }, indent })
     }
 }
 

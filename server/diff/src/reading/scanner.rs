@@ -1,12 +1,12 @@
 //! Hashes tokens, and takes the names out of them.
 
+mod batches;
 mod locals;
 mod locations;
 
-use std::iter::Peekable;
-
 use cyclens_syntax::{IdRange, Language, Name, NameKind, OpId, Role, Span, Token, TokenKind, Tree, names};
 
+use self::batches::Batches;
 use self::locals::Locals;
 use super::Options;
 use super::body::{Body, Line, LineKind};
@@ -19,7 +19,7 @@ struct Scanner<'a, Tokens: Iterator<Item = Token>> {
     options: Options,
     /// All that is scanned.
     span: Span,
-    tokens: Peekable<Tokens>,
+    tokens: Batches<Tokens>,
     /// The names from the current token on.
     names: &'a [Name],
     /// Where the next line begins.
@@ -38,7 +38,7 @@ struct Scanner<'a, Tokens: Iterator<Item = Token>> {
 pub fn scan(tree: &Tree, ops: IdRange<OpId>, span: Span, options: Options) -> Body {
     let (mut scanner, cuts) = (scanner(tree, span, options), cuts(tree, ops, span));
     scanner.body.lines.reserve(cuts.len());
-    scanner.body.occurrences.reserve(2 * (cuts.len() - 1));
+    scanner.body.occurrences.reserve(3 * (cuts.len() - 1));
     scanner.locals = Locals::new(tree, ops);
     for (index, &cut) in cuts.iter().enumerate() {
         scanner.line_limit = cuts.get(index + 1).map_or(span.end, |next| next.offset);
@@ -50,7 +50,7 @@ pub fn scan(tree: &Tree, ops: IdRange<OpId>, span: Span, options: Options) -> Bo
 /// What a node, an attribute group or an alias stands for.
 pub fn scan_value(tree: &Tree, span: Span, options: Options) -> Template {
     let mut scanner = scanner(tree, span, options);
-    while let Some(token) = scanner.tokens.next() {
+    while let Some(token) = scanner.tokens.next_if(|_| true) {
         scanner.token(token);
     }
     Template { slots: scanner.body.slots.into(), end: scanner.digest }
@@ -58,7 +58,7 @@ pub fn scan_value(tree: &Tree, span: Span, options: Options) -> Template {
 
 fn scanner(tree: &Tree, span: Span, options: Options) -> Scanner<'_, impl Iterator<Item = Token>> {
     let names = &tree.names[tree.names.partition_point(|name| name.span.start < span.start)..];
-    let (tokens, digest) = (tree.tokens(span).peekable(), Digest::EMPTY);
+    let (tokens, digest) = (Batches::new(tree.phrase(span).tokens_and_comments()), Digest::EMPTY);
     let (body, locals, has_comma) = Default::default();
     Scanner {
         tree,
@@ -89,7 +89,7 @@ pub fn address_key(function: u64, label: &str) -> u64 {
 }
 
 impl<'a, Tokens: Iterator<Item = Token>> Scanner<'a, Tokens> {
-    #[inline]
+    #[inline(always)]
     fn next_if(&mut self, takes: impl FnOnce(&Token) -> bool) -> Option<Token> {
         self.tokens.next_if(|token| token.span.start < self.line_limit && takes(token))
     }
@@ -139,15 +139,15 @@ impl<'a, Tokens: Iterator<Item = Token>> Scanner<'a, Tokens> {
         self.names.first().filter(|name| name.span.start < token.span.end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, token: Token) {
-        let (tree, span) = (self.tree, token.span);
-        let text = &tree[span];
         if token.kind == TokenKind::Comma {
             self.flush_comma();
             self.has_comma = true;
             return;
         }
+        let (tree, span) = (self.tree, token.span);
+        let text = &tree[span];
         if let Some(name) = self.name_in(token) {
             self.name(name, token);
         } else if self.debug_info(token, text) {
@@ -163,7 +163,7 @@ impl<'a, Tokens: Iterator<Item = Token>> Scanner<'a, Tokens> {
                 (TokenKind::Number, Language::Mlir) if tree.text[..span.start as usize].ends_with("distinct[") => {
                     self.slot(hash(text), ReferenceKind::Numbered, span)
                 }
-                (TokenKind::Number, _) if text.contains('.') => self.decimal(span),
+                (TokenKind::Number, _) if text.bytes().any(|byte| byte == b'.') => self.decimal(span),
                 (TokenKind::Trailer, _) => text.lines().for_each(|line| self.text(line.trim())),
                 _ => self.text(text),
             }
@@ -172,6 +172,7 @@ impl<'a, Tokens: Iterator<Item = Token>> Scanner<'a, Tokens> {
     }
 
     /// `0.5` is `5.000000e-01`, of which MLIR's lexer makes three tokens.
+    #[cold]
     fn decimal(&mut self, mut span: Span) {
         let tree = self.tree;
         while let Some(next) =
@@ -184,6 +185,7 @@ impl<'a, Tokens: Iterator<Item = Token>> Scanner<'a, Tokens> {
         self.end = span.end;
     }
 
+    #[inline(never)]
     fn name(&mut self, name: &Name, token: Token) {
         let (tree, span) = (self.tree, name.span);
         let is_numbered = || names::number(&tree[span]).is_some();

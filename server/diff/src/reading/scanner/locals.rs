@@ -1,7 +1,5 @@
 //! Turns the names of values and blocks into occurrences of locals.
 
-use std::hash::{Hash, Hasher};
-
 use cyclens_syntax::{
     BlockId, IdRange, Language, Name, NameId, OpId, Origin, Span, Token, TokenKind, Tree, ValueId, names,
 };
@@ -11,7 +9,7 @@ use super::Scanner;
 use crate::reading::body::{LineKind, Local, LocalKind, Occurrence};
 use crate::reading::cuts::Cut;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Identity {
     /// With the N of MLIR's `%name#N`.
     Value(ValueId, u32),
@@ -19,20 +17,10 @@ enum Identity {
     Op(OpId),
 }
 
-impl Hash for Identity {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(match *self {
-            Identity::Value(value, index) => value.index() as u64 | u64::from(index) << 34,
-            Identity::Block(block) => block.index() as u64 | 1 << 32,
-            Identity::Op(op) => op.index() as u64 | 2 << 32,
-        });
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Locals {
-    numbers: HashMap<Identity, Local>,
+    /// By identity, as one number.
+    numbers: HashMap<u64, Local>,
     /// LLVM's parameters and unnamed results, the last first. They are defined whether or not a name is written.
     implied: Vec<(OpId, ValueId)>,
 }
@@ -52,13 +40,15 @@ impl Locals {
 }
 
 impl<Tokens: Iterator<Item = Token>> Scanner<'_, Tokens> {
+    #[inline(always)]
     fn number(&mut self, identity: Identity) -> Local {
-        *self.locals.numbers.entry(identity).or_insert_with(|| {
-            self.body.locals.push(match identity {
-                Identity::Value(..) => LocalKind::Value,
-                Identity::Block(_) => LocalKind::Block,
-                Identity::Op(_) => LocalKind::Op,
-            });
+        let (kind, key) = match identity {
+            Identity::Value(value, index) => (LocalKind::Value, value.index() as u64 | u64::from(index) << 34),
+            Identity::Block(block) => (LocalKind::Block, block.index() as u64 | 1 << 32),
+            Identity::Op(op) => (LocalKind::Op, op.index() as u64 | 2 << 32),
+        };
+        *self.locals.numbers.entry(key).or_insert_with(|| {
+            self.body.locals.push(kind);
             self.body.locals.len() as Local - 1
         })
     }

@@ -30,6 +30,7 @@ impl<Tokens: Iterator<Item = Token>> Scanner<'_, Tokens> {
         true
     }
 
+    #[inline(never)]
     fn location(&mut self, first: Token) {
         let is_node = |it: &Token| it.kind == TokenKind::Bang;
         let node = self.next_if(is_node).unwrap_or(first);
@@ -39,6 +40,7 @@ impl<Tokens: Iterator<Item = Token>> Scanner<'_, Tokens> {
     }
 
     /// A node counts by its kind and its name.
+    #[inline(never)]
     fn node(&mut self, kind: Token, text: &str) {
         let (tree, mut name, mut is_next) = (self.tree, "", false);
         let end = self.brackets(|depth, token| match &tree[token.span] {
