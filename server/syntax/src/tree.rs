@@ -113,7 +113,7 @@ impl Tree {
     pub fn uses(&self) -> impl Iterator<Item = (NameId, &Name, ValueId)> {
         let is_use = |name: &Name| {
             (name.kind == NameKind::Value)
-                & matches!(name.role, Role::Use | Role::Callee)
+                & ((name.role == Role::Use) | (name.role == Role::Callee))
                 & (name.target != Name::UNRESOLVED)
         };
         sieve(&self.names, is_use).map(|(index, name)| (NameId::new(index), name, ValueId::new(name.target as usize)))

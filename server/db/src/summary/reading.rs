@@ -25,9 +25,7 @@ impl Summary {
         let is_all_top_level = !tree.has_code();
         // Most names are linked within their function.
         let is_local = |name: &Name| {
-            matches!(name.kind, NameKind::Value | NameKind::Block)
-                & !name.is_unlinked()
-                & !matches!(name.role, Role::Callee | Role::Address)
+            name.kind.is_local() & !name.is_unlinked() & (name.role != Role::Callee) & (name.role != Role::Address)
         };
         for (_, name) in sieve(&tree.names, |name| !is_local(name)) {
             match (name.kind, name.node_number()) {

@@ -67,8 +67,7 @@ pub(super) fn function(
     let first = tree[op].names.start.index();
     let is_use = |name: &Name| {
         let may_be_value = (name.kind == NameKind::Type) & name.uncertain;
-        (matches!(name.kind, NameKind::Value | NameKind::Block) | may_be_value)
-            & !matches!(name.role, Role::Definition | Role::Address)
+        (name.kind.is_local() | may_be_value) & (name.role != Role::Definition) & (name.role != Role::Address)
     };
     let names = Cell::from_mut(&mut tree.names[first..]).as_slice_of_cells();
     let mut keyed: Vec<(&Cell<Name>, Key)> = Vec::with_capacity(2 * by_key.len());

@@ -132,7 +132,7 @@ impl Name {
     /// Whether it is a value or a block that is linked to none. It has no branch, since rules ask it of every name.
     #[inline]
     pub fn is_unlinked(&self) -> bool {
-        (self.target == Name::UNRESOLVED) & matches!(self.kind, NameKind::Value | NameKind::Block)
+        (self.target == Name::UNRESOLVED) & self.kind.is_local()
     }
 
     #[inline]
@@ -164,6 +164,14 @@ pub enum NameKind {
     Alias,
     /// LLVM's `!7` and MLIR's `#loc7`. There can be millions, so they are indexed by number.
     Node,
+}
+
+impl NameKind {
+    /// A value or a block.
+    #[inline]
+    pub fn is_local(self) -> bool {
+        self <= NameKind::Block
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -93,7 +93,7 @@ impl Opcode {
 
     #[inline]
     pub fn is_call(self) -> bool {
-        matches!(self, Opcode::Call | Opcode::Invoke | Opcode::CallBr)
+        (self == Opcode::Call) | self.is_within(Opcode::Invoke, Opcode::CallBr)
     }
 
     /// Whether some version has a constant expression of the same name.

@@ -31,7 +31,10 @@ impl GrammarCursor<'_> {
     /// Takes the opcode, and `tail` or the like before it.
     #[inline(always)]
     pub fn opcode(&mut self) -> Read<(Opcode, Span)> {
-        let Some((opcode, span)) = self.opcode_before_space() else { return self.other_opcode() };
+        let (opcode, span) = match self.opcode_before_space() {
+            Some(found) => found,
+            None => self.other_opcode()?,
+        };
         self.take_to(span.end as usize);
         Ok((opcode, span))
     }
@@ -43,11 +46,10 @@ impl GrammarCursor<'_> {
         Some((Opcode::from_bytes(word)?, Span::new(self.at, end)))
     }
 
+    /// Takes only what comes before it.
     fn other_opcode(&mut self) -> Read<(Opcode, Span)> {
         if self.text.as_bytes()[self.at..].starts_with(b"#dbg_") {
-            let start = self.at;
-            self.take_to(self.name_end(start + 1));
-            return Ok((Opcode::DebugRecord, self.since(start)));
+            return Ok((Opcode::DebugRecord, Span::new(self.at, self.name_end(self.at + 1))));
         }
         let mut word = self.word();
         if is_call_prefix(word) {
@@ -55,9 +57,7 @@ impl GrammarCursor<'_> {
             word = self.word();
         }
         let Some(opcode) = Opcode::from_word(word) else { return Err(self.unclear(WordPlace::Opcode)) };
-        let start = self.at;
-        self.take_to(start + word.len());
-        Ok((opcode, self.since(start)))
+        Ok((opcode, Span::new(self.at, self.at + word.len())))
     }
 
     /// Reads all after the opcode into `row`, which keeps its operands if a fault comes after them.
@@ -208,7 +208,7 @@ impl GrammarCursor<'_> {
     fn operand_of(&mut self, ty: WrittenType, role: Role) -> Read<()> {
         let start = self.at;
         if self.byte() != b'%' || ty.id == Type::METADATA {
-            return self.other_operand_of(ty, role);
+            return self.other_operand_of(ty.id, ty.span, role);
         }
         let name = self.local(ty, role)?;
         self.operands.push(Operand { ty, span: Span::new(start, self.end), kind: OperandKind::Local, name });
@@ -216,8 +216,8 @@ impl GrammarCursor<'_> {
     }
 
     #[inline(never)]
-    fn other_operand_of(&mut self, ty: WrittenType, role: Role) -> Read<()> {
-        let operand = self.value(ty, role)?;
+    fn other_operand_of(&mut self, id: Type, span: Span, role: Role) -> Read<()> {
+        let operand = self.value(WrittenType { id, span }, role)?;
         self.operands.push(operand);
         Ok(())
     }

@@ -9,38 +9,43 @@ use crate::model::{NameKind, Opcode, Role};
 use crate::names;
 
 impl GrammarCursor<'_> {
+    /// The usual types never pass through a `Read`, which would put them in memory and stall their first use.
     #[inline(always)]
     pub fn ty(&mut self) -> Read<WrittenType> {
-        Ok(self.type_and_result()?.0)
+        let start = self.at;
+        let mut id = match self.usual_type() {
+            Some(id) => id,
+            None => self.other_type()?,
+        };
+        if self.at_suffix() {
+            id = self.suffixes(WrittenType { id, span: self.since(start) })?.0.id;
+        }
+        Ok(WrittenType { id, span: self.since(start) })
     }
 
     /// A type, and what it returns if it is a function's, or else the type again.
-    #[inline(always)]
     pub fn type_and_result(&mut self) -> Read<(WrittenType, WrittenType)> {
         let start = self.at;
-        let id = self.base_type()?;
-        let base = WrittenType { id, span: self.since(start) };
-        if matches!(self.byte(), b'*' | b'(') || self.at_word("addrspace") {
-            self.suffixes(base)
-        } else {
-            Ok((base, base))
-        }
+        let base =
+            WrittenType { id: self.usual_type().map_or_else(|| self.other_type(), Ok)?, span: self.since(start) };
+        if self.at_suffix() { self.suffixes(base) } else { Ok((base, base)) }
     }
 
     #[inline(always)]
-    fn base_type(&mut self) -> Read<Type> {
+    fn at_suffix(&self) -> bool {
+        matches!(self.byte(), b'*' | b'(') || self.at_word("addrspace")
+    }
+
+    #[inline(always)]
+    fn usual_type(&mut self) -> Option<Type> {
         if self.byte() == b'i' {
             let (width, end) = self.digits(self.at + 1);
             if end > self.at + 1 && matches!(self.byte_at(end), b' ' | b',') {
                 self.take_to(end);
-                return Ok(Type::integer(width));
+                return Some(Type::integer(width));
             }
         }
-        match self.byte() {
-            b'p' if self.eat_word("ptr") => Ok(Type::PTR),
-            b'v' if self.eat_word("void") => Ok(Type::VOID),
-            _ => self.other_type(),
-        }
+        if self.eat_word("ptr") { Some(Type::PTR) } else { self.eat_word("void").then_some(Type::VOID) }
     }
 
     fn other_type(&mut self) -> Read<Type> {
