@@ -72,6 +72,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_function_of_thousands_of_ops_is_read_whole_in_each_language() {
+        let functions = [
+            (Language::Llvm, "define void @f() {\n", "  call void @g()\n", "}\n"),
+            (Language::Mlir, "func.func @f() {\n", "  x.op @g\n", "}\n"),
+            (Language::Mlir, "x.é func.func @f() { ", "x.op @g ", ""),
+            (Language::Mir, "---\nname: f\nbody: |\n  bb.0:\n", "    NOOP\n", "...\n"),
+            (Language::Mir, "# Machine code for function f: NoPHIs\nbb.0:\n", "  NOOP\n", ""),
+        ];
+        for (language, head, op, tail) in functions {
+            let count = |ops| read_item(&format!("{head}{}{tail}", op.repeat(ops)).into(), language).ops.len();
+            assert_eq!(count(5001) - count(1), 5000, "{head}");
+        }
+    }
+
+    #[test]
     fn what_is_not_ir_is_skipped_up_to_the_next_banner() {
         let bodies = ["\n; Preheader:\n  call void @f()\n", "head:\n  call void @f()\n", " \n-  ret void\n"];
         for body in bodies {

@@ -40,7 +40,7 @@ pub(crate) struct OpenRegion {
 }
 
 impl Builder {
-    pub fn new(language: Language) -> Builder {
+    pub fn new(language: Language, text: &Text) -> Builder {
         let tree = Tree {
             text: Text::default(),
             language,
@@ -64,13 +64,12 @@ impl Builder {
             held_until: 0,
             parsed_values: 0,
         };
-        Builder { tree, open_blocks: Vec::new(), text: Text::default() }
+        Builder { tree, open_blocks: Vec::new(), text: text.clone() }
     }
 
     /// Takes the boundary that the text starts with, if any, and gives a lexer for what follows it.
-    pub fn start<'a>(&mut self, text: &'a Text) -> Lexer<'a> {
+    pub fn start<'a>(&mut self, text: &'a str) -> Lexer<'a> {
         room::for_start(&mut self.tree, OPS_PER_CHECKPOINT, text);
-        self.text = text.clone();
         let mut lexer = Lexer::new(text);
         lexer.skip_space();
         let start = lexer.position;
@@ -205,7 +204,8 @@ impl Builder {
     }
 
     /// Ends the item before `stop`, the first token that is not its own. `last` is the end of its last token.
-    pub fn finish(mut self, text: &Text, lexer: &Lexer, last: u32, stop: Token) -> Tree {
+    pub fn finish(mut self, lexer: &Lexer, last: u32, stop: Token) -> Tree {
+        let text = lexer.text;
         self.tree.held_until = lexer.holds_until;
         let (start, last) = (stop.span.start as usize, last as usize);
         let length = match stop.kind {
@@ -214,14 +214,14 @@ impl Builder {
             _ => end_of_trailing_comments(&text[..start], last, self.tree.language),
         };
         let looked_at = start + line_head(text, start).len();
-        self.finish_at(text, length, looked_at.max(lexer.searched_to).max(stop.span.end as usize) + 1)
+        self.finish_at(length, looked_at.max(lexer.searched_to).max(stop.span.end as usize) + 1)
     }
 
     /// Ends the item after `length` bytes.
-    pub fn finish_at(mut self, text: &Text, length: usize, horizon: usize) -> Tree {
+    pub fn finish_at(mut self, length: usize, horizon: usize) -> Tree {
         self.tree.horizon = horizon;
         self.tree.parsed_values = self.tree.values.len();
-        self.tree.text = text.slice(0..length);
+        self.tree.text = self.text.slice(0..length);
         self.tree.directives = directives::read(&self.tree.text, self.tree.language);
         self.assign_functions();
         self.tree

@@ -11,7 +11,7 @@ use crate::text::{Span, Text};
 use crate::tree::Tree;
 
 pub(crate) fn read_item(text: &Text, holds_until: usize, earlier: Option<Earlier>) -> Tree {
-    let mut out = Builder::new(Language::Llvm);
+    let mut out = Builder::new(Language::Llvm, text);
     let lexer = Lexer { holds_until, ..out.start(text) };
     let start = lexer.position;
     let mut root = out.open_region(None, start as u32);
@@ -40,5 +40,5 @@ pub(crate) fn read_item(text: &Text, holds_until: usize, earlier: Option<Earlier
     }
     let last = parser.previous.span.end;
     parser.out.close_region(&root, last);
-    parser.out.finish(text, &parser.lexer, last, parser.stop.unwrap_or(parser.token))
+    parser.out.finish(&parser.lexer, last, parser.stop.unwrap_or(parser.token))
 }

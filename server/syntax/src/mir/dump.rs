@@ -47,7 +47,7 @@ pub(crate) fn read_item(text: &Text) -> Option<Tree> {
         function.error(opening, format!("This function is cut off: no `{CLOSING}` follows it."));
     }
     let length = stop.map_or(text.len(), |line| line_start(text, line.start as usize));
-    Some(function.finish(text, length, horizon(text, stop)))
+    Some(function.finish(length, horizon(text, stop)))
 }
 
 fn start(text: &str) -> Option<(Option<Boundary>, Span)> {

@@ -103,8 +103,8 @@ fn yaml(text: &Text) -> Tree {
     // A CR may be half of a line break.
     let horizon = horizon(text, stop) + 1;
     match function {
-        Some(function) => function.finish(text, length, horizon),
-        None => Builder::new(Language::Mir).finish_at(text, length, horizon),
+        Some(function) => function.finish(length, horizon),
+        None => Builder::new(Language::Mir, text).finish_at(length, horizon),
     }
 }
 

@@ -51,8 +51,8 @@ const REGISTER_FLAGS: [&str; 10] = [
 ];
 
 impl<'a> Function<'a> {
-    pub fn new(text: &'a str, form: Form, start: usize) -> Function<'a> {
-        let mut out = Builder::new(Language::Mir);
+    pub fn new(text: &'a Text, form: Form, start: usize) -> Function<'a> {
+        let mut out = Builder::new(Language::Mir, text);
         let end = start as u32;
         let mut root = out.open_region(None, end);
         let op = out.open_op(&mut root, end, Opcode::Entity);
@@ -272,7 +272,8 @@ impl<'a> Function<'a> {
     }
 
     /// `length` is that of the item, and `horizon` how far the search for its end looked.
-    pub fn finish(mut self, text: &Text, length: usize, horizon: usize) -> Tree {
+    pub fn finish(mut self, length: usize, horizon: usize) -> Tree {
+        let text = self.text;
         if let Some(body) = &self.body {
             self.out.close_region(body, self.end);
         }
@@ -285,7 +286,7 @@ impl<'a> Function<'a> {
             self.out.op_mut(self.op).name = span;
             self.out.symbol(name, SymbolKind::Function, header).is_defined = self.body.is_some();
         }
-        resolve::function(&mut self.out, self.text);
-        self.out.finish_at(text, length, horizon)
+        resolve::function(&mut self.out, text);
+        self.out.finish_at(length, horizon)
     }
 }

@@ -14,7 +14,7 @@ pub(crate) fn read_item(text: &Text, holds_until: usize, earlier: Option<Earlier
 }
 
 pub(super) fn read(text: &Text, holds_until: usize, earlier: Option<Earlier>, takes_short_path: bool) -> Tree {
-    let mut out = Builder::new(Language::Mlir);
+    let mut out = Builder::new(Language::Mlir, text);
     let lexer = Lexer { holds_until, ..out.start(text) };
     let start = lexer.position;
     let region = out.open_region(None, start as u32);
@@ -45,7 +45,7 @@ pub(super) fn read(text: &Text, holds_until: usize, earlier: Option<Earlier>, ta
     parser.end_op();
     let last = parser.previous.span.end;
     parser.out.close_region(&parser.region, last);
-    let mut tree = parser.out.finish(text, &parser.lexer, last, parser.stop.unwrap_or(parser.token));
+    let mut tree = parser.out.finish(&parser.lexer, last, parser.stop.unwrap_or(parser.token));
     super::resolve::item(&mut tree);
     tree
 }
